@@ -1,0 +1,202 @@
+// What has changed since the agent last saw the page.
+
+const MOST_CHANGED_NODES = 2000;
+const MOST_CHANGED_LINES = 400;
+const IN_PROGRESS = /(…|\.\.\.)$|^(loading|please wait)/i;
+
+const watch = {
+  /** @type {Region | null} The page as last reported. */
+  baseline: null,
+  /** @type {Set<Node>} Nodes added, rewritten or revealed since then. */
+  changed: new Set(),
+  /** Counts batches of mutations, noise left out. */
+  mutations: 0,
+  mutatedSinceBaseline: false,
+  lastScrollAt: Number.NEGATIVE_INFINITY,
+  /** @type {Set<Element>} What the action is aimed at. */
+  targets: new Set(),
+  /** @type {Map<string, Line>} Text that was seen while the action settled. */
+  passing: new Map(),
+  /** @type {Map<Element, string>} The browser's own validation messages. */
+  refusals: new Map(),
+  /** @type {Set<Animation>} */
+  earlierAnimations: new Set(),
+  /** @type {WeakMap<Element, number>} */
+  restyledAt: new WeakMap(),
+  /** @type {Set<Document | ShadowRoot>} */
+  roots: new Set(),
+  /** @type {MutationObserver | null} */
+  observer: null,
+};
+
+/** @param {Document | ShadowRoot} root */
+function observeRoot(root) {
+  if (watch.roots.has(root)) return;
+  watch.roots.add(root);
+  watch.observer ??= new MutationObserver(onMutations);
+  watch.observer.observe(root, {
+    subtree: true,
+    childList: true,
+    attributeOldValue: true,
+    characterDataOldValue: true,
+  });
+  // Neither event leaves its shadow root.
+  root.addEventListener("invalid", onInvalid, true);
+  root.addEventListener("scroll", onScroll, { capture: true, passive: true });
+}
+
+function observedRoots() {
+  for (const root of watch.roots) if (!root.isConnected) watch.roots.delete(root);
+  return watch.roots;
+}
+
+/** @param {MutationRecord[]} records */
+function onMutations(records) {
+  const cause = askHook("cause");
+  noteRhythm(records, cause);
+  watch.mutatedSinceBaseline = true;
+  if (cause !== "repeating") watch.mutations++;
+  for (const record of records) {
+    for (const node of record.addedNodes) {
+      refCountAtArrival.set(node, refEntries.length);
+      noteChanged(node);
+    }
+    if (record.type === "characterData" || mayReveal(record)) noteChanged(record.target);
+    if (record.target instanceof Element) {
+      if (record.attributeName === "style") watch.restyledAt.set(record.target, performance.now());
+      if (record.attributeName === "type" && record.oldValue === "password")
+        passwordFields.add(record.target);
+    }
+  }
+}
+
+/** @param {Node} node */
+function noteChanged(node) {
+  if (watch.changed.size < MOST_CHANGED_NODES) watch.changed.add(node);
+}
+
+/** @param {Event} event */
+function onInvalid({ target }) {
+  if (target instanceof Element && "validationMessage" in target) {
+    watch.refusals.set(
+      target,
+      isPassword(target) ? "Check this field." : String(target.validationMessage),
+    );
+  }
+}
+
+function onScroll() {
+  watch.lastScrollAt = performance.now();
+}
+
+/** @param {Element} element */
+function wasJustRestyled(element) {
+  return performance.now() - (watch.restyledAt.get(element) ?? Number.NEGATIVE_INFINITY) < 50;
+}
+
+function wasJustScrolled() {
+  return performance.now() - watch.lastScrollAt < 50;
+}
+
+/** @param {Region} region */
+function resetBaseline(region = captureRegion()) {
+  watch.baseline = region;
+  watch.changed.clear();
+  watch.passing.clear();
+  watch.mutatedSinceBaseline = false;
+}
+
+/**
+ * The lines that differ from the baseline. Which of them pair up is left to the hub.
+ * A frame that has no baseline is new, and so is all of it.
+ */
+function compareWithBaseline() {
+  const baseline = watch.baseline ?? { lines: [], complete: true, narrowed: new Map() };
+  const now = revisitRegion(baseline, watch.changed);
+  const identify = (/** @type {Line} */ line) => `${keyOf(line)} ${wordingOf(line)}`;
+  const without = (/** @type {Line[]} */ lines, /** @type {Line[]} */ others) => {
+    const known = new Set(others.map(identify));
+    return lines.filter((line) => !known.has(identify(line)) && !isTicking(line.element));
+  };
+  const cutShort = !now.complete && baseline.complete;
+  const isReallyGone = (/** @type {Line} */ line) => !cutShort || !line.element.isConnected;
+  return {
+    baseline,
+    now,
+    before: without(baseline.lines, now.lines).filter(isReallyGone),
+    after: without(now.lines, baseline.lines),
+  };
+}
+
+/** Remembers new messages, in case they are gone by the time the action has settled. */
+function notePassingText() {
+  for (const line of compareWithBaseline().after.slice(0, 20)) {
+    const isMessage = line.part !== undefined && !IN_PROGRESS.test(line.name);
+    if (isMessage) watch.passing.set(keyOf(line), line);
+  }
+}
+
+/** Reports the changes, and makes the page as it is now the baseline. */
+function takeChanges() {
+  const { baseline, now, before, after } = compareWithBaseline();
+  const present = new Set(now.lines.flatMap((line) => [keyOf(line), line.name]));
+  const passed = [...watch.passing].filter(
+    ([key, line]) => !present.has(key) && !present.has(line.name),
+  );
+  if (baseline.narrowed.size === 0 && now.complete && now.lines.length < SMALL_PAGE_ELEMENTS) {
+    resetBaseline({ ...now, narrowed: baseline.narrowed });
+  } else resetBaseline();
+
+  return {
+    before: before.slice(0, MOST_CHANGED_LINES).map((line) => publishChange(line, false)),
+    after: after.slice(0, MOST_CHANGED_LINES).map((line) => publishChange(line, true)),
+    passed: passed.slice(0, 3).map(([, line]) => publish(line)),
+    linesBefore: baseline.lines.length,
+    cutShort: Math.max(before.length, after.length) > MOST_CHANGED_LINES,
+  };
+}
+
+/**
+ * @param {Line} line
+ * @param {boolean} isPresent
+ */
+function publishChange(line, isPresent) {
+  // A rebuilt button is the old one only if it is in the same row.
+  const context = line.hasRef
+    ? contextOf(line.element, line.name).map((text) => collapse(text.data))
+    : [];
+  return { ...publish({ ...line, hasRef: line.hasRef && isPresent }), row: leadOf(context) };
+}
+
+/** What the page did on its own since the last reply. */
+function lateChanges() {
+  return watch.baseline && watch.mutatedSinceBaseline ? takeChanges() : null;
+}
+
+/** Call just before input is sent. */
+function beginAction() {
+  const late = lateChanges();
+  if (!late) resetBaseline();
+  watch.mutations = 0;
+  watch.refusals.clear();
+  watch.earlierAnimations = new Set(document.getAnimations());
+  askHook("begin");
+  return late;
+}
+
+/**
+ * @param {boolean} wantsChanges false for a new page, which is shown instead of compared
+ */
+function endAction(wantsChanges) {
+  const polled = textsIn(askHook("end"));
+  for (const target of watch.targets) if (target.isConnected) renewRefsAround(target);
+  watch.targets.clear();
+  delivery = null;
+  const changes = wantsChanges ? takeChanges() : null;
+  if (!wantsChanges) resetBaseline();
+  const refusals = [...watch.refusals]
+    .slice(0, 5)
+    .map(([field, message]) => ({ field: publishSummary(field), message }));
+  watch.refusals.clear();
+  return { changes, refusals, polled };
+}

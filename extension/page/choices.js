@@ -1,0 +1,98 @@
+// Fields that offer a choice: selects, comboboxes, checkboxes and radios.
+
+/**
+ * @param {number} id a `<select>`
+ * @param {string} wanted an option's value or label
+ * @returns {{index: number, disabled: boolean} | {options: string[], total: number}}
+ */
+function findOption(id, wanted) {
+  const options = [.../** @type {HTMLSelectElement} */ (elementOf(id)).options];
+  const option =
+    options.find((each) => each.value === wanted) ??
+    options.find((each) => collapse(each.label) === wanted) ??
+    options.find((each) => comparable(each.label) === comparable(wanted));
+  if (option) return { index: option.index, disabled: option.matches(":disabled") };
+  const isNear = (/** @type {string} */ label) =>
+    comparable(label).includes(comparable(wanted).slice(0, 3));
+  const labels = options.map(optionLabel).sort((a, b) => Number(isNear(b)) - Number(isNear(a)));
+  return { options: labels.slice(0, MOST_OPTIONS), total: options.length };
+}
+
+/**
+ * @param {number} id
+ * @param {number} index
+ */
+function chooseOption(id, index) {
+  const select = /** @type {HTMLSelectElement} */ (elementOf(id));
+  select.focus({ preventScroll: true });
+  select.selectedIndex = index;
+  return announceChange(select);
+}
+
+/**
+ * The option to click in a combobox or listbox that the page built itself.
+ * @param {number} id
+ * @param {string} wanted an option's label or value
+ */
+function findPopupOption(id, wanted) {
+  const field = elementOf(id);
+  const listId = field.getAttribute("aria-controls") ?? field.getAttribute("aria-owns") ?? "";
+  const list = roleOf(field) === "listbox" ? field : rootOf(field).getElementById(listId);
+  const options = [...queryDeep("[role=option]", list ?? document)].filter(isShown);
+  const labels = options.map((option) => nameOf(option, "option"));
+  const option = options.find(
+    (each, at) =>
+      comparable(labels[at]) === comparable(wanted) || each.getAttribute("data-value") === wanted,
+  );
+  if (option) return { line: publishSummary(option) };
+  return { options: labels.slice(0, MOST_OPTIONS), total: labels.length };
+}
+
+/**
+ * The checkbox, switch or radio to click so that a field has a value.
+ * @param {number} id
+ * @param {string} value "true" or "false", or the label or value of a radio in the group
+ */
+function planToggle(id, value) {
+  const field = elementOf(id);
+  const wanted = comparable(value);
+  const radios = radiosWith(field);
+  const named = radios.find(
+    (radio) =>
+      comparable(radio.getAttribute("value")) === wanted ||
+      comparable(nameOf(radio, "radio")) === wanted,
+  );
+  const on = /^(true|on|yes|checked|1)$/.test(wanted);
+  const off = /^(false|off|no|unchecked|0|)$/.test(wanted);
+  const toggle = named ?? (isToggle(field) && (on || off) ? field : undefined);
+  const checked = named !== undefined || on;
+  // A click cannot clear a radio.
+  if (!toggle || (radios.length > 0 && !checked && isChecked(toggle))) {
+    const names = radios.map((radio) => nameOf(radio, "radio"));
+    const options = radios.length > 0 ? names : ["true", "false"];
+    return { options: options.slice(0, MOST_OPTIONS), total: options.length };
+  }
+  return { line: publishSummary(toggle), checked, needsClick: isChecked(toggle) !== checked };
+}
+
+/** @param {Element} field */
+function radiosWith(field) {
+  if (field instanceof HTMLInputElement && field.type === "radio") {
+    return [...rootOf(field).querySelectorAll("input")].filter(
+      (other) => other.type === "radio" && other.name === field.name && other.form === field.form,
+    );
+  }
+  const group = roleOf(field) === "radio" ? field.closest("[role=radiogroup]") : field;
+  return [...(group?.querySelectorAll("[type=radio],[role=radio]") ?? [])];
+}
+
+/**
+ * @param {number} id
+ * @param {boolean} checked
+ */
+async function readToggle(id, checked) {
+  await nextTask();
+  const toggle = elementOf(id);
+  const holds = !toggle.isConnected || isChecked(toggle) === checked;
+  return { match: holds ? "same" : "different", line: publishActedOn(toggle) };
+}

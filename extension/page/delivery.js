@@ -1,0 +1,63 @@
+// Confirms that real input arrived, and stops a click that would hit something else.
+
+const PRESS_EVENTS = ["pointerdown", "mousedown", "pointerup", "mouseup", "click"];
+
+/**
+ * @typedef {object} Delivery
+ * @property {Element} element
+ * @property {boolean} hovered
+ * @property {number} expires
+ * @property {"landed" | "missed" | null} press
+ */
+
+/** @type {Delivery | null} */
+let delivery = null;
+
+/**
+ * Starts to watch for the pointer on an element.
+ * @param {number} id
+ */
+function expectPointer(id) {
+  const element = elementOf(id);
+  // Input that goes into a frame raises no event out here.
+  const goesInside = pointsOn(element).some((point) =>
+    elementAt(point)?.matches("iframe,embed,object"),
+  );
+
+  const expires = performance.now() + 5000;
+  delivery = { element, hovered: goesInside, press: goesInside ? "landed" : null, expires };
+  // Added each time, since `document.open()` drops a window's listeners.
+  addEventListener("pointermove", onPointerMove, true);
+  for (const type of PRESS_EVENTS) addEventListener(type, onPress, true);
+}
+
+/** @param {Event} event */
+function onPointerMove(event) {
+  if (delivery && event.isTrusted) delivery.hovered = true;
+}
+
+/** @param {Event} event */
+function onPress(event) {
+  if (!delivery || !event.isTrusted || !(event instanceof MouseEvent)) return;
+  // If the hub never came back to end the watch, this click is the user's.
+  if (performance.now() > delivery.expires) return;
+  const hit = elementAt({ x: event.clientX, y: event.clientY });
+  const { element } = delivery;
+  const reached = event.composedPath().includes(element) || lands(hit, element);
+  delivery.press ??= reached ? "landed" : "missed";
+  if (delivery.press === "missed") {
+    event.preventDefault();
+    event.stopImmediatePropagation();
+  }
+}
+
+function pointerArrived() {
+  return delivery?.hovered ?? false;
+}
+
+/** Ends the watch. */
+function takeDelivery() {
+  const press = delivery?.press ?? "lost";
+  delivery = null;
+  return press;
+}

@@ -1,0 +1,116 @@
+// Frames, from their parent's side. Each frame has a runtime of its own; the hub joins them.
+
+/** @type {WeakMap<Element, string>} */
+const frameIds = new WeakMap();
+
+/** @type {Map<string, Element>} */
+const frameElements = new Map();
+
+/**
+ * @param {string} frameId
+ * @param {Element} element
+ */
+function linkFrame(frameId, element) {
+  frameIds.set(element, frameId);
+  frameElements.set(frameId, element);
+}
+
+/** @param {string[]} children the ids of all child frames */
+function unlinkedFrames(children) {
+  return children.filter((frameId) => !frameElements.has(frameId));
+}
+
+/** The ids of the child frames that a person can see, in the page's order. */
+function shownFrames() {
+  for (const [frameId, element] of frameElements) {
+    if (!element.isConnected) frameElements.delete(frameId);
+  }
+  return [...frameElements]
+    .filter(([, element]) => element.clientHeight > 1 && isShown(element))
+    .sort(([, a], [, b]) => inPageOrder(a, b))
+    .map(([frameId]) => frameId);
+}
+
+/**
+ * @param {Node} a
+ * @param {Node} b
+ */
+function inPageOrder(a, b) {
+  return a.compareDocumentPosition(b) & Node.DOCUMENT_POSITION_FOLLOWING ? -1 : 1;
+}
+
+/**
+ * Where a point of a child frame's viewport lies in this one's.
+ * @param {Element} frame
+ * @param {Point} point
+ * @returns {Point}
+ */
+function pointOutside(frame, point) {
+  if (!(frame instanceof HTMLElement)) return point;
+  const style = getComputedStyle(frame);
+  // A flat transform maps the centre of the frame to the centre of its bounding box.
+  const fromCentre = new DOMPoint(
+    point.x + frame.clientLeft + Number.parseFloat(style.paddingLeft) - frame.offsetWidth / 2,
+    point.y + frame.clientTop + Number.parseFloat(style.paddingTop) - frame.offsetHeight / 2,
+    0,
+    0,
+  );
+  const turned = lineageOf(frame).reduce(
+    (vector, step) => transformOf(step).transformPoint(vector),
+    fromCentre,
+  );
+  const box = frame.getBoundingClientRect();
+  return {
+    x: box.left + box.width / 2 + turned.x * frame.currentCSSZoom,
+    y: box.top + box.height / 2 + turned.y * frame.currentCSSZoom,
+  };
+}
+
+/** @param {Element} element */
+function transformOf(element) {
+  const { rotate, scale, transform } = getComputedStyle(element);
+  const parts = [
+    /^\S+deg$/.test(rotate) ? `rotate(${rotate})` : "",
+    scale === "none" ? "" : `scale(${scale.split(" ").slice(0, 2).join(",")})`,
+    transform === "none" ? "" : transform,
+  ];
+  return new DOMMatrix(parts.join(" ").trim());
+}
+
+/**
+ * Carries a point of a child frame into this one, where it must not be covered either.
+ * @param {string} frameId
+ * @param {Point} inner
+ * @returns {Promise<Aim>}
+ */
+async function aimThroughFrame(frameId, inner) {
+  const frame = frameElements.get(frameId);
+  if (!frame || !isShown(frame)) return { obstacle: "hidden" };
+  const reaches = () => elementAt(pointOutside(frame, inner)) === frame;
+  if (!reaches()) {
+    frame.scrollIntoView({ block: "nearest", inline: "nearest", behavior: "instant" });
+    const { x, y } = pointOutside(frame, inner);
+    scrollBy({ left: x - innerWidth / 2, top: y - innerHeight / 2, behavior: "instant" });
+    await nextFrame();
+  }
+  if (await isMoving(frame)) return { obstacle: "moving" };
+  const point = pointOutside(frame, inner);
+  return reaches() ? { point } : coveredBy(elementAt(point), frame);
+}
+
+/**
+ * The bounding box, in this viewport, of a box in a child frame.
+ * @param {string} frameId
+ * @param {{x: number, y: number, width: number, height: number}} box
+ */
+function boxThroughFrame(frameId, { x, y, width, height }) {
+  const frame = frameElements.get(frameId);
+  if (!frame) return { x, y, width, height };
+  const [p1, p2, p3, p4] = [
+    { x, y },
+    { x: x + width, y },
+    { x: x + width, y: y + height },
+    { x, y: y + height },
+  ].map((corner) => pointOutside(frame, corner));
+  return DOMQuad.fromQuad({ p1, p2, p3, p4 }).getBounds().toJSON();
+}

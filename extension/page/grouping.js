@@ -1,0 +1,79 @@
+// Which elements get a line of their own in a snapshot, and which are read as one line.
+
+const NEEDS_NAME_ROLES = wordSet("region form group");
+const MESSAGE_ROLES = wordSet("alert status tooltip");
+const STRUCTURE_TAGS = wordSet(
+  "h1 h2 h3 h4 h5 h6 table ul ol dl pre form fieldset nav dialog output iframe",
+);
+
+/**
+ * The line that stands over a landmark, group or scroller; none for a mere wrapper.
+ * @param {Element} element
+ * @param {string} role
+ * @param {boolean} scrollable
+ * @returns {Line | undefined}
+ */
+function headerOf(element, role, scrollable) {
+  const groups = LANDMARK_ROLES.has(role) || GROUP_ROLES.has(role);
+  if (!groups && !scrollable) return undefined;
+  const name = groups ? nameOf(element, role) : "";
+  if (!scrollable && !name && NEEDS_NAME_ROLES.has(role)) return undefined;
+  const states = scrollable ? ["scrollable"] : undefined;
+  return { element, depth: 0, role: groups ? role : "group", name, hasRef: scrollable, states };
+}
+
+/**
+ * Whether a block reads best as one line, with its controls below it.
+ * @param {Element} element
+ * @param {string} role
+ * @param {CSSStyleDeclaration} style
+ */
+function isOneLine(element, role, style) {
+  if (role === "heading") return true;
+  if (role === "row" || MESSAGE_ROLES.has(role)) return isBrief(element, 500);
+  if (role === "listitem") return isBrief(element, 200);
+  const isStrip = role === "" && style.display === "flex" && style.flexDirection === "row";
+  return isStrip && isBrief(element, 100);
+}
+
+/**
+ * Whether an element holds little text and no structure. Stops reading at the limit.
+ * @param {Element} element
+ * @param {number} limit
+ */
+function isBrief(element, limit) {
+  let length = 0;
+  let elements = 0;
+  const stack = childrenOf(element);
+  for (let node = stack.pop(); node; node = stack.pop()) {
+    if (node instanceof Text) length += node.data.trim().length;
+    if (node instanceof Element && !node.matches("svg,select,style,script")) {
+      const role = node.getAttribute("role") ?? "";
+      const groups = GROUP_ROLES.has(role) || LANDMARK_ROLES.has(role) || role === "row";
+      if (groups || STRUCTURE_TAGS.has(node.localName) || ++elements > limit) return false;
+      for (const child of childrenOf(node)) stack.push(child);
+    }
+    if (length > limit) return false;
+  }
+  return true;
+}
+
+/**
+ * Whether a control shows text that neither its name nor its value holds.
+ * @param {Line} line
+ */
+function saysMoreThanItsName({ element, name, role }) {
+  if (!NAMED_BY_CONTENT.has(role)) return false;
+  if (name.endsWith("…") && name.length >= LONGEST_NAME - 1) return true;
+  if (!element.matches("[aria-label],[aria-labelledby]")) return false;
+  const text = comparable(contentOf(element));
+  return hasWords(text) && !name.toLowerCase().includes(text);
+}
+
+/**
+ * Styled checkboxes, radios and file pickers hide the input and leave its label to be clicked.
+ * @param {Element} control
+ */
+function isOperatedByLabel(control) {
+  return control.matches("input[type=checkbox],input[type=radio],input[type=file]");
+}

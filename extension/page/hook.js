@@ -1,0 +1,286 @@
+// Runs in the page's own world, before its scripts, since no other world can see timers.
+// It tells the work that an action started from the work that was going on anyway.
+// It is not part of the runtime: the two only exchange events (see activity.js).
+
+(() => {
+  /** Timers longer than this are not the action's immediate outcome. */
+  const LONGEST_TIMER = 1100;
+  /** How long an action's repeating work (a poll, a progress bar) is waited for. */
+  const PATIENCE = 1200;
+  /** A cause lasts this many microtasks: enough for `await` chains, and never into another task. */
+  const MICROTASK_HOPS = 24;
+  const MOST_HABITS = 500;
+  const INPUT_EVENT = /^(pointer|mouse|key|click|input|beforeinput|change|submit|focus|blur)/;
+
+  // A cause is an action's number, or one of these.
+  const UNKNOWN = 0;
+  const REPEATING = -1;
+  const IDLE = -2;
+
+  // The page may replace any of these later.
+  const { apply } = Reflect;
+  const { stringify } = JSON;
+  const { CustomEvent, performance, Request, URL } = window;
+  const sourceOf = Function.prototype.toString;
+  const { then } = Promise.prototype;
+  const { addEventListener: listen, dispatchEvent: dispatch } = EventTarget.prototype;
+  const queueMicrotask = window.queueMicrotask.bind(window);
+  const now = performance.now.bind(performance);
+
+  // Loading the page is action 1.
+  let action = 1;
+  let acting = true;
+  let lastInputAt = Number.NEGATIVE_INFINITY;
+  let cause = UNKNOWN;
+  let causeTurn = 0;
+
+  /** @typedef {{label: string, until: number}} Job */
+  /** @type {Set<Job>} */
+  const jobs = new Set();
+  /** @type {Map<unknown, Job>} */
+  const timerJobs = new Map();
+  /** @type {Set<string>} Work that has finished once since the action began or ended. */
+  const finished = new Set();
+  /** @type {Set<string>} Work that the page repeats by itself. */
+  const habits = new Set();
+  /** @type {Set<string>} */
+  const polledUrls = new Set();
+
+  /**
+   * @param {Set<string>} set
+   * @param {string} item
+   */
+  function remember(set, item) {
+    if (set.size >= MOST_HABITS) set.clear();
+    set.add(item);
+  }
+
+  /** @param {number} owner */
+  function enter(owner) {
+    cause = owner;
+    const turn = ++causeTurn;
+    let hops = MICROTASK_HOPS;
+    const hop = () => {
+      if (turn !== causeTurn) return;
+      if (hops-- > 0) queueMicrotask(hop);
+      else cause = UNKNOWN;
+    };
+    queueMicrotask(hop);
+  }
+
+  function isHandlingInput() {
+    return acting && action > 1 && cause === UNKNOWN && INPUT_EVENT.test(window.event?.type ?? "");
+  }
+
+  /**
+   * Decides whose work this is.
+   * @param {string} signature the same each time that the page does the same thing
+   * @param {boolean} renewsItself
+   */
+  function ownerOf(signature, renewsItself = false) {
+    if (isHandlingInput()) {
+      lastInputAt = now();
+      return action;
+    }
+    const repeats = renewsItself || finished.has(signature);
+    const isOurs = acting && (cause === action || (cause === UNKNOWN && !habits.has(signature)));
+    if (isOurs && (!repeats || now() < lastInputAt + PATIENCE)) return action;
+    if (!repeats && cause !== REPEATING && !habits.has(signature)) return IDLE;
+    remember(habits, signature);
+    return REPEATING;
+  }
+
+  /**
+   * Notes the start of some work.
+   * @param {string} signature
+   * @param {string} label
+   * @param {number} patience how long it is worth waiting for
+   * @param {boolean} [renewsItself]
+   */
+  function start(signature, label, patience, renewsItself) {
+    const owner = ownerOf(signature, renewsItself);
+    const job = { label, until: now() + patience };
+    if (owner === action && patience > 0) jobs.add(job);
+    const finish = () => {
+      jobs.delete(job);
+      remember(finished, signature);
+      enter(owner);
+    };
+    return { owner, job, finish };
+  }
+
+  /**
+   * @param {any} holder
+   * @param {string} name
+   * @param {(call: (args?: any[]) => any, args: any[], self: any) => any} around
+   */
+  function wrap(holder, name, around) {
+    holder[name] = new Proxy(holder[name], {
+      apply: (original, self, args) =>
+        around((given = args) => apply(original, self, given), args, self),
+    });
+  }
+
+  /**
+   * @param {Promise<unknown>} promise
+   * @param {() => void} finish
+   */
+  function whenSettled(promise, finish) {
+    // A new promise, so that a rejection which the page ignores is still reported.
+    return apply(then, promise, [
+      (/** @type {unknown} */ value) => {
+        finish();
+        return value;
+      },
+      (/** @type {unknown} */ reason) => {
+        finish();
+        throw reason;
+      },
+    ]);
+  }
+
+  /**
+   * @param {unknown} method
+   * @param {unknown} address
+   */
+  function startRequest(method, address) {
+    const url = URL.parse(String(address), document.baseURI);
+    const label = `${String(method ?? "GET").toUpperCase()} ${url?.pathname}`;
+    const started = start(label, label, Number.POSITIVE_INFINITY);
+    if (url && started.owner === REPEATING) remember(polledUrls, url.href);
+    if (url && started.owner === action) polledUrls.delete(url.href);
+    return started;
+  }
+
+  wrap(window, "setTimeout", (call, [callback, delay, ...rest]) => {
+    if (typeof callback !== "function") return call();
+    const wait = Number(delay) || 0;
+    const source = apply(sourceOf, callback, []);
+    const renewsItself = callback.name !== "" && source.includes(`setTimeout(${callback.name},`);
+    const patience = wait <= LONGEST_TIMER ? wait + 1000 : 0;
+    const { job, finish } = start(
+      `${wait} ${source.slice(0, 200)}`,
+      "timer",
+      patience,
+      renewsItself,
+    );
+    const run = (/** @type {unknown[]} */ ...args) => {
+      timerJobs.delete(timer);
+      finish();
+      return apply(callback, window, args);
+    };
+    const timer = call([run, delay, ...rest]);
+    if (jobs.has(job)) timerJobs.set(timer, job);
+    return timer;
+  });
+
+  wrap(window, "setInterval", (call, [callback, delay, ...rest]) => {
+    if (typeof callback !== "function") return call();
+    const { owner, job } = start("interval", "timer", Number(delay) > 500 ? 0 : PATIENCE, true);
+    const run = (/** @type {unknown[]} */ ...args) => {
+      enter(jobs.has(job) && now() < job.until ? owner : REPEATING);
+      return apply(callback, window, args);
+    };
+    const timer = call([run, delay, ...rest]);
+    if (jobs.has(job)) timerJobs.set(timer, job);
+    return timer;
+  });
+
+  for (const name of ["clearTimeout", "clearInterval"]) {
+    wrap(window, name, (call, [timer]) => {
+      const job = timerJobs.get(timer);
+      if (job) jobs.delete(job);
+      timerJobs.delete(timer);
+      return call();
+    });
+  }
+
+  wrap(window, "fetch", (call, [input, init]) => {
+    const request = input instanceof Request ? input : undefined;
+    const promise = call();
+    return whenSettled(
+      promise,
+      startRequest(init?.method ?? request?.method, request?.url ?? input).finish,
+    );
+  });
+
+  for (const name of ["json", "text", "blob", "arrayBuffer", "formData"]) {
+    wrap(Response.prototype, name, (call, _args, response) => {
+      const promise = call();
+      const label = `body of ${URL.parse(response.url)?.pathname ?? "a response"}`;
+      return whenSettled(promise, start(label, label, Number.POSITIVE_INFINITY).finish);
+    });
+  }
+
+  wrap(ReadableStreamDefaultReader.prototype, "read", (call) =>
+    whenSettled(call(), start("stream", "stream", action > 1 ? 1000 : 100).finish),
+  );
+
+  /** @type {WeakMap<XMLHttpRequest, unknown[]>} */
+  const openedRequests = new WeakMap();
+  wrap(XMLHttpRequest.prototype, "open", (call, args, request) => {
+    call();
+    openedRequests.set(request, args);
+  });
+  wrap(XMLHttpRequest.prototype, "send", (call, _args, request) => {
+    call();
+    if (request.readyState === request.DONE) return;
+    const [method, address] = openedRequests.get(request) ?? [];
+    const { finish } = startRequest(method, address);
+    // Capturing listeners run before the page's own, which then have the right cause.
+    const events = new AbortController();
+    for (const type of ["readystatechange", "load", "loadend"]) {
+      const onEvent = () => {
+        if (request.readyState === request.DONE || type === "loadend") finish();
+        if (type === "loadend") events.abort();
+      };
+      apply(listen, request, [type, onEvent, { capture: true, signal: events.signal }]);
+    }
+  });
+
+  for (const [holder, name] of /** @type {const} */ ([
+    [WebSocket.prototype, "send"],
+    [Worker.prototype, "postMessage"],
+  ])) {
+    wrap(holder, name, (call, _args, channel) => {
+      call();
+      const { finish } = start(name, "message", 1000);
+      apply(listen, channel, ["message", finish, { capture: true, once: true }]);
+    });
+  }
+
+  /** @param {boolean} isActing */
+  function turn(isActing) {
+    acting = isActing;
+    jobs.clear();
+    timerJobs.clear();
+    finished.clear();
+  }
+
+  /** @type {Record<string, () => unknown>} */
+  const answers = {
+    begin() {
+      turn(true);
+      action++;
+      lastInputAt = now();
+    },
+    end() {
+      turn(false);
+      return [...polledUrls];
+    },
+    pending: () => [...jobs].filter((job) => job.until > now()).map((job) => job.label),
+    cause() {
+      if (isHandlingInput() || (acting && cause === action)) return "action";
+      return cause === REPEATING ? "repeating" : "unknown";
+    },
+  };
+
+  // Every world shares `performance`, and `document.open()` leaves its listeners alone.
+  apply(listen, performance, [
+    "pilotfish:ask",
+    (/** @type {CustomEvent<string>} */ event) => {
+      const detail = stringify(answers[event.detail]?.() ?? null);
+      apply(dispatch, performance, [new CustomEvent("pilotfish:answer", { detail })]);
+    },
+  ]);
+})();

@@ -1,0 +1,158 @@
+// What lies where on the screen: decides the order in which a long page is read.
+
+const MANY_LINKS = 25;
+const POPUP_CSS = `${DIALOG_CSS},[role=listbox],[role=menu],[role=alert],[role=status],:popover-open`;
+
+/** The open modal dialog that is on top, if there is one. */
+function openModal() {
+  const modals = [...observedRoots()]
+    .flatMap((root) => [...root.querySelectorAll("dialog:modal,[aria-modal=true]")])
+    .filter((modal) => isShown(modal) && modal.checkVisibility({ opacityProperty: true }));
+  return modals.findLast(isOnTop) ?? modals.at(-1);
+}
+
+/** @param {Element} element */
+function isOnTop(element) {
+  return pointsOn(element).some((point) => encloses(element, elementAt(point)));
+}
+
+/**
+ * Menus and messages that belong to a modal but are attached outside it.
+ * @param {Element} modal
+ */
+function popupsOver(modal) {
+  const popups = [...document.querySelectorAll(POPUP_CSS)].filter(
+    (popup) => !encloses(modal, popup) && !encloses(popup, modal) && isOnTop(popup),
+  );
+  return outermost(popups);
+}
+
+/** @param {Element[]} elements */
+function outermost(elements) {
+  const all = new Set(elements);
+  return [...all].filter((element) => !lineageOf(parentOf(element)).some((step) => all.has(step)));
+}
+
+function middleOfScreen() {
+  return elementAt({ x: innerWidth / 2, y: innerHeight / 2 });
+}
+
+/** Whatever is on the screen at a grid of points, with its ancestors. */
+function elementsOnScreen() {
+  const points = [0.02, 0.2, 0.5, 0.8, 0.97].flatMap((across) =>
+    [0.02, 0.25, 0.5, 0.75, 0.95].map((down) => ({
+      x: across * innerWidth,
+      y: down * innerHeight,
+    })),
+  );
+  return [...new Set(points.flatMap((point) => lineageOf(elementAt(point))))];
+}
+
+/**
+ * Splits off what would spoil the first view of a long page. Pinned bars and banners come
+ * first wherever they are in the DOM; long lists of links come last.
+ */
+function sideBlocks() {
+  const middle = middleOfScreen();
+  const onScreen = elementsOnScreen();
+  const landmarks = document.querySelectorAll("nav,aside,[role=navigation],[role=complementary]");
+  const columns = onScreen.filter((element) => {
+    const box = element.getBoundingClientRect();
+    return box.width < innerWidth * 0.35 && box.height > innerHeight * 0.6;
+  });
+  const linkLists = outermost(
+    [...landmarks, ...columns].filter(
+      (block) => linkCountOf(block) > MANY_LINKS && !encloses(block, middle) && isShown(block),
+    ),
+  );
+  const pinned = onScreen.filter(
+    (element) =>
+      /fixed|sticky/.test(getComputedStyle(element).position) &&
+      element.getElementsByTagName("*").length < 300 &&
+      !linkLists.some((list) => encloses(list, element)),
+  );
+  return { pinned: outermost(pinned).sort(inPageOrder), linkLists };
+}
+
+/** @param {Element} element */
+function linkCountOf(element) {
+  return element.getElementsByTagName("a").length;
+}
+
+/**
+ * The first block in view, or nothing when the page is at its top.
+ * @param {Set<Element>} skip
+ */
+function firstBlockInView(skip) {
+  const anchor = document.querySelector(":target");
+  if (anchor && isShown(anchor) && touchesViewport(anchor.getBoundingClientRect())) {
+    return blockAround(anchor);
+  }
+  const scroller = lineageOf(middleOfScreen()).find((step) => step.scrollTop > 0);
+  if (!scroller) return undefined;
+  const isPage = scroller === document.scrollingElement;
+  const top = isPage ? 0 : scroller.getBoundingClientRect().top;
+
+  let block = isPage ? pageRoot() : scroller;
+  while (!isBrief(block, 500)) {
+    const next = firstChildBelow(block, top, skip);
+    if (!next) break;
+    block = next;
+    if (next.getBoundingClientRect().top >= top) break;
+  }
+  return block;
+}
+
+/**
+ * @param {Element} parent
+ * @param {number} top
+ * @param {Set<Element>} skip
+ * @returns {Element | undefined}
+ */
+function firstChildBelow(parent, top, skip) {
+  for (const child of childElementsOf(parent)) {
+    if (skip.has(child)) continue;
+    if (child.getBoundingClientRect().bottom > top + 1) {
+      const style = getComputedStyle(child);
+      if (style.position !== "fixed" && style.position !== "sticky") return child;
+    } else if (child.getClientRects().length === 0) {
+      const inner = child.checkVisibility() || getComputedStyle(child).display === "contents";
+      const below = inner && firstChildBelow(child, top, skip);
+      if (below) return below;
+    }
+  }
+  return undefined;
+}
+
+/** @param {Element} element */
+function blockAround(element) {
+  return lineageOf(element).find((step) => !isInline(getComputedStyle(step))) ?? element;
+}
+
+/**
+ * Landmarks and the main headings, as a map of the page.
+ * @param {Element[]} linkLists
+ * @returns {Line[]}
+ */
+function outlineOf(linkLists) {
+  const inLinkList = (/** @type {Element} */ element) =>
+    linkLists.some((list) => list.contains(element));
+  const listed = (/** @type {Element} */ element) =>
+    element.checkVisibility() && !inLinkList(element);
+  const regions = document.querySelectorAll(
+    `${DIALOG_CSS},form,footer,[role=contentinfo],section[aria-label],section[aria-labelledby],[role=region]`,
+  );
+  let headings = [...document.querySelectorAll("h1,h2")].filter(listed);
+  if (headings.length < 4) headings = [...document.querySelectorAll("h1,h2,h3")].filter(listed);
+  const parts = [...[...regions].filter(listed).slice(0, 20), ...headings.slice(0, 40)];
+
+  const lists = linkLists.map((list) => ({
+    ...lineOf(list, roleOf(list) || "group"),
+    states: [`(${linkCountOf(list)} links)`],
+  }));
+  const others = parts.sort(inPageOrder).map((part) => lineOf(part, roleOf(part)));
+  return [...lists, ...others.filter((line) => line.role)].map((line) => ({
+    ...line,
+    name: clip(line.name, 50),
+  }));
+}

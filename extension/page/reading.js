@@ -1,0 +1,89 @@
+// A snapshot in progress: walks that together cover the page, taken in portions.
+
+const MOST_READINGS = 32;
+
+/** @type {Map<number, Walker[]>} */
+const readings = new Map();
+let lastReadingId = 0;
+
+/**
+ * Starts a snapshot and returns its first portion.
+ * @param {{scope?: number, length: number, inView?: boolean}} request `scope` is a ref's id;
+ *   `inView` keeps to what is on the screen
+ */
+function beginReading({ scope, length, inView }) {
+  const { walkers, first, outline, behindModal } = planReading(scope, length, inView);
+  const id = ++lastReadingId;
+  readings.set(id, walkers);
+  readings.delete(id - MOST_READINGS);
+  const portion = first ? { lines: first.map(publish), done: true } : continueReading(id, length);
+  return { id, ...portion, outline: outline?.map(publish), behindModal };
+}
+
+/**
+ * @param {number | undefined} scope
+ * @param {number} length
+ * @param {boolean | undefined} inView
+ * @returns {{walkers: Walker[], first?: Line[], outline?: Line[], behindModal?: boolean}}
+ */
+function planReading(scope, length, inView) {
+  const root = pageRoot();
+  if (typeof scope === "number") {
+    const element = elementOf(scope);
+    // A heading stands for what follows it.
+    const isHeading = roleOf(element) === "heading";
+    return { walkers: [isHeading ? new Walker(root, { from: element }) : new Walker(element)] };
+  }
+  if (inView) {
+    const children = (/** @type {Element} */ parent) => nearViewport(childrenOf(parent), 0);
+    return { walkers: [new Walker(openModal() ?? root, { children })] };
+  }
+  // This walk also finds the shadow roots in which a modal may be.
+  const whole = new Walker(root);
+  const first = whole.take(length);
+  const modal = openModal();
+  if (modal) {
+    const walkers = [modal, ...popupsOver(modal)].map((part) => new Walker(part));
+    return { walkers, behindModal: true };
+  }
+  const fits = first.reduce((sum, line) => sum + lengthOf(line) + 4, 0) < length;
+  if (whole.done && fits) return { walkers: [], first };
+
+  const { pinned, linkLists } = sideBlocks();
+  const skip = new Set([...pinned, ...linkLists]);
+  const start = firstBlockInView(skip);
+  const walkers = [
+    ...pinned.map((block) => new Walker(block, { skip: new Set(linkLists) })),
+    new Walker(root, { from: start, skip }),
+    ...(start ? [new Walker(root, { until: start, skip, signpost: "(from the top)" })] : []),
+    ...linkLists.map((list) => new Walker(list)),
+  ];
+  return { walkers, outline: outlineOf(linkLists) };
+}
+
+/**
+ * @param {number} id
+ * @param {number} length
+ */
+function continueReading(id, length) {
+  const walkers = readings.get(id);
+  if (!walkers) return null;
+  /** @type {Line[]} */
+  let lines = [];
+  let left = length;
+  while (walkers.length > 0 && left > 0) {
+    const portion = walkers[0].take(left);
+    left -= portion.reduce((sum, line) => sum + lengthOf(line), 0);
+    lines = lines.concat(portion);
+    if (walkers[0].done) walkers.shift();
+  }
+  return { lines: lines.map(publish), done: walkers.length === 0 };
+}
+
+/**
+ * The element of a ref that the hub has just resolved.
+ * @param {number} id
+ */
+function elementOf(id) {
+  return refEntries[id].element.deref() ?? document.createElement("div");
+}

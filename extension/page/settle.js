@@ -1,0 +1,78 @@
+// Waits for what an action started in this frame.
+
+/** How long a page that has done nothing at all is given to start. */
+const GRACE = 120;
+/** Without the hook, the page counts as settled once it has been still for this long. */
+const QUIET_WINDOW = 150;
+/** How long mutations with no known cause, such as a scripted animation, are waited out. */
+const LONGEST_CHURN = 600;
+const LONGEST_ANIMATION = 1100;
+const REVEALING_PROPERTY =
+  /opacity|visibility|display|height|width|transform|translate|scale|grid|^(top|left|right|bottom)$/i;
+
+/**
+ * @param {{limit: number, grace: boolean, drawn: boolean}} options `drawn`: wait for a frame too
+ * @returns {Promise<string[]>} what is still pending at the limit
+ */
+async function settle({ limit, grace, drawn }) {
+  const startedAt = performance.now();
+  let lastWorkAt = startedAt;
+  let lastMutationAt = startedAt;
+  let lastNotedAt = Number.NEGATIVE_INFINITY;
+  let noted = 0;
+  let didWork = false;
+
+  for (;;) {
+    const seen = watch.mutations;
+    const wasBusy = pendingWork().length > 0;
+    // Frameworks render in a later task or frame, and run effects in one after that.
+    if (drawn) await nextFrame();
+    await nextTask();
+    const now = performance.now();
+    const pending = pendingWork();
+    if (watch.mutations !== seen) lastMutationAt = now;
+    if (wasBusy || pending.length > 0) [lastWorkAt, didWork] = [now, true];
+    if (now - startedAt >= limit) return pending;
+
+    const stillFor = askHook("cause") === undefined ? QUIET_WINDOW : 0;
+    const churns = now - lastMutationAt <= stillFor && now - lastWorkAt < LONGEST_CHURN;
+    const mayYetStart = grace && !didWork && watch.mutations === 0 && now - startedAt < GRACE;
+    if (!wasBusy && pending.length === 0 && !churns && !(mayYetStart && !hasVisibleChange()))
+      return [];
+
+    if (watch.baseline && watch.mutations !== noted && now - lastNotedAt > 50) {
+      notePassingText();
+      [noted, lastNotedAt] = [watch.mutations, performance.now()];
+    }
+    if (!drawn) await pause(10);
+  }
+}
+
+/** A tick in a box or a hover menu changes the page without a mutation. */
+function hasVisibleChange() {
+  const { before, after } = compareWithBaseline();
+  return before.length + after.length + watch.refusals.size > 0;
+}
+
+function pendingWork() {
+  const pending = textsIn(askHook("pending"));
+  if (watch.baseline && document.getAnimations().some(isWorthWaitingFor)) pending.push("animation");
+  return pending;
+}
+
+/**
+ * A short animation that may show or hide something. A button's own hover effect does not.
+ * @param {Animation} animation
+ */
+function isWorthWaitingFor(animation) {
+  const effect = animation.effect;
+  if (watch.earlierAnimations.has(animation) || !isFiniteAndRunning(animation)) return false;
+  if (!(effect instanceof KeyframeEffect) || !effect.target || effect.pseudoElement) return false;
+  if (Number(effect.getComputedTiming().endTime) > LONGEST_ANIMATION) return false;
+  if (lineageOf(effect.target).some((step) => watch.targets.has(step) && isControl(step)))
+    return false;
+  return effect
+    .getKeyframes()
+    .flatMap(Object.keys)
+    .some((name) => REVEALING_PROPERTY.test(name));
+}

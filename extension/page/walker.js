@@ -1,0 +1,306 @@
+// Turns a part of the page into lines. It keeps its place, so a long page is read in portions.
+
+/**
+ * @typedef {object} WalkOptions
+ * @property {Element} [from] leave out what comes before this element
+ * @property {Element} [until] leave out this element and what comes after it
+ * @property {Set<Element>} [skip]
+ * @property {string} [signpost] a line of ours to put first, if the walk finds anything
+ * @property {(parent: Element) => Node[]} [children] narrows the walk
+ * @property {boolean} [behindModal] include what is inert or hidden from assistive tools
+ *
+ * @typedef {object} Visit
+ * @property {Element} element
+ * @property {Node[]} children
+ * @property {number} next
+ * @property {number} depth of the lines inside
+ * @property {Element} block the element that prose inside belongs to
+ * @property {boolean} muted its text is already some name, or cannot be seen
+ * @property {boolean} faded
+ * @property {boolean} showsText
+ * @property {boolean} keepsBreaks
+ * @property {"inline" | "block" | "joined"} flow
+ * @property {Line} [header] its own line, held back until there is content under it
+ *
+ * @typedef {object} Run prose being gathered, with the controls that stand in it
+ * @property {string} text
+ * @property {boolean} hasOwnWords whether it says more than its links do
+ * @property {Line[]} controls
+ */
+
+const LONGEST_PROSE_LINE = 1000;
+const EMBED_ROLES = wordSet("iframe canvas video audio");
+const CELL_ROLES = wordSet("cell gridcell columnheader rowheader");
+
+class Walker {
+  /** @type {Visit[]} */
+  #stack = [];
+  /** @type {Line[]} */
+  #lines = [];
+  #length = 0;
+  /** @type {Run} */
+  #run = { text: "", hasOwnWords: false, controls: [] };
+  /**
+   * The heading, row or other short block whose content is being joined into one line.
+   * @type {{element: Element, role: string, cells: number} | null}
+   */
+  #joining = null;
+  /** @type {Map<Element, number>} */
+  #partCounts = new Map();
+  #options;
+  #pathToStart;
+
+  /**
+   * @param {Element} root
+   * @param {WalkOptions} options
+   */
+  constructor(root, options = {}) {
+    this.#options = options;
+    this.#pathToStart = new Set(lineageOf(options.from ?? null));
+    this.#stack.push({
+      element: root,
+      children: [root],
+      next: 0,
+      depth: 0,
+      block: root,
+      muted: false,
+      faded: false,
+      showsText: false,
+      keepsBreaks: false,
+      flow: "block",
+      header: options.signpost
+        ? { element: document.documentElement, depth: 0, role: options.signpost, name: "" }
+        : undefined,
+    });
+  }
+
+  get done() {
+    return this.#stack.length === 0;
+  }
+
+  /**
+   * The next lines, of at least `length` characters unless the walk ends first.
+   * @param {number} length
+   */
+  take(length) {
+    while (!this.done && this.#length < length) this.#step();
+    this.#length = 0;
+    return this.#lines.splice(0);
+  }
+
+  #step() {
+    const visit = this.#stack[this.#stack.length - 1];
+    const node = visit.children[visit.next++];
+    if (!node) this.#leave(visit);
+    else if (node === this.#options.until) for (const open of this.#stack) open.children = [];
+    else if (node instanceof Text) this.#addText(node.data, visit);
+    else if (node instanceof Element) this.#enter(node, visit);
+  }
+
+  /** @param {Visit} visit */
+  #leave(visit) {
+    if (visit.flow === "joined") this.#flush(visit);
+    else if (visit.flow === "block") this.#break(visit);
+    this.#stack.pop();
+  }
+
+  /**
+   * @param {string} text
+   * @param {Visit} visit
+   */
+  #addText(text, visit) {
+    if (!visit.showsText) return;
+    this.#run.text += visit.keepsBreaks ? text : text.replace(/\s+/g, " ");
+    this.#run.hasOwnWords ||= /[^\s|·•,/]/.test(text);
+  }
+
+  /**
+   * @param {Element} element
+   * @param {Visit} parent
+   */
+  #enter(element, parent) {
+    if (UNRENDERED_TAGS.has(element.localName) || this.#options.skip?.has(element)) return;
+    if (element.localName === "br") return this.#addText(parent.keepsBreaks ? "\n" : " ", parent);
+    const style = getComputedStyle(element);
+    if (isUndisplayed(element, style) || this.#isWithheld(element)) return;
+
+    const faded = parent.faded || isFaded(element, style);
+    const visible = style.visibility === "visible";
+    const role = visible ? shownRoleOf(element, style) : "";
+    /** @type {Visit} */
+    const visit = { ...parent, element, children: [], next: 0, faded, header: undefined };
+    visit.flow = isInline(style) ? "inline" : "block";
+
+    if (isControl(element, role)) {
+      // A transparent control that takes clicks shows on hover, or lies over its stand-in.
+      if (faded && style.pointerEvents === "none") return;
+      if (!this.#addControl(lineOf(element, role), visit, parent)) return;
+    } else if (EMBED_ROLES.has(role) || role === "progressbar" || role === "meter") {
+      if (!faded && boxesOf(element).length > 0) this.#addNode(lineOf(element, role), parent);
+      return;
+    } else if (role === "img") {
+      const name = faded || parent.muted ? "" : nameOf(element, role);
+      if (name) this.#addNode({ element, depth: 0, role, name }, parent);
+      // A chart's text and links are worth reading.
+      if (name || !(element instanceof SVGElement)) return;
+    } else {
+      if (element instanceof HTMLLabelElement) this.#enterLabel(element, visit, parent);
+      if (captionOf(parent.element) === element) visit.muted = true;
+      this.#enterBlock(role, style, visit, parent);
+    }
+
+    visit.showsText = visible && !faded && !visit.muted && !foldsContent(element, style);
+    visit.keepsBreaks = !this.#joining && style.whiteSpaceCollapse !== "collapse";
+    visit.children = this.#childrenToWalk(element);
+    this.#stack.push(visit);
+  }
+
+  /** @param {Element} element */
+  #isWithheld(element) {
+    const hidden = element.getAttribute("aria-hidden") === "true" || element.hasAttribute("inert");
+    return hidden && !(this.#options.behindModal && !isBrief(element, 20));
+  }
+
+  /** @param {Element} element */
+  #childrenToWalk(element) {
+    const children = (this.#options.children ?? childrenOf)(element);
+    if (!this.#pathToStart.has(element)) return children;
+    const start = children.findIndex((c) => c instanceof Element && this.#pathToStart.has(c));
+    return children.slice(Math.max(start, 0));
+  }
+
+  /**
+   * @param {Line} line
+   * @param {Visit} visit
+   * @param {Visit} parent
+   * @returns {boolean} whether it has content that its line does not show
+   */
+  #addControl(line, visit, parent) {
+    const { element } = line;
+    const hasMoreText = saysMoreThanItsName(line);
+    const hasMore = hasMoreText || (!isEditor(element) && element.querySelector(CONTROL_CSS));
+    if (line.role === "link" && !hasMore && (visit.flow === "inline" || this.#joining)) {
+      // A link stays in its sentence, and has its own line below that.
+      const text = parent.showsText ? collapse(element.textContent) && contentOf(element) : "";
+      const isSign = !hasWords(text) && this.#joining?.role === "heading";
+      if (isSign) return false;
+      this.#run.text += visit.flow === "inline" ? text : ` ${text} `;
+      this.#run.controls.push(line);
+      return false;
+    }
+    if (hasMoreText && line.name.endsWith("…")) line.name = clip(line.name, 40);
+    this.#addNode(line, parent);
+    if (!hasMore) return false;
+    visit.muted = !hasMoreText;
+    visit.flow = "block";
+    if (!this.#joining) Object.assign(visit, { block: element, depth: parent.depth + 1 });
+    return true;
+  }
+
+  /**
+   * @param {HTMLLabelElement} label
+   * @param {Visit} visit
+   * @param {Visit} parent
+   */
+  #enterLabel(label, visit, parent) {
+    const control = label.control;
+    if (!control || control.matches("[aria-label],[aria-labelledby],output")) return;
+    const rendered = control.checkVisibility({ visibilityProperty: true });
+    const isListed = rendered && !isUndisplayed(control, getComputedStyle(control));
+    if (!isListed && !isOperatedByLabel(control)) return;
+    visit.muted = contentOf(label, control).length <= LONGEST_NAME;
+    if (!isListed && !visit.faded) this.#addNode(lineOf(control), parent);
+  }
+
+  /**
+   * @param {string} role
+   * @param {CSSStyleDeclaration} style
+   * @param {Visit} visit
+   * @param {Visit} parent
+   */
+  #enterBlock(role, style, visit, parent) {
+    const { element } = visit;
+    if (this.#joining) {
+      const isCell = CELL_ROLES.has(role) && this.#joining.role === "row";
+      if (isCell && this.#joining.cells++ > 0) this.#run.text += " | ";
+      else if (visit.flow === "block") this.#run.text += " ";
+      return;
+    }
+    const scrollable = visit.flow === "block" && scrollsAlong(element, style, "y");
+    const joins = !scrollable && !this.#pathToStart.has(element) && isOneLine(element, role, style);
+    const header = joins ? undefined : headerOf(element, role, scrollable);
+    if (!joins && !header && visit.flow === "inline") return;
+
+    this.#flush(parent);
+    Object.assign(visit, { block: element, flow: joins ? "joined" : "block", header });
+    if (joins) {
+      const shownRole = role === "heading" || role === "row" || MESSAGE_ROLES.has(role);
+      this.#joining = { element, role: shownRole ? role : "", cells: 0 };
+    } else if (header) {
+      header.depth = visit.depth++;
+    }
+  }
+
+  /**
+   * @param {Line} line
+   * @param {Visit} parent
+   */
+  #addNode(line, parent) {
+    if (this.#joining) {
+      this.#run.text += " ";
+      this.#run.controls.push(line);
+    } else {
+      this.#flush(parent);
+      this.#emit(line, parent.depth);
+    }
+  }
+
+  /** @param {Visit} visit */
+  #break(visit) {
+    if (this.#joining) this.#run.text += " ";
+    else this.#flush(visit);
+  }
+
+  /**
+   * Ends the run of prose.
+   * @param {Visit} visit
+   */
+  #flush(visit) {
+    const { text, hasOwnWords, controls } = this.#run;
+    const role = this.#joining?.role ?? "";
+    const prose = text.includes("\n") ? text.trim() : collapse(text);
+    this.#joining = null;
+    if (text === "" && controls.length === 0) return;
+    this.#run = { text: "", hasOwnWords: false, controls: [] };
+
+    const isShownText = role ? /[^\s|]/.test(prose) : hasOwnWords;
+    if (isShownText) {
+      const element = visit.block;
+      const hasRef = role === "row" && looksClickable(element, getComputedStyle(element));
+      const states = role === "row" ? statesOf(element, role) : undefined;
+      for (const name of piecesOf(prose, LONGEST_PROSE_LINE)) {
+        const part = this.#partCounts.get(element) ?? 0;
+        this.#partCounts.set(element, part + 1);
+        this.#emit(
+          { element, depth: 0, role, name, part: role ? part : part + 1, hasRef, states },
+          visit.depth,
+        );
+      }
+    }
+    for (const control of controls) this.#emit(control, visit.depth + (isShownText ? 1 : 0));
+  }
+
+  /**
+   * @param {Line} line
+   * @param {number} depth
+   */
+  #emit(line, depth) {
+    for (const visit of this.#stack) {
+      if (visit.header) this.#lines.push(visit.header);
+      visit.header = undefined;
+    }
+    line.depth = depth;
+    this.#lines.push(line);
+    this.#length += lengthOf(line);
+  }
+}
