@@ -1,0 +1,201 @@
+//! Finding, starting and ending a local Chromium.
+
+use std::{
+    collections::VecDeque,
+    fs,
+    path::{Path, PathBuf},
+    process::Stdio,
+    sync::Arc,
+    time::Duration,
+};
+
+use parking_lot::Mutex;
+use tokio::{
+    io::{AsyncBufReadExt, BufReader},
+    process::{Child, ChildStderr, Command},
+    time::timeout,
+};
+
+use super::{
+    Session, pipe,
+    protocol::{CloseBrowser, GetVersion},
+};
+use crate::{
+    config::BrowserConfig,
+    error::{Code, Error, Result},
+    platform,
+};
+
+/// A short `timeout_seconds` is meant for pages, and must still let a browser start.
+const LEAST_TIME_TO_START: Duration = Duration::from_secs(10);
+const TIME_TO_CLOSE: Duration = Duration::from_secs(10);
+const STDERR_LINES_KEPT: usize = 12;
+
+const FLAGS: &[&str] = &[
+    "--remote-debugging-pipe",
+    "--no-startup-window",
+    "--no-first-run",
+    "--no-default-browser-check",
+    "--disable-search-engine-choice-screen",
+    "--hide-crash-restore-bubble",
+    // Keeps session cookies, which hold most logins, across a restart.
+    "--restore-last-session",
+    // The system's key store may ask for a password that nobody is there to type.
+    "--password-store=basic",
+    "--use-mock-keychain",
+    // Otherwise clicks before a page's first paint are acknowledged and dropped.
+    "--allow-pre-commit-input",
+    "--disable-back-forward-cache",
+    "--disable-auto-reload",
+    "--disable-smooth-scrolling",
+    "--disable-background-timer-throttling",
+    "--disable-backgrounding-occluded-windows",
+    "--disable-renderer-backgrounding",
+    "--disable-hang-monitor",
+    // No traffic that a page did not ask for.
+    "--disable-background-networking",
+    "--disable-breakpad",
+    "--disable-client-side-phishing-detection",
+    "--disable-component-extensions-with-background-pages",
+    "--disable-component-update",
+    "--disable-default-apps",
+    "--disable-domain-reliability",
+    "--disable-quic",
+    "--disable-sync",
+    "--metrics-recording-only",
+    "--no-pings",
+    "--disable-features=AutofillServerCommunication,MediaRouter,NetworkTimeServiceQuerying,\
+     OptimizationHints,Translate",
+];
+
+/// A browser that we started. Dropping it kills it; [`Process::close`] lets it save first.
+pub struct Process {
+    child: Child,
+    pub session: Session,
+}
+
+impl Process {
+    pub async fn start(config: &BrowserConfig, profile: &Path) -> Result<Self> {
+        let program = find_browser(config.executable())?;
+        prepare_profile(profile)?;
+        let failed = |cause: String| {
+            Error::new(Code::LaunchFailed, format!("{} {cause}", program.display())).next_step(
+                "Mend that, or name another browser as browser.executable_path in config.yaml.",
+            )
+        };
+
+        let mut piped = platform::spawn_piped(command(&program, config.headless, profile))
+            .map_err(|cause| failed(format!("cannot be run: {cause}")))?;
+        let last_words = Arc::default();
+        let stderr =
+            tokio::spawn(keep_last_lines(piped.child.stderr.take(), Arc::clone(&last_words)));
+        let session = Session::connect(pipe::transport(piped.from_browser, piped.to_browser));
+        let mut process = Self { child: piped.child, session };
+
+        let limit = config.timeout().max(LEAST_TIME_TO_START);
+        let what_happened = match timeout(limit, process.session.call(GetVersion {})).await {
+            Ok(Ok(_)) => return Ok(process),
+            Ok(Err(_)) => match timeout(Duration::from_secs(1), process.child.wait()).await {
+                Ok(Ok(status)) => format!("ended at once ({status})"),
+                _ => "closed its DevTools pipe".to_owned(),
+            },
+            Err(_) => format!("did not answer within {} s", limit.as_secs()),
+        };
+        drop(process);
+        // A process that it left behind may hold its stderr open.
+        let _ = timeout(Duration::from_millis(500), stderr).await;
+        let printed = Vec::from(last_words.lock().clone()).join("\n  ");
+        Err(failed(match printed.is_empty() {
+            true => format!("{what_happened} and printed nothing"),
+            false => format!("{what_happened}. It printed:\n  {printed}"),
+        }))
+    }
+
+    /// A signal would lose the cookies that were set last.
+    pub async fn close(&mut self) {
+        self.session.tell(CloseBrowser {});
+        if timeout(TIME_TO_CLOSE, self.child.wait()).await.is_err() {
+            platform::kill_tree(&mut self.child);
+            let _ = self.child.wait().await;
+        }
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        platform::kill_tree(&mut self.child);
+    }
+}
+
+fn find_browser(configured: Option<&PathBuf>) -> Result<PathBuf> {
+    match configured {
+        Some(path) => which::which(path).map_err(|_| {
+            let cause =
+                format!("browser.executable_path is {}, which is no program", path.display());
+            Error::new(Code::NoBrowser, cause)
+                .next_step("Correct it in config.yaml, or remove it to use an installed browser.")
+        }),
+        None => first_installed(platform::browser_candidates()),
+    }
+}
+
+fn first_installed(candidates: Vec<PathBuf>) -> Result<PathBuf> {
+    candidates.into_iter().find_map(|candidate| which::which(candidate).ok()).ok_or_else(|| {
+        Error::new(Code::NoBrowser, "found no Chrome, Chromium, Brave or Edge")
+            .next_step("Install one, or set browser.executable_path in config.yaml.")
+    })
+}
+
+fn prepare_profile(profile: &Path) -> Result<()> {
+    platform::create_private_dir(profile).map_err(Error::storage("create", profile))?;
+    // Restoring the session is for its cookies. Its tabs would load pages that nobody asked for.
+    for saved_tabs in ["Sessions", "Sessions_Encrypted"] {
+        let _ = fs::remove_dir_all(profile.join("Default").join(saved_tabs));
+    }
+    Ok(())
+}
+
+fn command(program: &Path, headless: bool, profile: &Path) -> Command {
+    let mut data_dir = std::ffi::OsString::from("--user-data-dir=");
+    data_dir.push(profile);
+    let mut command = Command::new(program);
+    command.args(FLAGS).arg(data_dir);
+    if headless {
+        command.args(["--headless", "--mute-audio", "--hide-scrollbars"]);
+    }
+    command.arg("--window-size=1280,863");
+    // Chromium refuses to run as root with its sandbox.
+    if platform::is_root() {
+        command.arg("--no-sandbox");
+    }
+    command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::piped());
+    command
+}
+
+/// Also keeps the pipe drained, without which the browser would block on it.
+async fn keep_last_lines(stderr: Option<ChildStderr>, kept: Arc<Mutex<VecDeque<String>>>) {
+    let Some(stderr) = stderr else { return };
+    let mut lines = BufReader::new(stderr).split(b'\n');
+    while let Ok(Some(line)) = lines.next_segment().await {
+        let mut kept = kept.lock();
+        if kept.len() == STDERR_LINES_KEPT {
+            kept.pop_front();
+        }
+        kept.push_back(format!("{:.300}", String::from_utf8_lossy(&line).trim_end()));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_machine_without_a_browser_is_told_what_to_install() {
+        let error = first_installed(vec!["no-such-browser".into()]).unwrap_err();
+        assert_eq!(
+            error.to_string(),
+            "error no_browser: found no Chrome, Chromium, Brave or Edge. \
+             Install one, or set browser.executable_path in config.yaml."
+        );
+    }
+}

@@ -1,0 +1,82 @@
+//! The events that we listen to.
+
+use serde::Deserialize;
+
+use super::types::*;
+use crate::cdp::parse_json;
+
+macro_rules! events {
+    ($($name:literal $event:ident { $($field:ident: $kind:ty),* };)*) => {
+        pub enum Event {
+            $($event($event),)*
+            /// Ours: the target was detached, or the connection closed.
+            SessionEnded,
+        }
+
+        $(
+            #[derive(Deserialize)]
+            #[serde(rename_all = "camelCase")]
+            pub struct $event { $(pub $field: $kind),* }
+        )*
+
+        impl Event {
+            pub(in crate::cdp) fn parse(method: &str, params: &str) -> Option<Self> {
+                let parsed = match method {
+                    $($name => parse_json(params).map(Self::$event),)*
+                    _ => return None,
+                };
+                parsed.inspect_err(|cause| tracing::warn!(%cause, method, "odd event")).ok()
+            }
+        }
+
+        #[cfg(test)]
+        pub(super) const DECLARED: &[super::tests::Declared] =
+            &[$(($name, &[("parameters", &[$(stringify!($field)),*])])),*];
+    };
+}
+
+events! {
+    "Browser.downloadProgress" DownloadProgress { guid: String, state: String };
+    "Browser.downloadWillBegin" DownloadWillBegin { guid: String, suggested_filename: String };
+
+    "Inspector.targetCrashed" Crashed {};
+    "Inspector.targetReloadedAfterCrash" Recovered {};
+    "Log.entryAdded" LogEntryAdded { entry: LogEntry };
+
+    "Network.loadingFailed" LoadingFailed {
+        request_id: String, error_text: String, canceled: Option<bool>
+    };
+    "Network.loadingFinished" LoadingFinished { request_id: String };
+    "Network.requestWillBeSent" RequestSent {
+        request_id: String, loader_id: String, frame_id: Option<String>, request: Request,
+        r#type: Option<String>
+    };
+    "Network.responseReceived" ResponseReceived { request_id: String, response: Response };
+
+    "Page.frameAttached" FrameAttached { frame_id: String, parent_frame_id: String };
+    "Page.frameDetached" FrameDetached { frame_id: String, reason: String };
+    "Page.frameNavigated" FrameNavigated { frame: Frame, r#type: String };
+    "Page.frameRequestedNavigation" NavigationRequested {
+        frame_id: String, disposition: String, url: String
+    };
+    "Page.frameStartedNavigating" NavigationStarted {
+        frame_id: String, url: String, loader_id: String, navigation_type: String
+    };
+    "Page.frameStoppedLoading" StoppedLoading { frame_id: String };
+    "Page.javascriptDialogClosed" DialogClosed {};
+    "Page.javascriptDialogOpening" DialogOpening {
+        message: String, r#type: String, default_prompt: Option<String>
+    };
+    "Page.lifecycleEvent" Lifecycle { frame_id: String, loader_id: String, name: String };
+    "Page.navigatedWithinDocument" NavigatedWithinDocument { frame_id: String, url: String };
+    "Page.windowOpen" WindowOpen {};
+
+    "Runtime.consoleAPICalled" ConsoleCalled { r#type: String, args: Vec<RemoteObject> };
+    "Runtime.exceptionThrown" ExceptionThrown { exception_details: ExceptionDetails };
+    "Runtime.executionContextCreated" ContextCreated { context: Context };
+    "Runtime.executionContextDestroyed" ContextDestroyed { execution_context_unique_id: String };
+    "Runtime.executionContextsCleared" ContextsCleared {};
+
+    "Target.attachedToTarget" AttachedToTarget { session_id: String, target_info: TargetInfo };
+    "Target.detachedFromTarget" DetachedFromTarget { session_id: String };
+}

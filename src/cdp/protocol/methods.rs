@@ -1,0 +1,136 @@
+//! The methods that we call.
+
+use serde::{Deserialize, Serialize, de::IgnoredAny};
+use serde_json::Value;
+
+use super::{Method, types::*};
+
+macro_rules! methods {
+    ($(
+        $name:literal $method:ident { $($(#[$rule:meta])* $field:ident: $kind:ty),* }
+        $(-> $reply:ident { $($answer:ident: $answer_kind:ty),* })?;
+    )*) => {
+        $(
+            #[derive(Serialize, Default)]
+            #[serde(rename_all = "camelCase")]
+            pub struct $method { $($(#[$rule])* pub $field: $kind),* }
+
+            impl Method for $method {
+                const NAME: &'static str = $name;
+                type Reply = methods!(@reply $($reply)?);
+            }
+
+            $(
+                #[derive(Deserialize)]
+                #[serde(rename_all = "camelCase")]
+                pub struct $reply { $(pub $answer: $answer_kind),* }
+            )?
+        )*
+
+        #[cfg(test)]
+        pub(super) const DECLARED: &[super::tests::Declared] = &[$((
+            $name,
+            &[
+                ("parameters", &[$(stringify!($field)),*]),
+                ("returns", &[$($(stringify!($answer)),*)?]),
+            ],
+        )),*];
+    };
+    (@reply) => { IgnoredAny };
+    (@reply $reply:ident) => { $reply };
+}
+
+methods! {
+    "Browser.close" CloseBrowser {};
+    "Browser.getVersion" GetVersion {};
+    "Browser.getWindowForTarget" GetWindow { target_id: String } -> Window { window_id: u64 };
+    "Browser.setDownloadBehavior" SetDownloadBehavior {
+        behavior: &'static str, download_path: String, events_enabled: bool
+    };
+
+    "DOM.getFrameOwner" GetFrameOwner { frame_id: String } -> FrameOwner { backend_node_id: u64 };
+    "DOM.resolveNode" ResolveNode { backend_node_id: u64, execution_context_id: u64 }
+        -> ResolvedNode { object: RemoteObject };
+
+    "Emulation.setDeviceMetricsOverride" SetDeviceMetrics {
+        width: u32, height: u32, device_scale_factor: f64, mobile: bool
+    };
+    "Emulation.setFocusEmulationEnabled" SetFocusEmulation { enabled: bool };
+
+    "Input.dispatchKeyEvent" DispatchKey {
+        r#type: &'static str, modifiers: u8, key: String, code: String, text: String,
+        windows_virtual_key_code: u32, commands: Vec<&'static str>
+    };
+    "Input.dispatchMouseEvent" DispatchMouse {
+        r#type: &'static str, x: f64, y: f64, button: &'static str, buttons: u8, click_count: u8
+    };
+    "Input.insertText" InsertText { text: String };
+
+    "Inspector.enable" EnableInspector {};
+    "Log.enable" EnableLog {};
+    "Network.enable" EnableNetwork {};
+
+    "Page.addScriptToEvaluateOnNewDocument" AddScript { source: String, run_immediately: bool };
+    "Page.captureScreenshot" CaptureScreenshot {
+        format: &'static str,
+        #[serde(skip_serializing_if = "Option::is_none")] quality: Option<u8>,
+        #[serde(skip_serializing_if = "Option::is_none")] clip: Option<Clip>,
+        capture_beyond_viewport: bool, optimize_for_speed: bool
+    } -> Captured { data: String };
+    "Page.createIsolatedWorld" CreateIsolatedWorld { frame_id: String, world_name: &'static str };
+    "Page.enable" EnablePage {};
+    "Page.getFrameTree" GetFrameTree {} -> Frames { frame_tree: FrameTree };
+    "Page.getNavigationHistory" GetHistory {}
+        -> History { current_index: usize, entries: Vec<HistoryEntry> };
+    "Page.handleJavaScriptDialog" HandleDialog {
+        accept: bool, #[serde(skip_serializing_if = "Option::is_none")] prompt_text: Option<String>
+    };
+    "Page.navigate" Navigate { url: String }
+        -> Navigated { error_text: Option<String>, is_download: Option<bool> };
+    "Page.navigateToHistoryEntry" NavigateToEntry { entry_id: u64 };
+    "Page.reload" Reload { ignore_cache: bool };
+    "Page.setLifecycleEventsEnabled" SetLifecycleEvents { enabled: bool };
+    "Page.startScreencast" StartScreencast {
+        format: &'static str, quality: u8, max_width: u32, max_height: u32
+    };
+    "Page.stopLoading" StopLoading {};
+    "Page.stopScreencast" StopScreencast {};
+
+    "Runtime.callFunctionOn" CallFunction {
+        function_declaration: &'static str, arguments: Vec<Value>,
+        #[serde(skip_serializing_if = "Option::is_none")] object_id: Option<String>,
+        #[serde(skip_serializing_if = "Option::is_none")] unique_context_id: Option<String>,
+        await_promise: bool, return_by_value: bool
+    } -> Called { result: RemoteObject, exception_details: Option<ExceptionDetails> };
+    "Runtime.enable" EnableRuntime {};
+    "Runtime.evaluate" Evaluate {
+        expression: String,
+        #[serde(skip_serializing_if = "Option::is_none")] unique_context_id: Option<String>,
+        repl_mode: bool, user_gesture: bool
+    } -> Evaluated { result: RemoteObject, exception_details: Option<ExceptionDetails> };
+    "Runtime.releaseObject" ReleaseObject { object_id: String };
+    "Runtime.releaseObjectGroup" ReleaseObjectGroup { object_group: &'static str };
+    "Runtime.runIfWaitingForDebugger" Resume {};
+    "Runtime.terminateExecution" TerminateExecution {};
+
+    "Target.activateTarget" ActivateTarget { target_id: String };
+    "Target.closeTarget" CloseTarget { target_id: String };
+    "Target.createTarget" CreateTarget { url: &'static str, background: bool }
+        -> Created { target_id: String };
+    "Target.getTargets" GetTargets {} -> Targets { target_infos: Vec<TargetInfo> };
+    "Target.setAutoAttach" SetAutoAttach {
+        auto_attach: bool, wait_for_debugger_on_start: bool, flatten: bool, filter: Value
+    };
+}
+
+impl SetAutoAttach {
+    /// Attaches to each new target of a type, and holds it until [`Resume`].
+    pub fn paused(target_type: &str) -> Self {
+        Self {
+            auto_attach: true,
+            wait_for_debugger_on_start: true,
+            flatten: true,
+            filter: serde_json::json!([{ "type": target_type }]),
+        }
+    }
+}

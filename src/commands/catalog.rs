@@ -1,0 +1,147 @@
+//! The commands with their types erased, and how a call finds and prepares one.
+
+use std::{sync::LazyLock, time::Duration};
+
+use futures_util::future::BoxFuture;
+use serde_json::{Map, Value, json};
+
+use super::{
+    Context, TOPICS, arguments, schema,
+    spec::{Command, Outcome, Spec, time_to_wait},
+};
+use crate::{
+    browser::TabId,
+    error::{Code, Error, Result},
+};
+
+pub const PREFIXES: [&str; 3] = ["browser_", "ext_", "foxxycode_browser_"];
+const DEFAULT_PATIENCE: Duration = Duration::from_secs(5);
+
+pub struct Entry {
+    pub spec: Spec,
+    pub topic: &'static str,
+    /// For the agent.
+    pub description: String,
+    /// For the manual.
+    pub details: String,
+    pub parameters: Value,
+    pub data: fn() -> Value,
+    parse: fn(Value) -> Result<Box<dyn Runnable>>,
+}
+
+/// A command whose arguments have been checked.
+pub struct Prepared {
+    pub arguments: Map<String, Value>,
+    pub tab_id: Option<TabId>,
+    timeout: Option<u32>,
+    command: Box<dyn Runnable>,
+}
+
+trait Runnable: Send {
+    fn time_limit(&self, usual: Duration) -> Duration;
+    fn run(self: Box<Self>, cx: &Context) -> BoxFuture<'_, Result<Outcome<Value>>>;
+}
+
+impl<C: Command> Runnable for C {
+    fn time_limit(&self, usual: Duration) -> Duration {
+        Command::time_limit(self, usual)
+    }
+
+    fn run(self: Box<Self>, cx: &Context) -> BoxFuture<'_, Result<Outcome<Value>>> {
+        Box::pin(async move { Command::run(*self, cx).await.map(Outcome::into_json) })
+    }
+}
+
+pub fn entry<C: Command>() -> Entry {
+    let mut parameters = schema::of::<C>();
+    let comment = parameters.as_object_mut().and_then(|root| root.shift_remove("description"));
+    let comment = comment.as_ref().and_then(Value::as_str).unwrap_or_default();
+    let (description, details) = comment.split_once("\n\n").unwrap_or((comment, ""));
+
+    let number = json!({ "type": "integer", "minimum": 0, "maximum": u32::MAX });
+    if C::SPEC.waits_for_target {
+        parameters["properties"]["timeout"] = number.clone();
+    }
+    if C::SPEC.takes_tab_id() {
+        parameters["properties"]["tabId"] = number;
+    }
+    Entry {
+        spec: C::SPEC,
+        topic: "",
+        description: description.replace('\n', " "),
+        details: details.into(),
+        parameters,
+        data: schema::of_result::<C::Data>,
+        parse: |arguments| match serde_path_to_error::deserialize::<_, C>(arguments) {
+            Ok(command) => Ok(Box::new(command)),
+            Err(cause) => Err(Error::new(Code::BadArgument, cause.to_string())),
+        },
+    }
+}
+
+pub fn entries() -> &'static [Entry] {
+    static ENTRIES: LazyLock<Vec<Entry>> = LazyLock::new(|| {
+        let in_topic = |(topic, commands): &super::Topic| {
+            commands().into_iter().map(|entry| Entry { topic, ..entry }).collect::<Vec<_>>()
+        };
+        TOPICS.iter().flat_map(in_topic).collect()
+    });
+    &ENTRIES
+}
+
+/// Finds a command by any of its names.
+pub fn lookup(name: &str) -> Result<&'static Entry> {
+    let bare = PREFIXES.iter().find_map(|prefix| name.strip_prefix(prefix)).unwrap_or(name);
+    let bare = bare.replace('-', "_");
+    entries().iter().find(|entry| entry.spec.name == bare).ok_or_else(|| {
+        let near = arguments::nearest(&bare, entries().iter().map(|entry| entry.spec.name));
+        let guess = near.map(|near| format!("Did you mean browser_{near}? ")).unwrap_or_default();
+        Error::new(Code::UnknownCommand, format!("there is no command {name:.80?}"))
+            .next_step(format!("{guess}browser_commands lists those that are not tools."))
+    })
+}
+
+impl Entry {
+    pub fn full_name(&self) -> String {
+        format!("browser_{}", self.spec.name)
+    }
+
+    pub fn prepare(&self, given: Value) -> Result<Prepared> {
+        let arguments = arguments::check(given, &self.parameters).map_err(|cause| {
+            Error::new(Code::BadArgument, cause)
+                .next_step(format!("Call it as {}.", self.signature()))
+        })?;
+        let number = |name, applies: bool| {
+            let number = arguments.get(name).and_then(Value::as_u64).filter(|_| applies);
+            number.and_then(|number| u32::try_from(number).ok())
+        };
+        Ok(Prepared {
+            tab_id: number("tabId", self.spec.takes_tab_id()),
+            timeout: number("timeout", self.spec.waits_for_target),
+            command: (self.parse)(arguments.clone().into())?,
+            arguments,
+        })
+    }
+
+    /// `browser_fill(selector, text, submit?)`
+    pub fn signature(&self) -> String {
+        let names = schema::fields(&self.parameters)
+            .map(|field| format!("{}{}", field.name, if field.required { "" } else { "?" }));
+        format!("{}({})", self.full_name(), names.collect::<Vec<_>>().join(", "))
+    }
+}
+
+impl Prepared {
+    /// How long its target is waited for.
+    pub fn patience(&self) -> Duration {
+        self.timeout.map_or(DEFAULT_PATIENCE, |timeout| Duration::from_millis(timeout.into()))
+    }
+
+    pub fn time_limit(&self, usual: Duration) -> Duration {
+        self.command.time_limit(self.timeout.map_or(usual, |timeout| time_to_wait(timeout, usual)))
+    }
+
+    pub fn run(self, cx: &Context) -> BoxFuture<'_, Result<Outcome<Value>>> {
+        self.command.run(cx)
+    }
+}

@@ -1,0 +1,60 @@
+//! The catalog: each command is declared once, and every front is derived from it.
+//!
+//! A command is a struct of parameters, its [`Command`] impl, and its place in its topic's list.
+//! The struct's first comment paragraph is what an agent reads; the rest goes into the manual.
+
+mod arguments;
+mod capture;
+mod catalog;
+mod context;
+mod forms;
+pub mod foxxycode;
+mod input;
+pub mod manual;
+mod navigation;
+mod reading;
+pub mod schema;
+mod scripts;
+mod session;
+mod spec;
+mod tabs;
+pub mod toolsets;
+mod waits;
+
+pub use catalog::{Entry, PREFIXES, Prepared, entries, lookup};
+pub use context::{Caller, Context, Gathered};
+pub use spec::{Access, Effect, Outcome, Spec};
+
+/// What the file of a topic needs.
+mod prelude {
+    pub use std::time::Duration;
+
+    pub use schemars::JsonSchema;
+    pub use serde::{Deserialize, Serialize};
+
+    pub use super::{
+        catalog::{Entry, entry},
+        context::Context,
+        spec::{Access, Command, Done, Outcome, Spec, time_to_wait},
+    };
+    pub use crate::{
+        error::{Code, Error, Result},
+        journal::EventType,
+        report::text::{clip, count, lines, one_line, quote},
+    };
+}
+
+/// A topic's title, and its commands.
+type Topic = (&'static str, fn() -> Vec<Entry>);
+
+const TOPICS: &[Topic] = &[
+    ("Navigation", navigation::commands),
+    ("Reading", reading::commands),
+    ("Pointer and keys", input::commands),
+    ("Forms", forms::commands),
+    ("Waiting", waits::commands),
+    ("Capture", capture::commands),
+    ("Scripts and console", scripts::commands),
+    ("Tabs", tabs::commands),
+    ("Session", session::commands),
+];

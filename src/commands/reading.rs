@@ -1,0 +1,235 @@
+//! Looking at a page.
+
+use super::prelude::*;
+use crate::{
+    engine::{Page, Reading, Target},
+    report::{
+        Node,
+        paging::{Position, lines_within, node_page},
+        text::{length, page_line},
+    },
+};
+
+/// `find` is a glance, and leaves most of a read's budget unspent.
+const SECTION_BUDGET: usize = 2000;
+
+pub fn commands() -> Vec<Entry> {
+    vec![entry::<Snapshot>(), entry::<Find>(), entry::<ReadPage>()]
+}
+
+/// Show the page as a tree with refs. Seldom needed after an action, whose reply has the changes.
+///
+/// A page that fits the budget is shown whole. A longer one starts at the URL's anchor or the
+/// viewport, and ends with a map of the rest and a cursor. With a heading as its selector, it
+/// starts at that heading.
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Snapshot {
+    /// Only this part
+    #[schemars(length(min = 1))]
+    selector: Option<String>,
+    /// Continues any reply that ended in a cursor
+    #[schemars(length(min = 1))]
+    cursor: Option<String>,
+    #[schemars(range(min = 200, max = 2_000_000))]
+    max_chars: Option<u32>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Tree {
+    url: String,
+    title: String,
+    snapshot: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    cursor: Option<String>,
+}
+
+impl Command for Snapshot {
+    const SPEC: Spec = Spec::reads("snapshot", EventType::Read, "Took a snapshot").listed();
+    type Data = Tree;
+
+    async fn run(self, cx: &Context) -> Result<Outcome<Tree>> {
+        let page = cx.page().await?;
+        // A snapshot shows what has changed by showing what there is.
+        cx.gathered.lock().report.late = Default::default();
+        let budget = cx.read_budget(self.max_chars);
+        let identity = page.identity().await;
+        let cursors = &cx.session().cursors;
+        let (text, cursor) = if let Some(cursor) = self.cursor {
+            let part = cursors.follow(&cursor, budget).await?;
+            (part.text, part.cursor)
+        } else {
+            let heading = page_line(&identity.title, &identity.url, budget);
+            let room = budget - length(&heading) - 1;
+            let scope = scope_of(page, self.selector.as_deref()).await?;
+            let is_whole_page = scope.is_none();
+            let part =
+                cursors.show(Reading::begin(&page.tab, scope, room, false).await?, room).await?;
+            if is_whole_page {
+                page.mark_seen().await;
+            }
+            (lines([heading, part.text]), part.cursor)
+        };
+        Outcome::new(
+            text.clone(),
+            Tree { url: identity.url, title: identity.title, snapshot: text, cursor },
+        )
+    }
+}
+
+/// Search the whole page for words: ranked hits with refs, and the text around the best.
+#[derive(Deserialize, JsonSchema)]
+struct Find {
+    #[schemars(length(min = 1))]
+    text: String,
+    #[serde(default = "usual_limit")]
+    #[schemars(range(min = 1, max = 200))]
+    limit: u32,
+}
+
+fn usual_limit() -> u32 {
+    8
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Hits {
+    total: usize,
+    hits: Vec<Hit>,
+    section: String,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Hit {
+    r#ref: Option<String>,
+    role: String,
+    text: String,
+}
+
+impl Command for Find {
+    const SPEC: Spec = Spec::reads("find", EventType::Read, "Searched for").listed();
+    type Data = Hits;
+
+    async fn run(self, cx: &Context) -> Result<Outcome<Hits>> {
+        let refs = cx.refs();
+        let mut found = cx.page().await?.search(&self.text, self.limit as usize).await?;
+        let budget = cx.read_budget(None);
+        let words = quote(&clip(&self.text, 80));
+        let mut listed = vec![match (found.total, found.folded.is_empty()) {
+            (0, true) => format!("no hits for {words}"),
+            (0, false) => {
+                format!("no visible hits for {words}; open one of these closed sections:")
+            }
+            (total, _) => format!("{} for {words}", count(total, "hit")),
+        }];
+        listed.extend(found.folded.iter().map(|summary| summary.line(refs)));
+        listed.extend(found.hits.iter().map(|hit| {
+            let under = hit.under.as_ref().map(|under| format!(" under {}", quote(under)));
+            hit.line.state(refs) + &under.unwrap_or_default()
+        }));
+        let (listed, unlisted) = lines_within(&listed, budget * 2 / 3);
+        let left_out = found.total.saturating_sub(found.hits.len()) + unlisted.len();
+        let more =
+            (left_out > 0).then(|| format!("and {left_out} more: add words, or raise limit"));
+
+        let shallowest = found.section.iter().map(|node| node.depth).min().unwrap_or_default();
+        found.section.iter_mut().for_each(|node| node.depth = node.depth - shallowest + 1);
+        let room = SECTION_BUDGET.min((budget / 3).saturating_sub(120));
+        let (section, next) = node_page(&found.section, Position::default(), room, refs);
+        let is_cut = next.node < found.section.len();
+        let section_lines = (!section.is_empty()).then(|| {
+            let rest = if is_cut {
+                "not shown: the rest; browser_snapshot with the hit's ref has it"
+            } else {
+                ""
+            };
+            lines(["around the best hit:", &section, rest])
+        });
+
+        let hit = |Node { handle, role, name, .. }| Hit {
+            r#ref: handle.map(|handle| refs.name(handle)),
+            role,
+            text: name,
+        };
+        let text = lines(listed.iter().chain(&more).chain(&section_lines));
+        let hits = found.hits.into_iter().map(|each| hit(each.line)).collect();
+        Outcome::new(text, Hits { total: found.total, hits, section })
+    }
+}
+
+/// Read the visible text of the page or of one part. Markdown keeps link addresses.
+///
+/// Leaves out what a person cannot see, scripts, SVG and frames. Each visible frame is named
+/// with a ref, by which it can be read.
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct ReadPage {
+    #[schemars(length(min = 1))]
+    selector: Option<String>,
+    #[serde(default)]
+    format: Format,
+    #[schemars(length(min = 1))]
+    cursor: Option<String>,
+    #[schemars(range(min = 200, max = 2_000_000))]
+    max_chars: Option<u32>,
+}
+
+#[derive(Default, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+enum Format {
+    #[default]
+    Text,
+    Markdown,
+    Html,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Content {
+    content: String,
+    url: String,
+    title: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    cursor: Option<String>,
+}
+
+impl Command for ReadPage {
+    const SPEC: Spec = Spec::reads("read_page", EventType::Read, "Read the page").listed();
+    type Data = Content;
+
+    async fn run(self, cx: &Context) -> Result<Outcome<Content>> {
+        let page = cx.page().await?;
+        let budget = cx.read_budget(self.max_chars);
+        let identity = page.identity().await;
+        let cursors = &cx.session().cursors;
+        let (text, content, cursor) = if let Some(cursor) = self.cursor {
+            let part = cursors.follow(&cursor, budget).await?;
+            (part.text, part.whole.as_deref().unwrap_or_default().to_owned(), part.cursor)
+        } else {
+            let read =
+                page.read(scope_of(page, self.selector.as_deref()).await?, &self.format).await?;
+            let frames: Vec<_> = read
+                .frames
+                .iter()
+                .map(|frame| format!("frame, read by its ref: {}", frame.label(cx.refs())))
+                .collect();
+            let heading = lines(
+                [
+                    &[page_line(&identity.title, &identity.url, budget)],
+                    lines_within(&frames, budget / 8).0,
+                ]
+                .concat(),
+            );
+            let part =
+                cursors.show_text(&read.content, budget.saturating_sub(length(&heading) + 1));
+            (lines([heading, part.text]), read.content, part.cursor)
+        };
+        Outcome::new(text, Content { content, url: identity.url, title: identity.title, cursor })
+    }
+}
+
+/// A read does not wait for its element: what is not there is an answer too.
+pub async fn scope_of(page: &Page, selector: Option<&str>) -> Result<Option<Target>> {
+    match selector {
+        Some(selector) => page.locate_now(selector).await.map(Some),
+        None => Ok(None),
+    }
+}

@@ -1,0 +1,136 @@
+//! Running scripts, and reading the console.
+
+use serde_json::Value;
+
+use super::prelude::*;
+use crate::{
+    engine::World,
+    report::{ConsoleEntry, text::length},
+};
+
+pub fn commands() -> Vec<Entry> {
+    vec![entry::<ExecuteJs>(), entry::<Evaluate>(), entry::<Console>()]
+}
+
+/// Run JavaScript and return the value of its last statement, awaited.
+///
+/// It is not subject to the page's content security policy. `await` works at the top level, and
+/// `return` does not. The reply also tells what changed on the page.
+#[derive(Deserialize, JsonSchema)]
+struct ExecuteJs {
+    #[schemars(length(min = 1))]
+    code: String,
+    /// MAIN sees the page's own variables
+    world: Option<World>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Returned {
+    result: Value,
+}
+
+impl Command for ExecuteJs {
+    const SPEC: Spec = Spec::scripts("execute_js", "Ran a script").private(&["code"]).listed();
+    type Data = Returned;
+
+    async fn run(self, cx: &Context) -> Result<Outcome<Returned>> {
+        returned(cx, cx.page().await?.execute(&self.code, self.world.unwrap_or_default()).await?)
+    }
+}
+
+/// Evaluate an expression in the page's own world, and return only its value.
+#[derive(Deserialize, JsonSchema)]
+struct Evaluate {
+    #[schemars(length(min = 1))]
+    expression: String,
+}
+
+impl Command for Evaluate {
+    const SPEC: Spec =
+        Spec::scripts("evaluate", "Evaluated an expression").private(&["expression"]);
+    type Data = Returned;
+
+    async fn run(self, cx: &Context) -> Result<Outcome<Returned>> {
+        returned(cx, cx.page().await?.evaluate(&self.expression, World::Main).await?)
+    }
+}
+
+fn returned(cx: &Context, result: Value) -> Result<Outcome<Returned>> {
+    let budget = cx.read_budget(None);
+    let json = one_line(&result.to_string());
+    let text = match length(&json) + 10 <= budget {
+        true => format!("result: {json}"),
+        false => format!(
+            "result:\n{}",
+            cx.session().cursors.show_text(&json, budget.saturating_sub(10)).text
+        ),
+    };
+    Outcome::new(text, Returned { result })
+}
+
+/// List the tab's console messages and uncaught exceptions.
+///
+/// A tab keeps its last 1,000 entries, each of up to 2,000 characters.
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Console {
+    /// The least severe to list
+    level: Option<Level>,
+    /// Only entries that contain this
+    #[schemars(length(min = 1))]
+    text: Option<String>,
+    /// The newest so many, default 100
+    #[schemars(range(min = 1))]
+    limit: Option<u32>,
+    #[schemars(length(min = 1))]
+    cursor: Option<String>,
+}
+
+#[derive(Clone, Copy, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+enum Level {
+    Log,
+    Warning,
+    Error,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Entries {
+    entries: Vec<ConsoleEntry>,
+    dropped: usize,
+}
+
+impl Command for Console {
+    const SPEC: Spec =
+        Spec::reads("console", EventType::Read, "Read the console").access(Access::Tab).listed();
+    type Data = Entries;
+
+    async fn run(self, cx: &Context) -> Result<Outcome<Entries>> {
+        let (mut entries, dropped) = cx.page().await?.tab.console();
+        let least = self.level.map_or(0, |level| level as u8);
+        let words = self.text.unwrap_or_default().to_lowercase();
+        entries.retain(|entry| {
+            entry.severity() >= least && entry.text.to_lowercase().contains(&words)
+        });
+        let older = entries.len().saturating_sub(self.limit.unwrap_or(100) as usize);
+        entries.drain(..older);
+
+        let budget = cx.read_budget(None);
+        let cursors = &cx.session().cursors;
+        let text = if let Some(cursor) = self.cursor {
+            cursors.follow(&cursor, budget).await?.text
+        } else {
+            let mut heading = format!("console: {}", count(entries.len(), "line"));
+            if older > 0 {
+                heading += &format!("; a higher limit shows {older} older");
+            }
+            if dropped > 0 {
+                heading += &format!("; the oldest {dropped} were dropped");
+            }
+            let listed: Vec<_> = entries.iter().map(|entry| entry.line(usize::MAX)).collect();
+            let room = budget.saturating_sub(length(&heading) + 1);
+            lines([heading, cursors.show_lines(&listed, room)])
+        };
+        Outcome::new(text, Entries { entries, dropped })
+    }
+}

@@ -1,0 +1,190 @@
+//! Commands about commands, and the end of a session's browser.
+
+use serde_json::{Map, Value};
+
+use super::{Caller, Effect, lookup, manual, prelude::*, toolsets};
+use crate::hub::dispatch;
+
+pub fn commands() -> Vec<Entry> {
+    vec![entry::<Batch>(), entry::<Commands>(), entry::<Close>()]
+}
+
+/// Run any commands in order, listed as tools or not. Stops at the first failure; one report.
+///
+/// Each step is checked, recorded and timed as if it were called alone, and all are checked for
+/// bad arguments before the first runs. Reads share one read's budget.
+#[derive(Deserialize, JsonSchema)]
+struct Batch {
+    #[schemars(length(min = 1, max = 100))]
+    steps: Vec<Step>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Step {
+    /// Such as click or browser_click
+    #[schemars(length(min = 1))]
+    command: String,
+    params: Option<Map<String, Value>>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Steps {
+    steps: Vec<StepResult>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct StepResult {
+    command: String,
+    success: bool,
+    data: Value,
+}
+
+impl Step {
+    fn params(&self) -> Value {
+        self.params.clone().unwrap_or_default().into()
+    }
+
+    fn entry(&self) -> Result<&'static Entry> {
+        let entry = lookup(&self.command)?;
+        if entry.spec.name == Batch::SPEC.name {
+            return Err(Error::new(Code::BadArgument, "a batch cannot hold a batch")
+                .next_step("List its steps."));
+        }
+        entry.prepare(self.params()).map(|_| entry)
+    }
+}
+
+impl Command for Batch {
+    const SPEC: Spec =
+        Spec::manages("batch", EventType::Unknown, "Ran a batch").private(&["steps"]).listed();
+    type Data = Steps;
+
+    fn time_limit(&self, usual: Duration) -> Duration {
+        self.steps
+            .iter()
+            .map(|step| dispatch::longest_time(&step.command, step.params(), usual))
+            .sum()
+    }
+
+    async fn run(self, cx: &Context) -> Result<Outcome<Steps>> {
+        let mut entries = Vec::new();
+        for (step, number) in self.steps.iter().zip(1..) {
+            entries.push(step.entry().map_err(|error| {
+                error.progress(format!("no step was run: step {number} is wrong"))
+            })?);
+        }
+        let reads = entries
+            .iter()
+            .filter(|entry| matches!(entry.spec.effect, Effect::Reads | Effect::Scripts))
+            .count();
+        let caller = Caller {
+            read_budget: (cx.caller.read_budget / reads.max(1)).max(200),
+            ..cx.caller.clone()
+        };
+
+        let (mut texts, mut results, mut error) = (Vec::new(), Vec::new(), None);
+        for ((step, entry), number) in self.steps.iter().zip(entries).zip(1..) {
+            let (outcome, gathered) = dispatch::run_step(&caller, entry, step.params()).await;
+            cx.gathered.lock().append(gathered);
+            results.push(StepResult {
+                command: entry.full_name(),
+                success: outcome.error.is_none(),
+                data: outcome.data,
+            });
+            if !outcome.text.is_empty() {
+                texts.push(format!("{number}. {}", outcome.text));
+            }
+            if let Some(failure) = outcome.error {
+                let own =
+                    failure.progress.as_ref().map(|own| format!(": {own}")).unwrap_or_default();
+                let place = format!(
+                    "stopped at step {number} of {} ({}){own}",
+                    self.steps.len(),
+                    entry.spec.name
+                );
+                error = Some(failure.progress(place));
+                break;
+            }
+        }
+        Ok(Outcome { text: lines(texts), data: Steps { steps: results }, error })
+    }
+}
+
+/// List the commands that are not tools (run them with browser_batch), or explain one.
+#[derive(Deserialize, JsonSchema)]
+struct Commands {
+    #[schemars(length(min = 1))]
+    name: Option<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct CommandList {
+    commands: Vec<Described>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Described {
+    name: String,
+    topic: &'static str,
+    description: String,
+    parameters: Value,
+    data: Value,
+}
+
+impl Command for Commands {
+    const SPEC: Spec = Spec::reads("commands", EventType::Read, "Listed commands")
+        .access(Access::Session)
+        .listed();
+    type Data = CommandList;
+
+    async fn run(self, cx: &Context) -> Result<Outcome<CommandList>> {
+        let (text, entries) = if let Some(name) = self.name {
+            let entry = lookup(&name)?;
+            (manual::explain(entry), vec![entry])
+        } else {
+            let unlisted = toolsets::unlisted(cx.caller.tools);
+            let summaries = lines(
+                unlisted
+                    .iter()
+                    .map(|entry| format!("{}: {}", entry.signature(), entry.description)),
+            );
+            (
+                if unlisted.is_empty() {
+                    "every command is listed as a tool".into()
+                } else {
+                    summaries
+                },
+                unlisted,
+            )
+        };
+        let described = |entry: &Entry| Described {
+            name: entry.full_name(),
+            description: entry.description.clone(),
+            topic: entry.topic,
+            parameters: entry.parameters.clone(),
+            data: (entry.data)(),
+        };
+        let listed: Vec<_> = text.lines().map(String::from).collect();
+        let text = cx.session().cursors.show_lines(&listed, cx.read_budget(None));
+        Outcome::new(text, CommandList { commands: entries.into_iter().map(described).collect() })
+    }
+}
+
+/// Close the session's browser. Its profile, with cookies and logins, is kept.
+#[derive(Deserialize, JsonSchema)]
+struct Close {}
+
+impl Command for Close {
+    const SPEC: Spec = Spec::manages("close", EventType::Tab, "Closed the browser");
+    type Data = Done;
+
+    fn time_limit(&self, usual: Duration) -> Duration {
+        // Cutting it short would kill the browser before it has saved its cookies.
+        usual.max(Duration::from_secs(30))
+    }
+
+    async fn run(self, cx: &Context) -> Result<Outcome<Done>> {
+        cx.caller.session.close_browser().await;
+        Outcome::done("browser closed")
+    }
+}

@@ -1,0 +1,181 @@
+//! What a command declares about itself. The dispatcher enforces it, so no handler can forget.
+
+use std::time::Duration;
+
+use schemars::JsonSchema;
+use serde::{Serialize, de::DeserializeOwned};
+use serde_json::Value;
+
+use super::Context;
+use crate::{
+    error::{Error, Result},
+    journal::EventType,
+};
+
+pub trait Command: DeserializeOwned + JsonSchema + Send + 'static {
+    const SPEC: Spec;
+    /// The reply's `data`.
+    type Data: Serialize + JsonSchema;
+
+    /// The deadline, for a command that may need more than the usual.
+    fn time_limit(&self, usual: Duration) -> Duration {
+        usual
+    }
+
+    fn run(self, cx: &Context) -> impl Future<Output = Result<Outcome<Self::Data>>> + Send;
+}
+
+/// A deadline that leaves room to wait this long and then report.
+pub fn time_to_wait(milliseconds: u32, usual: Duration) -> Duration {
+    usual.max(Duration::from_millis(milliseconds.into()) + Duration::from_secs(8))
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Effect {
+    /// Changes nothing.
+    Reads,
+    /// Does what a person would. Its reply says if nothing changed, and may have a screenshot.
+    Acts,
+    /// May change anything, and often is not meant to.
+    Scripts,
+    /// Changes the session or its tabs, not a page.
+    Manages,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Access {
+    /// Waits its turn in the tab, and needs a page that answers: an open dialog stops it.
+    Page,
+    /// Waits its turn in the tab, whatever state the page is in.
+    Turn,
+    /// Uses a tab at once, while other commands run in it.
+    Tab,
+    /// Uses the browser, but none of its tabs.
+    Browser,
+    /// Does not start a browser.
+    Session,
+}
+
+#[derive(Clone, Copy)]
+pub struct Spec {
+    /// Without the `browser_` prefix.
+    pub name: &'static str,
+    pub effect: Effect,
+    pub access: Access,
+    pub event: EventType,
+    /// The journal's title, before the main argument.
+    pub title: &'static str,
+    /// In the default tool list.
+    pub listed: bool,
+    /// Takes `timeout`, the time for which its target is waited for.
+    pub waits_for_target: bool,
+    /// Parameters that stay out of the journal.
+    pub private: &'static [&'static str],
+    /// Parameters that must pass the URL rule.
+    pub urls: &'static [&'static str],
+}
+
+impl Spec {
+    const fn new(
+        effect: Effect,
+        name: &'static str,
+        event: EventType,
+        title: &'static str,
+    ) -> Self {
+        let (listed, waits_for_target) = (false, false);
+        Self {
+            name,
+            effect,
+            access: Access::Page,
+            event,
+            title,
+            listed,
+            waits_for_target,
+            private: &[],
+            urls: &[],
+        }
+    }
+
+    pub const fn reads(name: &'static str, event: EventType, title: &'static str) -> Self {
+        Self::new(Effect::Reads, name, event, title)
+    }
+
+    pub const fn acts(name: &'static str, event: EventType, title: &'static str) -> Self {
+        Self::new(Effect::Acts, name, event, title)
+    }
+
+    pub const fn scripts(name: &'static str, title: &'static str) -> Self {
+        Self::new(Effect::Scripts, name, EventType::Script, title)
+    }
+
+    pub const fn manages(name: &'static str, event: EventType, title: &'static str) -> Self {
+        Self::new(Effect::Manages, name, event, title).access(Access::Session)
+    }
+
+    pub const fn access(self, access: Access) -> Self {
+        Self { access, ..self }
+    }
+
+    pub const fn listed(self) -> Self {
+        Self { listed: true, ..self }
+    }
+
+    pub const fn waits_for_target(self) -> Self {
+        Self { waits_for_target: true, ..self }
+    }
+
+    pub const fn private(self, private: &'static [&'static str]) -> Self {
+        Self { private, ..self }
+    }
+
+    pub const fn urls(self, urls: &'static [&'static str]) -> Self {
+        Self { urls, ..self }
+    }
+
+    pub fn takes_tab_id(&self) -> bool {
+        matches!(self.access, Access::Page | Access::Turn | Access::Tab)
+    }
+}
+
+/// What a handler has to say. What the page did in response is added for it.
+pub struct Outcome<Data> {
+    pub text: String,
+    pub data: Data,
+    /// For a command that failed and still has something to show.
+    pub error: Option<Error>,
+}
+
+impl<Data> Outcome<Data> {
+    pub fn new(text: impl Into<String>, data: Data) -> Result<Self> {
+        Ok(Self { text: text.into(), data, error: None })
+    }
+
+    pub fn into_json(self) -> Outcome<Value>
+    where
+        Data: Serialize,
+    {
+        Outcome {
+            text: self.text,
+            data: serde_json::to_value(self.data).unwrap_or_default(),
+            error: self.error,
+        }
+    }
+}
+
+impl From<Error> for Outcome<Value> {
+    fn from(error: Error) -> Self {
+        Self { text: String::new(), data: Value::Null, error: Some(error) }
+    }
+}
+
+/// Wolffish's data for a command that has no other result.
+#[derive(Serialize, JsonSchema)]
+pub struct Done {
+    pub success: bool,
+}
+
+impl Outcome<Done> {
+    pub fn done(text: impl Into<String>) -> Result<Self> {
+        Self::new(text, Done { success: true })
+    }
+}

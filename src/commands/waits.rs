@@ -1,0 +1,218 @@
+//! Waiting. A wait that runs out is a success with `timedOut`, and its text says so.
+
+use serde_json::Value;
+use tokio::time::Instant;
+
+use super::prelude::*;
+
+const ELEMENT_TIMEOUT: u32 = 10_000;
+const PAGE_TIMEOUT: u32 = 30_000;
+const IDLE_TIME: u32 = 500;
+
+pub fn commands() -> Vec<Entry> {
+    vec![
+        entry::<WaitFor>(),
+        entry::<WaitForNavigation>(),
+        entry::<WaitForNetworkIdle>(),
+        entry::<Wait>(),
+    ]
+}
+
+const fn wait_spec(name: &'static str, title: &'static str) -> Spec {
+    Spec::reads(name, EventType::Wait, title).access(Access::Turn)
+}
+
+fn milliseconds(count: u32) -> Duration {
+    Duration::from_millis(count.into())
+}
+
+/// Wait for something slow to appear, such as text=Done. Actions already wait for their own effects.
+#[derive(Deserialize, JsonSchema)]
+struct WaitFor {
+    #[schemars(length(min = 1))]
+    selector: String,
+    /// In ms, default 10000
+    timeout: Option<u32>,
+    #[serde(default)]
+    visible: bool,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Found {
+    found: bool,
+    elapsed: u64,
+    timed_out: bool,
+}
+
+impl Command for WaitFor {
+    const SPEC: Spec = wait_spec("wait_for", "Waited for").listed();
+    type Data = Found;
+
+    fn time_limit(&self, usual: Duration) -> Duration {
+        time_to_wait(self.timeout.unwrap_or(ELEMENT_TIMEOUT), usual)
+    }
+
+    async fn run(self, cx: &Context) -> Result<Outcome<Found>> {
+        let page = cx.page().await?;
+        let (timeout, began) = (self.timeout.unwrap_or(ELEMENT_TIMEOUT), Instant::now());
+        let node =
+            page.wait_for_element(&self.selector, self.visible, milliseconds(timeout)).await?;
+        let elapsed = began.elapsed().as_millis() as u64;
+        let text = match &node {
+            Some(node) => format!("found {} after {elapsed} ms", node.label(cx.refs())),
+            None => format!(
+                "timed out after {timeout} ms: {} did not appear",
+                one_line(&clip(&self.selector, 200))
+            ),
+        };
+        Outcome::new(text, Found { found: node.is_some(), elapsed, timed_out: node.is_none() })
+    }
+}
+
+/// Wait until the page loads another or changes its URL.
+///
+/// A navigation that no reply has told of yet counts, so one that is quicker than this call is
+/// not missed.
+#[derive(Deserialize, JsonSchema)]
+struct WaitForNavigation {
+    /// In ms, default 30000
+    timeout: Option<u32>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Reached {
+    url: String,
+    title: String,
+    timed_out: bool,
+}
+
+impl Command for WaitForNavigation {
+    const SPEC: Spec = wait_spec("wait_for_navigation", "Waited for a navigation");
+    type Data = Reached;
+
+    fn time_limit(&self, usual: Duration) -> Duration {
+        time_to_wait(self.timeout.unwrap_or(PAGE_TIMEOUT), usual)
+    }
+
+    async fn run(self, cx: &Context) -> Result<Outcome<Reached>> {
+        let page = cx.page().await?;
+        let timeout = self.timeout.unwrap_or(PAGE_TIMEOUT);
+        let moved = page.wait_for_navigation(milliseconds(timeout)).await?;
+        let text = if moved {
+            "the page navigated".into()
+        } else {
+            format!("timed out after {timeout} ms: the page did not navigate")
+        };
+        let identity = page.identity().await;
+        Outcome::new(text, Reached { url: identity.url, title: identity.title, timed_out: !moved })
+    }
+}
+
+/// Wait until no request has been in flight for a while.
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct WaitForNetworkIdle {
+    /// In ms, default 30000
+    timeout: Option<u32>,
+    /// How long the network must be still, in ms, default 500
+    idle_time: Option<u32>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Idle {
+    success: bool,
+    timed_out: bool,
+}
+
+impl Command for WaitForNetworkIdle {
+    const SPEC: Spec = wait_spec("wait_for_network_idle", "Waited for the network");
+    type Data = Idle;
+
+    fn time_limit(&self, usual: Duration) -> Duration {
+        time_to_wait(self.timeout.unwrap_or(PAGE_TIMEOUT), usual)
+    }
+
+    async fn run(self, cx: &Context) -> Result<Outcome<Idle>> {
+        let timeout = self.timeout.unwrap_or(PAGE_TIMEOUT);
+        let quiet = milliseconds(self.idle_time.unwrap_or(IDLE_TIME));
+        let is_idle = cx.page().await?.wait_for_network_idle(quiet, milliseconds(timeout)).await;
+        let text = if is_idle {
+            "the network is idle".into()
+        } else {
+            format!("timed out after {timeout} ms: the network is still busy")
+        };
+        Outcome::new(text, Idle { success: true, timed_out: !is_idle })
+    }
+}
+
+/// Sleep, or do any of the other waits.
+///
+/// Without a `type` it waits for the `selector` if there is one, and else sleeps. Its data is
+/// that of the wait that it stands for, or `{waited}` for a sleep.
+#[derive(Deserialize, JsonSchema)]
+struct Wait {
+    /// The duration, under any of its three names
+    ms: Option<i32>,
+    timeout_ms: Option<i32>,
+    timeout: Option<i32>,
+    r#type: Option<WaitType>,
+    #[schemars(length(min = 1))]
+    selector: Option<String>,
+    #[serde(default)]
+    visible: bool,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+enum WaitType {
+    Selector,
+    Navigation,
+    NetworkIdle,
+    Timeout,
+}
+
+impl Wait {
+    fn duration(&self) -> Option<u32> {
+        self.timeout_ms.or(self.timeout).or(self.ms).map(|duration| duration.max(0).cast_unsigned())
+    }
+}
+
+impl Command for Wait {
+    const SPEC: Spec = wait_spec("wait", "Waited");
+    type Data = Value;
+
+    fn time_limit(&self, usual: Duration) -> Duration {
+        time_to_wait(self.duration().unwrap_or(PAGE_TIMEOUT), usual)
+    }
+
+    async fn run(self, cx: &Context) -> Result<Outcome<Value>> {
+        let timeout = self.duration();
+        match (self.r#type, self.selector) {
+            (Some(WaitType::Selector) | None, Some(selector)) => {
+                WaitFor { selector, timeout, visible: self.visible }
+                    .run(cx)
+                    .await
+                    .map(Outcome::into_json)
+            }
+            (Some(WaitType::Selector), None) => {
+                Err(Error::new(Code::BadArgument, "selector is required for type=selector"))
+            }
+            (Some(WaitType::Navigation), _) => {
+                WaitForNavigation { timeout }.run(cx).await.map(Outcome::into_json)
+            }
+            (Some(WaitType::NetworkIdle), _) => WaitForNetworkIdle { timeout, idle_time: None }
+                .run(cx)
+                .await
+                .map(Outcome::into_json),
+            (Some(WaitType::Timeout) | None, _) => {
+                let waited =
+                    cx.page().await?.sleep(milliseconds(timeout.unwrap_or(0))).await.as_millis()
+                        as u64;
+                Outcome::new(format!("waited {waited} ms"), serde_json::json!({ "waited": waited }))
+            }
+        }
+    }
+}

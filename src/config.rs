@@ -1,0 +1,155 @@
+//! `config.yaml`. It is read for each command, so an edit needs no restart.
+
+use std::{env, fs, io, num::NonZeroU32, path::PathBuf, time::Duration};
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Deserializer, Serialize, de};
+
+use crate::{
+    error::{Code, Error, Result},
+    home::Home,
+    options::Options,
+};
+
+const FORMAT_VERSION: u32 = 1;
+const DEFAULT_PORT: u16 = 23151;
+const DEFAULT_IDLE_TIME: Duration = Duration::from_secs(30 * 60);
+const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Config {
+    version: Option<u32>,
+    port: Option<u16>,
+    idle_seconds: Option<NonZeroU32>,
+    #[serde(deserialize_with = "section")]
+    pub browser: BrowserConfig,
+    #[serde(deserialize_with = "section", alias = "browserExtension")]
+    pub screenshot: ScreenshotConfig,
+    #[serde(deserialize_with = "section")]
+    pub defaults: Options,
+}
+
+/// FoxxyCode's keys.
+#[derive(Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct BrowserConfig {
+    pub enabled: bool,
+    pub headless: bool,
+    executable_path: Option<PathBuf>,
+    timeout_seconds: i32,
+}
+
+/// Wolffish's settings, under our names or its own.
+#[derive(Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct ScreenshotConfig {
+    #[serde(alias = "screenshotMaxWidth")]
+    pub max_width: NonZeroU32,
+    #[serde(alias = "screenshotFormat")]
+    pub format: ImageFormat,
+    #[serde(alias = "screenshotQuality", deserialize_with = "percentage")]
+    pub quality: u8,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum ImageFormat {
+    Png,
+    #[serde(alias = "jpg")]
+    Jpeg,
+}
+
+impl Config {
+    pub fn load(home: &Home) -> Result<Self> {
+        let path = home.file("config.yaml");
+        let refuse = |cause: String| {
+            Error::new(Code::BadConfig, format!("{}: {cause}", path.display()))
+                .next_step("Correct the file; docs/configuration.md lists its keys.")
+        };
+        let text = match fs::read_to_string(&path) {
+            Err(cause) if cause.kind() == io::ErrorKind::NotFound => return Ok(Self::default()),
+            read => read.map_err(|cause| refuse(cause.to_string()))?,
+        };
+        let config = serde_saphyr::from_str::<Option<Self>>(&text)
+            .map_err(|cause| refuse(cause.to_string()))?
+            .unwrap_or_default();
+        match config.version {
+            None | Some(FORMAT_VERSION) => Ok(config),
+            Some(other) => Err(refuse(format!(
+                "it has version {other}, and this Pilotfish reads version {FORMAT_VERSION}"
+            ))),
+        }
+    }
+
+    /// How long an unused browser, and then an unused hub, stays.
+    pub fn idle_time(&self) -> Duration {
+        self.idle_seconds
+            .map_or(DEFAULT_IDLE_TIME, |seconds| Duration::from_secs(seconds.get().into()))
+    }
+
+    pub fn port(&self) -> Result<u16> {
+        match env::var("PILOTFISH_PORT").ok().filter(|port| !port.is_empty()) {
+            None => Ok(self.port.unwrap_or(DEFAULT_PORT)),
+            Some(port) => port.parse().map_err(|_| {
+                Error::new(Code::BadConfig, format!("PILOTFISH_PORT is {port:?}"))
+                    .next_step("Set it to a number up to 65535, or to 0 for any free port.")
+            }),
+        }
+    }
+}
+
+impl BrowserConfig {
+    pub fn executable(&self) -> Option<&PathBuf> {
+        self.executable_path.as_ref().filter(|path| !path.as_os_str().is_empty())
+    }
+
+    pub fn timeout(&self) -> Duration {
+        match u64::try_from(self.timeout_seconds) {
+            Ok(seconds @ 1..) => Duration::from_secs(seconds),
+            _ => DEFAULT_TIMEOUT,
+        }
+    }
+}
+
+impl Default for BrowserConfig {
+    fn default() -> Self {
+        Self { enabled: true, headless: true, executable_path: None, timeout_seconds: 0 }
+    }
+}
+
+impl Default for ScreenshotConfig {
+    fn default() -> Self {
+        const MAX_WIDTH: NonZeroU32 = NonZeroU32::new(1280).unwrap();
+        Self { max_width: MAX_WIDTH, format: ImageFormat::Jpeg, quality: 80 }
+    }
+}
+
+impl ImageFormat {
+    pub fn media_type(self) -> &'static str {
+        match self {
+            Self::Png => "image/png",
+            Self::Jpeg => "image/jpeg",
+        }
+    }
+
+    pub fn extension(self) -> &'static str {
+        match self {
+            Self::Png => "png",
+            Self::Jpeg => "jpg",
+        }
+    }
+}
+
+/// A heading whose keys are all commented out reads as null.
+fn section<'de, D: Deserializer<'de>, T: Deserialize<'de> + Default>(
+    source: D,
+) -> Result<T, D::Error> {
+    Ok(Option::deserialize(source)?.unwrap_or_default())
+}
+
+fn percentage<'de, D: Deserializer<'de>>(source: D) -> Result<u8, D::Error> {
+    let value = i64::deserialize(source)?;
+    let percentage = u8::try_from(value).ok().filter(|value| *value <= 100);
+    percentage.ok_or_else(|| de::Error::custom(format!("quality is {value}, not from 0 to 100")))
+}

@@ -1,0 +1,185 @@
+//! Screenshots.
+
+use std::sync::Arc;
+
+use base64::{Engine, engine::general_purpose::STANDARD};
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use super::{Tab, runtime::Runtime, target::Target};
+use crate::{
+    cdp::protocol::{CaptureScreenshot, Clip, StartScreencast, StopScreencast},
+    config::ImageFormat,
+    error::{Code, Error, Result},
+};
+
+/// Models refuse larger images once a conversation holds many.
+const LONGEST_SIDE: f64 = 2000.0;
+const MOST_TILES: usize = 4;
+/// Chromium cannot draw a surface much taller than this.
+const TALLEST_FILE: f64 = 16_000.0;
+
+pub enum Area {
+    Viewport,
+    FullPage,
+    Element(Box<Target>),
+}
+
+#[derive(Clone, Copy)]
+pub struct Encoding {
+    pub format: ImageFormat,
+    pub quality: u8,
+    pub max_width: u32,
+}
+
+#[derive(Clone)]
+pub struct Image {
+    pub bytes: Vec<u8>,
+    pub format: ImageFormat,
+    pub width: usize,
+    pub height: usize,
+}
+
+pub struct Capture {
+    pub whole: Image,
+    /// The top of `whole` in parts that a model can take, if it cannot take it whole.
+    pub tiles: Vec<Image>,
+    /// Image pixels for one CSS pixel.
+    pub scale: f64,
+    /// CSS pixels at the bottom that no image could hold.
+    pub left_out: f64,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+struct Rect {
+    x: f64,
+    y: f64,
+    width: f64,
+    height: f64,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Measures {
+    /// In the page's coordinates.
+    viewport: Rect,
+    width: f64,
+    height: f64,
+    pixel_ratio: f64,
+}
+
+impl Image {
+    pub fn base64(&self) -> String {
+        STANDARD.encode(&self.bytes)
+    }
+}
+
+impl Rect {
+    fn contains(&self, other: &Self) -> bool {
+        let spans = |start: f64, size: f64, from: f64, length: f64| {
+            start <= from && from + length <= start + size
+        };
+        spans(self.x, self.width, other.x, other.width)
+            && spans(self.y, self.height, other.y, other.height)
+    }
+}
+
+impl Tab {
+    pub async fn capture(
+        self: &Arc<Self>,
+        area: Area,
+        encoding: Encoding,
+        in_front: bool,
+    ) -> Result<Capture> {
+        let element = match &area {
+            Area::Element(target) => Some(self.box_of(target).await?),
+            _ => None,
+        };
+        let page: Measures =
+            Runtime::of_main_frame(self).await?.call("pageMeasures", json!([])).await?;
+        let viewport = page.viewport;
+        let mut rect = match (&area, element) {
+            (_, Some(rect)) => Rect { x: rect.x + viewport.x, y: rect.y + viewport.y, ..rect },
+            (Area::FullPage, _) => Rect { x: 0.0, y: 0.0, width: page.width, height: page.height },
+            _ => viewport,
+        };
+        let mut scale = (f64::from(encoding.max_width).min(LONGEST_SIDE) / rect.width).min(1.0);
+        if matches!(area, Area::Viewport) {
+            scale = scale.min(LONGEST_SIDE / rect.height);
+        }
+        let left_out = (rect.height - TALLEST_FILE / scale).max(0.0);
+        rect.height -= left_out;
+
+        // A tab in the background draws only while something is watching it.
+        if !in_front {
+            self.session.tell(StartScreencast {
+                format: "jpeg",
+                quality: 1,
+                max_width: 16,
+                max_height: 16,
+            });
+        }
+        let images = async {
+            let whole = self.shoot(rect, scale, &page, encoding).await?;
+            let mut tiles = Vec::new();
+            let (step, bottom) = (((LONGEST_SIDE - 1.0) / scale).floor(), rect.y + rect.height);
+            while whole.height as f64 > LONGEST_SIDE && tiles.len() < MOST_TILES {
+                let y = rect.y + step * tiles.len() as f64;
+                if y + 1.0 >= bottom {
+                    break;
+                }
+                tiles.push(
+                    self.shoot(
+                        Rect { y, height: step.min(bottom - y), ..rect },
+                        scale,
+                        &page,
+                        encoding,
+                    )
+                    .await?,
+                );
+            }
+            Ok(Capture { whole, tiles, scale, left_out })
+        };
+        let capture = self.unless_blocked(images).await;
+        if !in_front {
+            self.session.tell(StopScreencast {});
+        }
+        capture
+    }
+
+    /// Brings an element into view, and returns its box in the tab's viewport.
+    async fn box_of(&self, target: &Target) -> Result<Rect> {
+        let mut rect: Rect = target.call("revealElement", json!(["nearest"])).await?;
+        let mut frame = target.runtime.clone();
+        while let Some(parent) = frame.parent().await? {
+            rect = parent.call("boxThroughFrame", json!([frame.world.frame_id, rect])).await?;
+            frame = parent;
+        }
+        Ok(Rect { width: rect.width.ceil().max(1.0), height: rect.height.ceil().max(1.0), ..rect })
+    }
+
+    async fn shoot(
+        &self,
+        rect: Rect,
+        scale: f64,
+        page: &Measures,
+        encoding: Encoding,
+    ) -> Result<Image> {
+        let Rect { x, y, width, height } = rect;
+        let clip = Clip { x, y, width, height, scale: scale / page.pixel_ratio };
+        let is_jpeg = encoding.format == ImageFormat::Jpeg;
+        let captured = self.session.call(CaptureScreenshot {
+            format: if is_jpeg { "jpeg" } else { "png" },
+            quality: is_jpeg.then_some(encoding.quality),
+            // A clip makes the browser resize the view and back, which is slow and flickers.
+            clip: (rect != page.viewport || clip.scale != 1.0).then_some(clip),
+            capture_beyond_viewport: !page.viewport.contains(&rect),
+            optimize_for_speed: true,
+        });
+        let unreadable =
+            || Error::new(Code::BrowserError, "the browser's screenshot is not an image");
+        let bytes = STANDARD.decode(captured.await?.data).map_err(|_| unreadable())?;
+        let size = imagesize::blob_size(&bytes).map_err(|_| unreadable())?;
+        Ok(Image { bytes, format: encoding.format, width: size.width, height: size.height })
+    }
+}

@@ -1,0 +1,63 @@
+//! A tab's console, bounded.
+
+use std::collections::VecDeque;
+
+use crate::{
+    cdp::{
+        self,
+        protocol::{Event, ReleaseObjectGroup, RemoteObject},
+    },
+    report::{ConsoleEntry, text::clip},
+};
+
+const MOST_ENTRIES: usize = 1000;
+const LONGEST_ENTRY: usize = 2000;
+
+#[derive(Default)]
+pub struct ConsoleLog {
+    entries: VecDeque<ConsoleEntry>,
+    total: usize,
+    reported: usize,
+}
+
+impl ConsoleLog {
+    pub fn record(&mut self, event: &Event, source: &cdp::Session) {
+        let (kind, text) = match event {
+            Event::ConsoleCalled(call) if call.r#type != "endGroup" => {
+                // The browser keeps every logged object alive for us until told otherwise.
+                if self.total % 100 == 99 {
+                    source.tell(ReleaseObjectGroup { object_group: "console" });
+                }
+                let words: Vec<_> = call.args.iter().map(RemoteObject::printed).collect();
+                (call.r#type.as_str(), words.join(" "))
+            }
+            Event::ExceptionThrown(thrown) => ("exception", thrown.exception_details.message()),
+            // The browser's own complaints, such as CORS. Failed requests have their own line.
+            Event::LogEntryAdded(added)
+                if added.entry.level == "error" && added.entry.source != "network" =>
+            {
+                ("error", added.entry.text.clone())
+            }
+            _ => return,
+        };
+        self.push(kind, &text);
+    }
+
+    pub fn push(&mut self, kind: &str, text: &str) {
+        if self.entries.len() == MOST_ENTRIES {
+            self.entries.pop_front();
+        }
+        self.entries
+            .push_back(ConsoleEntry { r#type: kind.into(), text: clip(text, LONGEST_ENTRY) });
+        self.total += 1;
+    }
+
+    pub fn all(&self) -> (Vec<ConsoleEntry>, usize) {
+        (self.entries.iter().cloned().collect(), self.total - self.entries.len())
+    }
+
+    pub fn take_unreported(&mut self) -> Vec<ConsoleEntry> {
+        let unreported = self.total - std::mem::replace(&mut self.reported, self.total);
+        self.entries.iter().skip(self.entries.len().saturating_sub(unreported)).cloned().collect()
+    }
+}

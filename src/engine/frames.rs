@@ -1,0 +1,300 @@
+//! A tab's frames: where each is, how far it has loaded, and our worlds in it.
+
+use std::{
+    collections::HashMap,
+    sync::{
+        Arc,
+        atomic::{AtomicU64, Ordering},
+    },
+};
+
+use tokio::{sync::OnceCell, time::Instant};
+
+use crate::{
+    cdp::{
+        self,
+        protocol::{self, Event, FrameTree, TargetInfo},
+    },
+    report::Place,
+};
+
+/// The page runtime's world. An agent's script never runs in it.
+pub const RUNTIME_WORLD: &str = "pilotfish";
+pub const SCRIPT_WORLD: &str = "pilotfish-script";
+
+#[derive(Default)]
+pub struct Frames {
+    pub main_id: String,
+    all: HashMap<String, Frame>,
+    worlds: Vec<IsolatedWorld>,
+    /// How many documents the main frame has had.
+    pub documents: u64,
+}
+
+#[derive(Default)]
+pub struct Frame {
+    parent: Option<String>,
+    session: Option<cdp::Session>,
+    place: Place,
+    pub stage: Stage,
+    /// A navigation was asked for, and the browser has not taken it up yet.
+    pub requested: bool,
+    fetching: Option<Fetch>,
+    navigated_at: Option<Instant>,
+}
+
+#[derive(Default, Clone, Copy, PartialEq, PartialOrd)]
+pub enum Stage {
+    Parsing,
+    Parsed,
+    #[default]
+    Loaded,
+}
+
+/// A navigation that has no document yet.
+struct Fetch {
+    loader_id: String,
+    place: Place,
+}
+
+#[derive(Clone)]
+pub struct IsolatedWorld {
+    pub frame_id: String,
+    name: String,
+    pub session: cdp::Session,
+    pub context_id: u64,
+    /// Unlike `context_id`, never that of another page's context.
+    pub unique_id: String,
+    /// Our number for the document, which no other in this process has.
+    pub document: u64,
+    pub installed: Arc<OnceCell<()>>,
+}
+
+impl Frames {
+    pub fn main(&self) -> Option<&Frame> {
+        self.all.get(&self.main_id)
+    }
+
+    pub fn main_mut(&mut self) -> &mut Frame {
+        self.all.entry(self.main_id.clone()).or_default()
+    }
+
+    pub fn place(&self) -> Place {
+        self.main().map(|frame| frame.place.clone()).unwrap_or_default()
+    }
+
+    /// While this is set, the browser holds back every call into the page.
+    pub fn fetching_url(&self) -> Option<String> {
+        Some(self.main()?.fetching.as_ref()?.place.url.clone())
+    }
+
+    pub fn is_navigating(&self) -> bool {
+        self.main().is_some_and(|frame| frame.requested || frame.fetching.is_some())
+    }
+
+    pub fn stage(&self) -> Stage {
+        self.main().map_or(Stage::Loaded, |frame| frame.stage)
+    }
+
+    pub fn has_frame_loading_since(&self, since: Instant) -> bool {
+        self.all.values().any(|frame| {
+            let is_loading = frame.fetching.is_some() || frame.stage == Stage::Parsing;
+            frame.parent.is_some() && is_loading && frame.navigated_at >= Some(since)
+        })
+    }
+
+    pub fn is_main_session(&self, session: &cdp::Session) -> bool {
+        self.session_of(&self.main_id).as_ref() == Some(session)
+    }
+
+    pub fn session_of(&self, frame_id: &str) -> Option<cdp::Session> {
+        self.all.get(frame_id)?.session.clone()
+    }
+
+    pub fn parent_of(&self, frame_id: &str) -> Option<String> {
+        self.all.get(frame_id)?.parent.clone()
+    }
+
+    pub fn children_of(&self, frame_id: &str) -> Vec<String> {
+        let is_child = |(_, frame): &(_, &Frame)| frame.parent.as_deref() == Some(frame_id);
+        self.all.iter().filter(is_child).map(|(id, _)| id.clone()).collect()
+    }
+
+    pub fn world(&self, frame_id: &str, name: &str) -> Option<&IsolatedWorld> {
+        self.worlds.iter().rfind(|world| world.frame_id == frame_id && world.name == name)
+    }
+
+    pub fn world_of_document(&self, document: u64) -> Option<&IsolatedWorld> {
+        self.worlds.iter().find(|world| world.document == document)
+    }
+
+    /// Takes in the frames that were there before we listened. Events since then are newer.
+    pub fn adopt(&mut self, tree: FrameTree, session: &cdp::Session) {
+        let protocol::Frame { id, parent_id, url, url_fragment, .. } = tree.frame;
+        if self.main_id.is_empty() {
+            self.main_id = id.clone();
+        }
+        let frame = self.all.entry(id).or_default();
+        frame.parent = frame.parent.take().or(parent_id);
+        frame.session.get_or_insert_with(|| session.clone());
+        if frame.place.url.is_empty() {
+            // A tab that has never navigated has the address ":".
+            frame.place.url =
+                if url.len() > 1 { url + &url_fragment } else { "about:blank".into() };
+        }
+        for child in tree.child_frames {
+            self.adopt(child, session);
+        }
+    }
+
+    /// Notes that a frame now lives in a process, and so a session, of its own.
+    pub fn move_out(&mut self, target: TargetInfo, session: &cdp::Session) {
+        self.worlds.retain(|world| world.frame_id != target.target_id);
+        let frame = self.all.entry(target.target_id).or_default();
+        frame.parent = frame.parent.take().or(target.parent_frame_id);
+        frame.session = Some(session.clone());
+    }
+
+    pub fn record(&mut self, event: &Event, source: &cdp::Session) {
+        match event {
+            Event::FrameAttached(attached) => {
+                let frame = self.entry(&attached.frame_id);
+                frame.parent = Some(attached.parent_frame_id.clone());
+                frame.session = Some(source.clone());
+            }
+            Event::FrameDetached(detached) if detached.reason != "swap" => {
+                self.remove(&detached.frame_id)
+            }
+            Event::ContextCreated(created) => self.add_world(&created.context, source),
+            Event::ContextDestroyed(destroyed) => {
+                self.worlds
+                    .retain(|world| world.unique_id != destroyed.execution_context_unique_id);
+            }
+            Event::ContextsCleared(_) | Event::SessionEnded | Event::Crashed(_) => {
+                self.worlds.retain(|world| world.session != *source);
+            }
+            Event::FrameNavigated(navigated) => {
+                self.commit(&navigated.frame, source).stage = match navigated.r#type.as_str() {
+                    "BackForwardCacheRestore" => Stage::Loaded,
+                    _ => Stage::Parsing,
+                };
+            }
+            _ => self.record_progress(event),
+        }
+    }
+
+    fn record_progress(&mut self, event: &Event) {
+        match event {
+            Event::NavigationRequested(request) if request.disposition == "currentTab" => {
+                // Other schemes go to other programs, or run in place.
+                self.entry(&request.frame_id).requested |= request.url.starts_with("http");
+            }
+            Event::NavigationStarted(started)
+                if !started.navigation_type.ends_with("ameDocument") =>
+            {
+                let frame = self.entry(&started.frame_id);
+                let place = Place { url: started.url.clone(), ..Place::default() };
+                frame.fetching = Some(Fetch { loader_id: started.loader_id.clone(), place });
+                frame.requested = false;
+                frame.navigated_at = Some(Instant::now());
+            }
+            Event::NavigatedWithinDocument(moved) => {
+                let frame = self.entry(&moved.frame_id);
+                frame.place = Place { url: moved.url.clone(), ..Place::default() };
+                frame.requested = false;
+            }
+            Event::ResponseReceived(received) => {
+                if let Some(Some(fetch)) = self.fetch_of(&received.request_id) {
+                    fetch.place.status = Some(received.response.status);
+                }
+            }
+            Event::LoadingFailed(failed) => match self.fetch_of(&failed.request_id) {
+                // A download or an empty response: the old document stays.
+                Some(fetch) if failed.canceled == Some(true) => *fetch = None,
+                Some(Some(fetch)) => fetch.place.failure = Some(failed.error_text.clone()),
+                _ => {}
+            },
+            Event::Lifecycle(lifecycle) => {
+                let stage = match lifecycle.name.as_str() {
+                    "DOMContentLoaded" => Stage::Parsed,
+                    "load" => Stage::Loaded,
+                    _ => return,
+                };
+                let frame = self.entry(&lifecycle.frame_id);
+                frame.fetching.take_if(|fetch| fetch.loader_id == lifecycle.loader_id);
+                if stage > frame.stage {
+                    frame.stage = stage;
+                }
+            }
+            Event::StoppedLoading(stopped) => {
+                if let Some(frame) = self.all.get_mut(&stopped.frame_id) {
+                    frame.fetching = None;
+                    frame.stage = Stage::Loaded;
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn entry(&mut self, frame_id: &str) -> &mut Frame {
+        self.all.entry(frame_id.into()).or_default()
+    }
+
+    /// A document's request has its loader's id.
+    fn fetch_of(&mut self, request_id: &str) -> Option<&mut Option<Fetch>> {
+        let mut fetches = self.all.values_mut().map(|frame| &mut frame.fetching);
+        fetches.find(|fetch| fetch.as_ref().is_some_and(|fetch| fetch.loader_id == request_id))
+    }
+
+    fn commit(&mut self, committed: &protocol::Frame, source: &cdp::Session) -> &mut Frame {
+        for child in self.children_of(&committed.id) {
+            self.remove(&child);
+        }
+        if self.main_id.is_empty() || self.main_id == committed.id {
+            self.main_id = committed.id.clone();
+            self.documents += 1;
+        }
+        let frame = self.entry(&committed.id);
+        let fetch = frame.fetching.take_if(|fetch| fetch.loader_id == committed.loader_id);
+        let Place { status, failure, .. } = fetch.map(|fetch| fetch.place).unwrap_or_default();
+        frame.place = match &committed.unreachable_url {
+            Some(url) => {
+                let failure = failure.or_else(|| Some("the browser shows an error page".into()));
+                Place { url: url.clone(), status, failure }
+            }
+            None => Place {
+                url: committed.url.clone() + &committed.url_fragment,
+                status,
+                failure: None,
+            },
+        };
+        frame.requested = false;
+        frame.session = Some(source.clone());
+        frame
+    }
+
+    fn add_world(&mut self, context: &protocol::Context, source: &cdp::Session) {
+        static LAST_DOCUMENT: AtomicU64 = AtomicU64::new(0);
+        let is_ours = [RUNTIME_WORLD, SCRIPT_WORLD].contains(&context.name.as_str());
+        if let Some(frame_id) = context.aux_data["frameId"].as_str().filter(|_| is_ours) {
+            self.worlds.retain(|world| world.frame_id != frame_id || world.name != context.name);
+            self.worlds.push(IsolatedWorld {
+                frame_id: frame_id.into(),
+                name: context.name.clone(),
+                session: source.clone(),
+                context_id: context.id,
+                unique_id: context.unique_id.clone(),
+                document: LAST_DOCUMENT.fetch_add(1, Ordering::Relaxed),
+                installed: Arc::default(),
+            });
+        }
+    }
+
+    fn remove(&mut self, frame_id: &str) {
+        self.all.remove(frame_id);
+        self.worlds.retain(|world| world.frame_id != frame_id);
+        for child in self.children_of(frame_id) {
+            self.remove(&child);
+        }
+    }
+}

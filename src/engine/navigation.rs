@@ -1,0 +1,107 @@
+//! Loading pages, and moving through the tab's history.
+
+use std::time::Duration;
+
+use super::{Page, page::Settling, state::TabState};
+use crate::{
+    cdp::protocol::{GetHistory, Method, Navigate, NavigateToEntry, Reload},
+    error::{Code, Error, Result},
+    report::changes::Changes,
+};
+
+/// A tab that a script opens blank, to write into, never gets a document.
+const LONGEST_BLANK: Duration = Duration::from_millis(300);
+
+impl Page {
+    /// Loads a URL. Returns whether it turned out to be a download.
+    pub async fn navigate(&self, url: &str, until_parsed: bool) -> Result<bool> {
+        let settling = if until_parsed { Settling::UntilParsed } else { Settling::Started };
+        let navigated = self.start(Navigate { url: url.into() }, settling).await?;
+        let (error, is_download) =
+            navigated.map(|n| (n.error_text, n.is_download == Some(true))).unwrap_or_default();
+        // Any other error brings an error page, which the report tells of.
+        if error.as_deref() == Some("net::ERR_ABORTED") {
+            self.tab.state.send_modify(|state| state.frames.main_mut().requested = false);
+            if is_download {
+                return Ok(true);
+            }
+            if !self.tab.state.borrow().frames.is_navigating() {
+                let cause = format!("{url:.200} gave no page to show (net::ERR_ABORTED)");
+                return Err(
+                    Error::new(Code::NavigationFailed, cause).next_step("The tab is where it was.")
+                );
+            }
+        }
+        self.arrive().await.map(|()| false)
+    }
+
+    /// Goes back (-1) or forward (1). Returns whether there was a page to go to.
+    pub async fn traverse(&self, step: isize) -> Result<bool> {
+        let history = self.tab.session.call(GetHistory {}).await?;
+        let index = history.current_index.checked_add_signed(step);
+        let entry = index.and_then(|index| history.entries.get(index));
+        // The blank page that a tab starts with is nothing to go back to.
+        let Some(entry) = entry.filter(|entry| index != Some(0) || entry.url != "about:blank")
+        else {
+            return Ok(false);
+        };
+        self.start(NavigateToEntry { entry_id: entry.id }, Settling::Started).await?;
+        self.arrive().await.map(|()| true)
+    }
+
+    pub async fn reload(&self, ignore_cache: bool) -> Result<()> {
+        self.start(Reload { ignore_cache }, Settling::Started).await?;
+        self.arrive().await
+    }
+
+    /// For a tab that a page has just opened: has the reply wait for its first page and show it.
+    pub async fn report_first_page(&self) {
+        self.start_watching(Settling::Started, Changes::default());
+        self.amend(|action| action.documents = 0);
+        let has_begun = |state: &TabState| {
+            state.is_blocked()
+                || state.frames.is_navigating()
+                || state.frames.place().url != "about:blank"
+        };
+        self.tab.until(self.within(LONGEST_BLANK), has_begun).await;
+        self.report_whole();
+    }
+
+    /// For a tab whose popup has just closed: has the reply wait for the page to react.
+    pub fn report_reaction(&self) {
+        self.start_watching(Settling::AfterInput, Changes::default());
+    }
+
+    /// Returns `None` if a dialog holds the browser's answer up.
+    async fn start<M: Method>(&self, method: M, settling: Settling) -> Result<Option<M::Reply>> {
+        // Leaving is the way out of a crashed page, and needs nothing from the old one.
+        self.tab.state.send_modify(|state| state.crashed = false);
+        self.tab.check_unblocked()?;
+        self.start_watching(settling, Changes::default());
+        self.tab.state.send_modify(|state| state.frames.main_mut().requested = true);
+        match self.tab.unless_blocked(self.tab.session.call(method)).await {
+            Err(error) if error.code == Code::DialogOpen => Ok(None),
+            answer => answer.map(Some),
+        }
+    }
+
+    async fn arrive(&self) -> Result<()> {
+        self.settle().await;
+        if self.tab.dialog().is_some_and(|dialog| dialog.kind == "beforeunload") {
+            return Err(Error::new(
+                Code::DialogOpen,
+                "not left yet: the page warns of unsaved changes",
+            )
+            .next_step("Accept its dialog to leave, or dismiss it to stay."));
+        }
+        if self.tab.state.borrow().frames.fetching_url().is_some()
+            && let Some(cause) = self.tab.unstick().await
+        {
+            return Err(
+                Error::new(Code::Timeout, cause).next_step("Check the address, or try again.")
+            );
+        }
+        self.report_whole();
+        Ok(())
+    }
+}

@@ -1,0 +1,157 @@
+//! Reading a page: a snapshot that is fetched as far as it is shown, and its text.
+
+use std::{collections::VecDeque, sync::Arc};
+
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+use tokio::time::timeout;
+
+use super::{
+    Page, Tab,
+    runtime::{FRAME_PATIENCE, Runtime},
+    tab::page_changed,
+    target::Target,
+};
+use crate::{error::Result, report::Node};
+
+/// A snapshot. Each frame's nodes follow its `iframe` node.
+pub struct Reading {
+    tab: Arc<Tab>,
+    pub nodes: Vec<Node>,
+    /// A map of a long page.
+    pub outline: Vec<Node>,
+    pub behind_modal: bool,
+    /// The frames that are being read, the innermost last.
+    sources: Vec<Source>,
+    in_view: bool,
+}
+
+struct Source {
+    runtime: Runtime,
+    depth: usize,
+    portion: Portion,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Portion {
+    id: u32,
+    lines: VecDeque<Node>,
+    done: bool,
+    outline: Vec<Node>,
+    behind_modal: bool,
+}
+
+#[derive(Deserialize)]
+pub struct PageText {
+    pub content: String,
+    /// Visible frames, whose content is not part of `content`.
+    pub frames: Vec<Node>,
+}
+
+impl Reading {
+    /// Starts at the scope, or wherever suits a reply of `length`.
+    pub async fn begin(
+        tab: &Arc<Tab>,
+        scope: Option<Target>,
+        length: usize,
+        in_view: bool,
+    ) -> Result<Self> {
+        let (runtime, scope) = match scope {
+            Some(target) => (target.runtime, Some(target.id)),
+            None => (Runtime::of_main_frame(tab).await?, None),
+        };
+        let mut source = Source::open(runtime, scope, 0, length, in_view).await?;
+        Ok(Self {
+            tab: Arc::clone(tab),
+            nodes: Vec::new(),
+            outline: std::mem::take(&mut source.portion.outline),
+            behind_modal: source.portion.behind_modal,
+            sources: vec![source],
+            in_view,
+        })
+    }
+
+    pub fn is_complete(&self) -> bool {
+        self.sources.is_empty()
+    }
+
+    /// Fetches until the nodes after the one at `start` overfill `length`, or there are no more.
+    pub async fn fetch(&mut self, start: usize, length: usize) -> Result<()> {
+        let size = |node: &Node| node.role.len() + node.name.chars().count() + 1;
+        let mut fetched: usize = self.nodes.iter().skip(start + 1).map(size).sum();
+        while let Some(source) = self.sources.last_mut() {
+            let Some(mut node) = source.portion.lines.pop_front() else {
+                if source.portion.done {
+                    self.sources.pop();
+                } else if fetched > length {
+                    break;
+                } else if let Err(error) = source.read_on(length - fetched + 200).await {
+                    // A frame may go; the page may not.
+                    if self.sources.len() == 1 {
+                        return Err(error);
+                    }
+                    self.sources.pop();
+                }
+                continue;
+            };
+            node.depth += source.depth;
+            if self.nodes.len() > start {
+                fetched += size(&node);
+            }
+            if let Some(frame_id) = &node.frame {
+                let inner = async {
+                    let runtime = Runtime::of_frame(&self.tab, frame_id).await?;
+                    Source::open(runtime, None, node.depth + 1, length, self.in_view).await
+                };
+                match timeout(FRAME_PATIENCE, inner).await {
+                    Ok(Ok(inner)) => self.sources.push(inner),
+                    _ => node.states.push("(does not answer)".into()),
+                }
+            }
+            self.nodes.push(node);
+        }
+        Ok(())
+    }
+}
+
+impl Source {
+    async fn open(
+        runtime: Runtime,
+        scope: Option<u32>,
+        depth: usize,
+        length: usize,
+        in_view: bool,
+    ) -> Result<Self> {
+        runtime.shown_children().await;
+        let request = json!([{ "scope": scope, "length": length, "inView": in_view }]);
+        Ok(Self { portion: runtime.call("beginReading", request).await?, runtime, depth })
+    }
+
+    async fn read_on(&mut self, length: usize) -> Result<()> {
+        let id = self.portion.id;
+        let next: Option<Portion> =
+            self.runtime.call("continueReading", json!([id, length])).await?;
+        self.portion = Portion { id, ..next.ok_or_else(page_changed)? };
+        Ok(())
+    }
+}
+
+impl Page {
+    /// What a person can see, as `text`, `markdown` or `html`.
+    pub async fn read(
+        &self,
+        scope: Option<Target>,
+        format: &(impl Serialize + Sync),
+    ) -> Result<PageText> {
+        let (mut runtime, mut id, mut frame) = match scope {
+            Some(target) => (target.runtime, Some(target.id), target.node.frame),
+            None => (self.main().await?, None, None),
+        };
+        if let Some(frame_id) = frame.take() {
+            (runtime, id) = (Runtime::of_frame(&self.tab, &frame_id).await?, None);
+        }
+        runtime.shown_children().await;
+        runtime.call("readPage", json!([id, format])).await
+    }
+}

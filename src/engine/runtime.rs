@@ -1,0 +1,223 @@
+//! Calls into the page runtime (`extension/page/`), of which each frame has its own.
+
+use std::{
+    sync::{Arc, LazyLock},
+    time::Duration,
+};
+
+use futures_util::future::join_all;
+use serde::de::{DeserializeOwned, IgnoredAny};
+use serde_json::{Value, json};
+use tokio::time::timeout;
+
+use super::{
+    Tab,
+    frames::{IsolatedWorld, RUNTIME_WORLD},
+    tab::page_changed,
+};
+use crate::{
+    cdp::{self, protocol::*},
+    error::{Code, Error, Result},
+};
+
+/// A hung advertisement must not hold up the page around it.
+pub const FRAME_PATIENCE: Duration = Duration::from_secs(2);
+const MOST_FRAMES: usize = 50;
+
+/// The key is a symbol, since an element's id can take over any global name.
+const CALL: &str = "(...args) => globalThis[Symbol.for('pilotfish')](...args)";
+
+#[derive(rust_embed::Embed)]
+#[folder = "extension/"]
+struct Extension;
+
+pub fn page_script(name: &str) -> String {
+    let file = Extension::get(&format!("page/{name}"));
+    file.map(|file| String::from_utf8_lossy(&file.data).into_owned()).unwrap_or_default()
+}
+
+static SOURCE: LazyLock<String> = LazyLock::new(|| {
+    let files: Vec<String> = serde_json::from_str(&page_script("files.json")).unwrap_or_default();
+    let source: String = files.iter().map(|name| page_script(name)).collect();
+    format!(
+        "void (globalThis[Symbol.for('pilotfish')] ??= (() => {{\
+         'use strict';\n{source}\nreturn callRuntime; }})())"
+    )
+});
+
+#[derive(Clone)]
+pub struct Runtime {
+    tab: Arc<Tab>,
+    pub world: IsolatedWorld,
+}
+
+impl Runtime {
+    /// The runtime of a frame's present document, started if this is its first use.
+    pub async fn of_frame(tab: &Arc<Tab>, frame_id: &str) -> Result<Self> {
+        let world = isolated_world(tab, frame_id, RUNTIME_WORLD).await?;
+        let runtime = Self { tab: Arc::clone(tab), world };
+        runtime.world.installed.get_or_try_init(|| runtime.install()).await?;
+        Ok(runtime)
+    }
+
+    pub async fn of_main_frame(tab: &Arc<Tab>) -> Result<Self> {
+        let main_id = tab.state.borrow().frames.main_id.clone();
+        Self::of_frame(tab, &main_id).await
+    }
+
+    /// The runtime that gave out a handle, if its document is still there.
+    pub fn of_document(tab: &Arc<Tab>, document: u64) -> Option<Self> {
+        let world = tab.state.borrow().frames.world_of_document(document)?.clone();
+        Some(Self { tab: Arc::clone(tab), world })
+    }
+
+    /// The main frame's runtime, then those of the visible frames, outer ones first.
+    pub async fn of_shown_frames(tab: &Arc<Tab>) -> Result<Vec<Self>> {
+        let mut runtimes = vec![Self::of_main_frame(tab).await?];
+        let mut next = 0;
+        while next < runtimes.len() && runtimes.len() < MOST_FRAMES {
+            let children = runtimes[next].shown_children().await;
+            runtimes.extend(children);
+            next += 1;
+        }
+        Ok(runtimes)
+    }
+
+    pub async fn parent(&self) -> Result<Option<Self>> {
+        let parent_id = self.tab.state.borrow().frames.parent_of(&self.world.frame_id);
+        match parent_id {
+            Some(parent_id) => Self::of_frame(&self.tab, &parent_id).await.map(Some),
+            None => Ok(None),
+        }
+    }
+
+    pub fn is_main(&self) -> bool {
+        self.tab.state.borrow().frames.main_id == self.world.frame_id
+    }
+
+    /// Calls a function of `api.js` with the items of `arguments`.
+    pub async fn call<T: DeserializeOwned>(&self, function: &str, arguments: Value) -> Result<T> {
+        let arguments = arguments.as_array().into_iter().flatten().cloned();
+        let values = std::iter::once(function.into()).chain(arguments);
+        self.call_with(values.map(|value: Value| json!({ "value": value })).collect()).await
+    }
+
+    /// Calls a function for its effect.
+    pub async fn run(&self, function: &str, arguments: Value) -> Result<()> {
+        self.call::<IgnoredAny>(function, arguments).await.map(drop)
+    }
+
+    /// Calls a function in each frame at once. Frames that do not answer are left out.
+    pub async fn call_each<T: DeserializeOwned>(
+        runtimes: &[Self],
+        function: &str,
+        arguments: Value,
+    ) -> Vec<(Self, T)> {
+        let answers = join_all(runtimes.iter().map(async |runtime| {
+            let answer = runtime.call(function, arguments.clone());
+            let answer = match runtime.is_main() {
+                true => answer.await,
+                false => timeout(FRAME_PATIENCE, answer).await.ok()?,
+            };
+            let is_fault = |error: &Error| error.code == Code::BrowserError;
+            if let Some(error) = answer.as_ref().err().filter(|error| is_fault(error)) {
+                tracing::warn!(%error, function, "a frame was left out");
+            }
+            Some((runtime.clone(), answer.ok()?))
+        }));
+        answers.await.into_iter().flatten().collect()
+    }
+
+    async fn install(&self) -> Result<()> {
+        let unique_context_id = Some(self.world.unique_id.clone());
+        let source =
+            Evaluate { expression: SOURCE.clone(), unique_context_id, ..Evaluate::default() };
+        // Calls run in the order sent, and a fault in the first shows in the second.
+        self.world.session.tell(source);
+        self.run("startRuntime", json!([[self.tab.id, self.world.document]])).await
+    }
+
+    async fn call_with<T: DeserializeOwned>(&self, arguments: Vec<Value>) -> Result<T> {
+        self.tab.check_unblocked()?;
+        let call = self.world.session.call(CallFunction {
+            function_declaration: CALL,
+            arguments,
+            unique_context_id: Some(self.world.unique_id.clone()),
+            await_promise: true,
+            return_by_value: true,
+            ..CallFunction::default()
+        });
+        let answer = async {
+            tokio::select! {
+                biased;
+                // The browser refuses a call only when its context has gone.
+                answer = call => answer.map_err(|_| page_changed()),
+                () = self.tab.when(|state| state.frames.world_of_document(self.world.document).is_none()) => {
+                    Err(page_changed())
+                }
+            }
+        };
+        let called = self.tab.unless_blocked(answer).await?;
+        let fault =
+            |cause| Error::new(Code::BrowserError, format!("the page runtime failed: {cause}"));
+        if let Some(exception) = called.exception_details {
+            return Err(fault(exception.message()));
+        }
+        let text = called.result.value.as_str().unwrap_or_default();
+        cdp::parse_json(text).map_err(|cause| fault(cause.to_string()))
+    }
+
+    /// Also tells this runtime which of its elements holds which frame.
+    pub async fn shown_children(&self) -> Vec<Self> {
+        let children = self.tab.state.borrow().frames.children_of(&self.world.frame_id);
+        if children.is_empty() {
+            return Vec::new();
+        }
+        let shown = async {
+            let unlinked: Vec<String> = self.call("unlinkedFrames", json!([children])).await?;
+            join_all(unlinked.into_iter().map(|frame_id| self.link(frame_id))).await;
+            self.call::<Vec<String>>("shownFrames", json!([])).await
+        };
+        let shown =
+            timeout(FRAME_PATIENCE, shown).await.ok().and_then(Result::ok).unwrap_or_default();
+        let runtimes = shown.iter().take(MOST_FRAMES).map(async |frame_id| {
+            timeout(FRAME_PATIENCE, Self::of_frame(&self.tab, frame_id)).await.ok()?.ok()
+        });
+        join_all(runtimes).await.into_iter().flatten().collect()
+    }
+
+    async fn link(&self, frame_id: String) -> Result<IgnoredAny> {
+        let IsolatedWorld { session, context_id, .. } = &self.world;
+        let owner = session.call(GetFrameOwner { frame_id: frame_id.clone() }).await?;
+        let node = ResolveNode {
+            backend_node_id: owner.backend_node_id,
+            execution_context_id: *context_id,
+        };
+        let element = session.call(node).await?.object.object_id;
+        let arguments = [
+            json!({ "value": "linkFrame" }),
+            json!({ "value": frame_id }),
+            json!({ "objectId": element }),
+        ];
+        let linked = self.call_with(arguments.into()).await;
+        session.tell(ReleaseObject { object_id: element.unwrap_or_default() });
+        linked
+    }
+}
+
+pub async fn isolated_world(
+    tab: &Tab,
+    frame_id: &str,
+    name: &'static str,
+) -> Result<IsolatedWorld> {
+    let known = || tab.state.borrow().frames.world(frame_id, name).cloned();
+    if let Some(world) = known() {
+        return Ok(world);
+    }
+    tab.check_unblocked()?;
+    let session = tab.state.borrow().frames.session_of(frame_id).ok_or_else(page_changed)?;
+    let created = session.call(CreateIsolatedWorld { frame_id: frame_id.into(), world_name: name });
+    // The event that announces the world comes before the answer.
+    tab.unless_blocked(async { created.await.map_err(|_| page_changed()) }).await?;
+    known().ok_or_else(page_changed)
+}

@@ -1,0 +1,96 @@
+//! An agent's own scripts.
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::Value;
+
+use std::sync::LazyLock;
+
+use super::{
+    Page,
+    frames::SCRIPT_WORLD,
+    page::Settling,
+    runtime::{isolated_world, page_script},
+    tab::page_changed,
+};
+use crate::{
+    cdp::{self, protocol::*},
+    error::{Code, Error, Result},
+    report::text::{clip, quote},
+};
+
+static RESULT_AS_JSON: LazyLock<String> = LazyLock::new(|| page_script("script-result.js"));
+
+#[derive(Debug, Clone, Copy, Default, Deserialize, JsonSchema)]
+#[serde(rename_all = "UPPERCASE")]
+pub enum World {
+    #[default]
+    Isolated,
+    Main,
+}
+
+impl Page {
+    /// Runs a script as an action, whose effects the reply reports.
+    pub async fn execute(&self, code: &str, world: World) -> Result<Value> {
+        self.begin(Settling::Started).await?;
+        self.evaluate(code, world).await
+    }
+
+    /// The value of a script's last statement, awaited.
+    pub async fn evaluate(&self, code: &str, world: World) -> Result<Value> {
+        self.tab.check_unblocked()?;
+        let main_id = self.tab.state.borrow().frames.main_id.clone();
+        let unique_context_id = match world {
+            World::Main => None,
+            World::Isolated => {
+                Some(isolated_world(&self.tab, &main_id, SCRIPT_WORLD).await?.unique_id)
+            }
+        };
+        // As in the console, `await` works at the top level and `let` can be declared again.
+        let script = Evaluate {
+            expression: code.into(),
+            unique_context_id,
+            repl_mode: true,
+            user_gesture: true,
+        };
+        let evaluated = self.ask(script).await?;
+        let result = returned(evaluated.result, evaluated.exception_details)?;
+        let Some(object_id) = result.object_id else {
+            return Ok(result.unserializable_value.map_or(result.value, Value::String));
+        };
+
+        let as_json = self.ask(CallFunction {
+            function_declaration: &RESULT_AS_JSON,
+            object_id: Some(object_id.clone()),
+            await_promise: true,
+            return_by_value: true,
+            ..CallFunction::default()
+        });
+        let called = as_json.await;
+        self.tab.session.tell(ReleaseObject { object_id });
+        let Called { result, exception_details } = called?;
+        let json = returned(result, exception_details)?.value;
+        cdp::parse_json(json.as_str().unwrap_or("null")).map_err(|cause| {
+            Error::new(Code::ScriptError, format!("the result cannot be read as JSON: {cause}"))
+                .next_step("Return a simpler value.")
+        })
+    }
+
+    async fn ask<M: Method>(&self, method: M) -> Result<M::Reply> {
+        let answer = self.tab.session.call(method);
+        self.tab.unless_blocked(async { answer.await.map_err(|_| page_changed()) }).await
+    }
+}
+
+fn returned(result: RemoteObject, exception: Option<ExceptionDetails>) -> Result<RemoteObject> {
+    let Some(exception) = exception else { return Ok(result) };
+    let message = exception.message();
+    let next_step = match message.as_str() {
+        "SyntaxError: Illegal return statement" => {
+            "Leave out `return`: the last value is the result."
+        }
+        _ => "Correct the script; what it did before that stands.",
+    };
+    let cause = format!("the script threw {}", quote(&clip(&message, 600)));
+    Err(Error::new(Code::ScriptError, cause).next_step(next_step))
+}

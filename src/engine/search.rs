@@ -1,0 +1,47 @@
+//! Searching every frame of a page for words.
+
+use serde::Deserialize;
+use serde_json::json;
+
+use super::{Page, runtime::Runtime};
+use crate::{error::Result, report::Node};
+
+#[derive(Deserialize)]
+pub struct Hit {
+    score: f64,
+    pub line: Node,
+    /// The row or heading that it stands under.
+    pub under: Option<String>,
+}
+
+#[derive(Default, Deserialize)]
+pub struct Found {
+    pub total: usize,
+    /// The best first.
+    pub hits: Vec<Hit>,
+    /// The lines around the best hit.
+    pub section: Vec<Node>,
+    /// Closed sections that hold the words, where nothing visible does.
+    pub folded: Vec<Node>,
+}
+
+impl Page {
+    pub async fn search(&self, text: &str, limit: usize) -> Result<Found> {
+        let frames = Runtime::of_shown_frames(&self.tab).await?;
+        let request = json!([text, limit]);
+        let mut all: Found = frames[0].call("searchPage", request.clone()).await?;
+        let best_score = |found: &Found| found.hits.first().map_or(0.0, |hit| hit.score);
+        for (_, mut found) in Runtime::call_each::<Found>(&frames[1..], "searchPage", request).await
+        {
+            if best_score(&found) > best_score(&all) {
+                all.section = found.section;
+            }
+            all.total += found.total;
+            all.folded.append(&mut found.folded);
+            all.hits.append(&mut found.hits);
+            all.hits.sort_by(|a, b| b.score.total_cmp(&a.score));
+        }
+        all.hits.truncate(limit);
+        Ok(all)
+    }
+}

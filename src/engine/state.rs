@@ -1,0 +1,75 @@
+//! What a tab's events have told us.
+
+use super::{console::ConsoleLog, frames::Frames, network::NetworkLog};
+use crate::{
+    cdp::{
+        self,
+        protocol::{Event, HandleDialog},
+    },
+    report::Dialog,
+};
+
+#[derive(Default)]
+pub struct TabState {
+    pub frames: Frames,
+    pub network: NetworkLog,
+    pub console: ConsoleLog,
+    pub dialog: Option<Dialog>,
+    pub dismisses_dialogs: bool,
+    pub closed: bool,
+    pub crashed: bool,
+    pub windows_opened: u64,
+    pub turns: u64,
+    /// The page that the agent was last told of.
+    pub seen: Seen,
+}
+
+#[derive(Default, PartialEq)]
+pub struct Seen {
+    pub documents: u64,
+    pub url: String,
+}
+
+impl TabState {
+    /// Whether the page cannot answer until something else happens.
+    pub fn is_blocked(&self) -> bool {
+        self.closed || self.crashed || self.dialog.is_some()
+    }
+
+    pub fn current(&self) -> Seen {
+        Seen { documents: self.frames.documents, url: self.frames.place().url }
+    }
+
+    pub fn record(&mut self, event: Event, source: &cdp::Session) {
+        self.frames.record(&event, source);
+        self.network.record(&event);
+        self.console.record(&event, source);
+        match event {
+            Event::DialogOpening(opening) if self.dismisses_dialogs => {
+                let accept = opening.r#type == "alert" || opening.r#type == "beforeunload";
+                let answer = if accept { "accepted" } else { "dismissed" };
+                self.console
+                    .push("dialog", &format!("{} {answer}: {}", opening.r#type, opening.message));
+                source.tell(HandleDialog { accept, prompt_text: None });
+            }
+            Event::DialogOpening(opening) => {
+                self.dialog = Some(Dialog {
+                    kind: opening.r#type,
+                    message: opening.message,
+                    default_text: opening.default_prompt,
+                });
+            }
+            Event::DialogClosed(_) => self.dialog = None,
+            Event::WindowOpen(_) => self.windows_opened += 1,
+            Event::NavigationRequested(request) if request.disposition == "newTab" => {
+                self.windows_opened += 1;
+            }
+            Event::Crashed(_) if self.frames.is_main_session(source) => {
+                self.crashed = true;
+                self.dialog = None;
+            }
+            Event::Recovered(_) => self.crashed = false,
+            _ => {}
+        }
+    }
+}

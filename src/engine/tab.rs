@@ -1,0 +1,210 @@
+//! A tab that the engine is attached to.
+
+use std::{
+    sync::{Arc, Weak},
+    time::Duration,
+};
+
+use tokio::{
+    sync::{Mutex, watch},
+    time::{Instant, timeout, timeout_at},
+};
+
+use super::{
+    runtime::{Runtime, page_script},
+    state::TabState,
+};
+use crate::{
+    browser::TabId,
+    cdp::{self, protocol::*},
+    error::{Code, Error, Result},
+    report::{ConsoleEntry, Dialog},
+};
+
+/// A page that takes longer than this to answer a trifle is running a script that does not end.
+const SIGN_OF_LIFE: Duration = Duration::from_millis(500);
+
+pub struct Tab {
+    pub id: TabId,
+    pub(super) session: cdp::Session,
+    pub(super) state: watch::Sender<TabState>,
+    /// Commands are serial within a tab.
+    pub(super) queue: Arc<Mutex<()>>,
+}
+
+impl Tab {
+    pub async fn attach(id: TabId, session: cdp::Session) -> Result<Arc<Self>> {
+        let state = watch::Sender::default();
+        let tab = Arc::new(Self { id, session: session.clone(), state, queue: Arc::default() });
+        // Without this, a tab in the background drops input and draws no frames.
+        session.tell(SetFocusEmulation { enabled: true });
+        session.tell(EnableInspector {});
+        tab.set_up(session).await?;
+        Ok(tab)
+    }
+
+    /// Prepares the tab's own target, or that of a frame in another process.
+    fn set_up(self: &Arc<Self>, session: cdp::Session) -> impl Future<Output = Result<()>> + use<> {
+        let (tab, source) = (Arc::downgrade(self), session.clone());
+        session.listen(move |event| Self::on_event(&tab, &source, event));
+
+        // A held target answers nothing until it is resumed, so all of this is sent in one go.
+        session.tell(EnablePage {});
+        let frames = session.call(GetFrameTree {});
+        session.tell(SetLifecycleEvents { enabled: true });
+        session.tell(AddScript { source: page_script("hook.js"), run_immediately: true });
+        session.tell(EnableRuntime {});
+        session.tell(EnableNetwork {});
+        session.tell(EnableLog {});
+        session.tell(SetAutoAttach::paused("iframe"));
+        session.tell(Resume {});
+
+        let state = self.state.clone();
+        async move {
+            let tree = frames.await?.frame_tree;
+            state.send_modify(|state| state.frames.adopt(tree, &session));
+            Ok(())
+        }
+    }
+
+    fn on_event(tab: &Weak<Self>, source: &cdp::Session, event: Event) {
+        let Some(tab) = tab.upgrade() else { return };
+        match event {
+            Event::AttachedToTarget(attached) => {
+                let session = source.child(&attached.session_id);
+                tab.state
+                    .send_modify(|state| state.frames.move_out(attached.target_info, &session));
+                tokio::spawn(tab.set_up(session));
+            }
+            Event::SessionEnded if *source == tab.session => {
+                tab.state.send_modify(|state| state.closed = true);
+            }
+            event => tab.state.send_modify(|state| state.record(event, source)),
+        }
+    }
+
+    pub fn url(&self) -> String {
+        self.state.borrow().frames.place().url
+    }
+
+    pub fn is_closed(&self) -> bool {
+        self.state.borrow().closed
+    }
+
+    pub fn has_crashed(&self) -> bool {
+        self.state.borrow().crashed
+    }
+
+    /// How many commands have had their turn.
+    pub fn turns(&self) -> u64 {
+        self.state.borrow().turns
+    }
+
+    /// The console entries that no reply has shown.
+    pub fn take_console(&self) -> Vec<ConsoleEntry> {
+        let mut entries = Vec::new();
+        self.state.send_modify(|state| entries = state.console.take_unreported());
+        entries
+    }
+
+    pub async fn title(self: &Arc<Self>) -> Result<String> {
+        Runtime::of_main_frame(self).await?.call("pageTitle", serde_json::json!([])).await
+    }
+
+    pub fn dialog(&self) -> Option<Dialog> {
+        self.state.borrow().dialog.clone()
+    }
+
+    /// Whether no command is running or waiting.
+    pub fn is_idle(&self) -> bool {
+        self.queue.try_lock().is_ok()
+    }
+
+    /// The entries that are kept, and how many older ones were dropped.
+    pub fn console(&self) -> (Vec<ConsoleEntry>, usize) {
+        self.state.borrow().console.all()
+    }
+
+    /// Whether a call into the page would be answered.
+    pub fn is_responsive(&self) -> bool {
+        let state = self.state.borrow();
+        !state.is_blocked() && state.frames.fetching_url().is_none()
+    }
+
+    /// For an agent that has no tool to answer dialogs: confirms and prompts are dismissed and
+    /// the others accepted, with a console entry for each.
+    pub fn set_dismisses_dialogs(&self, dismisses: bool) {
+        self.state.send_modify(|state| state.dismisses_dialogs = dismisses);
+    }
+
+    /// Waits for a state, and says whether it came in time.
+    pub(super) async fn until(
+        &self,
+        limit: Instant,
+        condition: impl Fn(&TabState) -> bool,
+    ) -> bool {
+        timeout_at(limit, self.when(condition)).await.is_ok()
+    }
+
+    pub(super) async fn when(&self, condition: impl Fn(&TabState) -> bool) {
+        // The sender is in `self`, so the channel cannot close.
+        let _ = self.state.subscribe().wait_for(condition).await;
+    }
+
+    /// Runs something that needs the page to answer, which a blocked page never would.
+    pub(super) async fn unless_blocked<T>(
+        &self,
+        work: impl Future<Output = Result<T>>,
+    ) -> Result<T> {
+        let done = tokio::select! {
+            biased;
+            done = work => Some(done),
+            () = self.when(TabState::is_blocked) => None,
+        };
+        match done {
+            Some(Ok(done)) => Ok(done),
+            Some(Err(error)) => Err(self.check_unblocked().err().unwrap_or(error)),
+            None => Err(self.check_unblocked().err().unwrap_or_else(page_changed)),
+        }
+    }
+
+    pub fn check_unblocked(&self) -> Result<()> {
+        let state = self.state.borrow();
+        if !self.session.is_connected() {
+            Err(cdp::browser_gone())
+        } else if state.closed {
+            Err(Error::new(Code::TabClosed, format!("tab {} has closed", self.id))
+                .next_step("browser_tabs_list shows the open tabs."))
+        } else if state.crashed {
+            Err(Error::new(Code::TabCrashed, format!("the page in tab {} has crashed", self.id))
+                .next_step("Reload it, or navigate to another."))
+        } else if let Some(dialog) = &state.dialog {
+            Err(Error::new(Code::DialogOpen, format!("the page waits on {}", dialog.label()))
+                .next_step("Answer it with browser_dialog."))
+        } else {
+            Ok(())
+        }
+    }
+
+    /// After a deadline: ends what holds the tab up, so that the next command can work.
+    /// Returns what that was.
+    pub async fn unstick(&self) -> Option<String> {
+        if self.state.borrow().is_blocked() {
+            return None;
+        }
+        let fetching = self.state.borrow().frames.fetching_url();
+        if let Some(url) = fetching {
+            let _ = timeout(SIGN_OF_LIFE, self.session.call(StopLoading {})).await;
+            return Some(format!("{url:.200} did not answer, and loading it was stopped"));
+        }
+        let trifle = self.session.call(Evaluate { expression: "0".into(), ..Evaluate::default() });
+        timeout(SIGN_OF_LIFE, trifle).await.err()?;
+        let _ = timeout(SIGN_OF_LIFE, self.session.call(TerminateExecution {})).await;
+        Some("a script kept the page busy, and was stopped".into())
+    }
+}
+
+pub(super) fn page_changed() -> Error {
+    Error::new(Code::PageChanged, "the page was replaced during the command")
+        .next_step("Take a snapshot to see the new one.")
+}

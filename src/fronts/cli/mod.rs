@@ -1,0 +1,192 @@
+//! The `pilotfish` command line.
+
+mod subcommands;
+
+use std::{
+    env,
+    ffi::OsString,
+    io::{self, Write},
+    process::ExitCode,
+};
+
+use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
+#[cfg(test)]
+pub use subcommands::usage;
+
+use super::{demo, http, stdio};
+use crate::{
+    commands::{entries, lookup},
+    error::{Code, Error, Result},
+    home::{Home, SessionName},
+    hub::{
+        Call, Reply,
+        client::Client,
+        daemon::{Address, Daemon},
+    },
+    options::Options,
+    platform,
+};
+
+const EXAMPLES: &str = "\
+Examples:
+  pilotfish navigate https://example.com
+  pilotfish fill @e7 kim@example.com
+  pilotfish click 'text=Place order'
+  pilotfish read-page --format markdown
+
+Exit status: 0 done, 1 failed, 2 usage, 3 refused by policy.";
+
+/// Gives an AI agent a browser, over MCP, this command line and HTTP.
+#[derive(Parser)]
+#[command(name = "pilotfish", version, after_help = EXAMPLES, subcommand_required = true, arg_required_else_help = true)]
+struct Globals {
+    /// The session, which has its own tabs and logins [default: default, or a new one for mcp]
+    #[arg(
+        long,
+        global = true,
+        value_name = "NAME",
+        env = "PILOTFISH_SESSION",
+        help_heading = "Global options"
+    )]
+    session: Option<String>,
+
+    /// Print {success, data, error?, text}
+    #[arg(long, global = true, help_heading = "Global options")]
+    json: bool,
+
+    #[command(flatten)]
+    flags: Options,
+}
+
+#[derive(Subcommand)]
+enum Service {
+    /// Serve MCP on standard input and output
+    Mcp,
+    /// Run the hub in the foreground (any other command starts it by itself)
+    Serve {
+        /// Started by a client: leave its terminal, and end when idle
+        #[arg(long, hide = true)]
+        on_demand: bool,
+    },
+    /// End the hub and the browsers that it started
+    Stop,
+    /// Serve a small shop on this machine, and buy from it
+    Demo,
+}
+
+/// Runs the `pilotfish` command with this process's arguments.
+pub fn run_cli() -> ExitCode {
+    let command = Service::augment_subcommands(Globals::command())
+        .about("Gives an AI agent a browser, over MCP, this command line and HTTP")
+        .subcommands(entries().iter().map(subcommands::declare));
+    let words: Vec<OsString> = env::args_os().collect();
+    let wants_json = words.iter().any(|word| word == "--json");
+    let parsed = command.try_get_matches_from(subcommands::join_switch_values(words));
+    let (globals, matches) = match parsed
+        .and_then(|matches| Ok((Globals::from_arg_matches(&matches)?, matches)))
+    {
+        Ok(parsed) => parsed,
+        Err(usage) if wants_json && usage.use_stderr() => {
+            let cause = usage.to_string();
+            return print(
+                Error::new(Code::BadArgument, cause.trim_start_matches("error: ").trim()).into(),
+                true,
+            );
+        }
+        Err(usage) => usage.exit(),
+    };
+
+    // A client has little to do, and starts sooner without threads.
+    let mut builder = match matches.subcommand_name() {
+        Some("serve") => tokio::runtime::Builder::new_multi_thread(),
+        _ => tokio::runtime::Builder::new_current_thread(),
+    };
+    let runtime = match builder.enable_all().build() {
+        Ok(runtime) => runtime,
+        Err(cause) => {
+            return print(Error::new(Code::HubUnavailable, cause.to_string()).into(), globals.json);
+        }
+    };
+    let reply = runtime.block_on(run(&globals, &matches));
+    // A read from standard input would keep an orderly shutdown waiting.
+    runtime.shutdown_background();
+    reply
+        .unwrap_or_else(|error| Some(error.into()))
+        .map_or(ExitCode::SUCCESS, |reply| print(reply, globals.json))
+}
+
+async fn run(globals: &Globals, matches: &ArgMatches) -> Result<Option<Reply>> {
+    let client = Client { home: Home::open()? };
+    let named = globals.session.as_deref().filter(|name| !name.is_empty());
+    let session: Option<SessionName> = named.map(str::parse).transpose()?;
+    let options = globals.flags.or(Options::from_environment()?);
+    match Service::from_arg_matches(matches) {
+        Ok(Service::Mcp) => stdio::serve(client, session, globals.flags, options).await,
+        Ok(Service::Serve { on_demand }) => serve(client.home, on_demand).await?,
+        Ok(Service::Demo) => demo::run(client.home, options).await?,
+        Ok(Service::Stop) => {
+            let was_running = client.stop().await?;
+            let text = if was_running { "stopped the hub" } else { "no hub is running" }.into();
+            let data = serde_json::json!({ "stopped": was_running });
+            return Ok(Some(Reply { success: true, data, error: None, text, images: Vec::new() }));
+        }
+        Err(_) => {
+            let Some((command, given)) = matches.subcommand() else { return Ok(None) };
+            let arguments = subcommands::arguments(lookup(command)?, given);
+            let session = session.unwrap_or_default();
+            client.store_options(&session, globals.flags).await?;
+            return Ok(Some(
+                client
+                    .call(Call { session, command: command.into(), arguments, options }, false)
+                    .await,
+            ));
+        }
+    }
+    Ok(None)
+}
+
+async fn serve(home: Home, on_demand: bool) -> Result<()> {
+    if on_demand {
+        platform::leave_terminal();
+    }
+    tracing_subscriber::fmt().with_writer(io::stderr).with_max_level(tracing::Level::WARN).init();
+    match Daemon::start(home.clone()).await? {
+        Some((daemon, listener)) => {
+            let token_file = home.file("hub.json");
+            say(&format!(
+                "listening on http://127.0.0.1:{}; the token is in {}",
+                daemon.address.port,
+                token_file.display()
+            ));
+            http::serve(daemon, listener, on_demand).await;
+            Ok(())
+        }
+        None if on_demand => Ok(()),
+        None => {
+            let port = Address::find(&home)?
+                .map(|address| format!(" on port {}", address.port))
+                .unwrap_or_default();
+            Err(Error::new(Code::HubUnavailable, format!("this home has a hub already{port}"))
+                .next_step("`pilotfish stop` ends it."))
+        }
+    }
+}
+
+/// Prints a line. A reader that has gone, such as `head`, is no fault.
+pub fn say(text: &str) {
+    let _ = writeln!(io::stdout(), "{text}");
+}
+
+fn print(reply: Reply, as_json: bool) -> ExitCode {
+    match (as_json, reply.success) {
+        (true, _) => say(&serde_json::to_string(&reply).unwrap_or_default()),
+        (false, true) => say(&reply.text),
+        (false, false) => _ = writeln!(io::stderr(), "{}", reply.text),
+    }
+    ExitCode::from(match reply.error.map(|failure| failure.code) {
+        None => 0,
+        Some(Code::BadArgument | Code::UnknownCommand) => 2,
+        Some(Code::BadUrl) => 3,
+        Some(_) => 1,
+    })
+}

@@ -1,0 +1,138 @@
+//! A subcommand for each command: its required parameters in order, the others as flags.
+//! Values stay strings here, and the hub gives them their types.
+
+use std::ffi::OsString;
+
+use clap::{Arg, ArgAction, ArgMatches, Command};
+use serde_json::{Map, Value};
+
+use crate::commands::{
+    Entry, PREFIXES, entries,
+    schema::{self, Field},
+};
+
+/// The id of an optional parameter that is given without its flag.
+const BARE: &str = "bare";
+
+pub fn declare(entry: &Entry) -> Command {
+    let name = entry.spec.name;
+    let mut aliases = Vec::from(PREFIXES.map(|prefix| format!("{prefix}{name}")));
+    aliases.extend(name.contains('_').then(|| name.into()));
+    let bare = bare_field(entry).map(|field| {
+        let help = format!("The same as --{}", kebab_case(field.name));
+        Arg::new(BARE)
+            .value_name(value_name(&field))
+            .help(help)
+            .conflicts_with(field.name.to_owned())
+    });
+    Command::new(kebab_case(name))
+        .aliases(aliases)
+        .about(entry.description.clone())
+        .after_help(entry.details.replace('\n', " "))
+        .args(schema::fields(&entry.parameters).enumerate().map(|(at, field)| argument(&field, at)))
+        .args(bare)
+}
+
+/// Where nothing is required, the first parameter needs no flag: `pilotfish scroll down`.
+fn bare_field(entry: &Entry) -> Option<Field<'_>> {
+    let first =
+        schema::fields(&entry.parameters).next().filter(|_| entry.parameters["required"].is_null());
+    first.filter(|field| field.name != "tabId" && !is_switch(field))
+}
+
+fn argument(field: &Field, position: usize) -> Arg {
+    let is_plain = field.schema["type"] != "array" && field.schema["enum"].is_null();
+    let kind =
+        if is_plain { String::new() } else { format!(" {}", schema::notation(field.schema)) };
+    let help = format!("{}{kind}", field.explanation());
+    let argument =
+        Arg::new(field.name.to_owned()).value_name(value_name(field)).help(help.trim().to_owned());
+    if field.required {
+        // Text may start with a hyphen. A first argument that does is more likely a mistyped flag.
+        return argument
+            .required(true)
+            .allow_negative_numbers(true)
+            .allow_hyphen_values(position > 0);
+    }
+    let flag = kebab_case(field.name);
+    let argument =
+        if flag == field.name { argument } else { argument.alias(field.name.to_owned()) }
+            .long(flag);
+    match field.schema["type"].as_str() {
+        Some("boolean") => argument
+            .num_args(0..=1)
+            .require_equals(true)
+            .default_missing_value("true")
+            .value_name("BOOL"),
+        Some("array") => argument.action(ArgAction::Append),
+        _ => argument.allow_negative_numbers(true),
+    }
+}
+
+pub fn arguments(entry: &Entry, matches: &ArgMatches) -> Value {
+    let mut arguments = Map::new();
+    let bare = bare_field(entry).map(|field| (field.name, BARE));
+    for (name, id) in
+        schema::fields(&entry.parameters).map(|field| (field.name, field.name)).chain(bare)
+    {
+        let values: Vec<_> =
+            matches.get_many::<String>(id).into_iter().flatten().map(String::as_str).collect();
+        match values[..] {
+            [] => None,
+            [only] => arguments.insert(name.into(), only.into()),
+            _ => arguments.insert(name.into(), values.into()),
+        };
+    }
+    arguments.into()
+}
+
+/// Lets a switch take `true` or `false` as its next word, and no other word.
+pub fn join_switch_values(words: Vec<OsString>) -> Vec<OsString> {
+    let is_switch_flag = |word: &OsString| {
+        let Some(flag) = word.to_str().and_then(|word| word.strip_prefix("--")) else {
+            return false;
+        };
+        let mut fields = entries().iter().flat_map(|entry| schema::fields(&entry.parameters));
+        fields.any(|field| is_switch(&field) && kebab_case(field.name) == kebab_case(flag))
+    };
+    let mut joined: Vec<OsString> = Vec::new();
+    for word in words {
+        match joined
+            .last_mut()
+            .filter(|last| (word == "true" || word == "false") && is_switch_flag(last))
+        {
+            Some(flag) => flag.extend(["=".as_ref(), word.as_os_str()]),
+            None => joined.push(word),
+        }
+    }
+    joined
+}
+
+fn is_switch(field: &Field) -> bool {
+    field.schema["type"] == "boolean" && !field.required
+}
+
+fn value_name(field: &Field) -> String {
+    kebab_case(field.name).replace('-', "_").to_uppercase()
+}
+
+fn kebab_case(name: &str) -> String {
+    let letters =
+        name.chars().flat_map(|c| [c.is_uppercase().then_some('-'), Some(c.to_ascii_lowercase())]);
+    letters.flatten().map(|c| if c == '_' { '-' } else { c }).collect()
+}
+
+/// `pilotfish fill SELECTOR TEXT [--submit]`
+#[cfg(test)]
+pub fn usage(entry: &Entry) -> String {
+    let bare = bare_field(entry).map(|field| field.name);
+    let words = schema::fields(&entry.parameters).map(|field| {
+        match (kebab_case(field.name), value_name(&field)) {
+            (_, value) if field.required => format!(" {value}"),
+            (flag, _) if is_switch(&field) => format!(" [--{flag}]"),
+            (flag, value) if bare == Some(field.name) => format!(" [[--{flag}] {value}]"),
+            (flag, value) => format!(" [--{flag} {value}]"),
+        }
+    });
+    format!("pilotfish {}{}", kebab_case(entry.spec.name), words.collect::<String>())
+}

@@ -1,0 +1,91 @@
+//! `pilotfish demo`: an agent's errand in a small shop, with every call and reply printed.
+
+mod shop;
+
+use serde_json::{Value, json};
+
+use super::cli::say;
+use crate::{
+    error::{Code, Error, Result},
+    home::{Home, SessionName},
+    hub::{Call, Hub},
+    options::{Options, Toolset},
+};
+
+struct Agent<'a> {
+    hub: &'a Hub,
+    session: SessionName,
+    options: Options,
+}
+
+/// Runs in this process, so it leaves no hub behind.
+pub async fn run(home: Home, options: Options) -> Result<()> {
+    let url = shop::serve().await?;
+    let hub = Hub::new(home, 0);
+    let options = Options { tools: Some(Toolset::Core), ..options };
+    let agent = Agent { hub: &hub, session: SessionName::unique("demo"), options };
+    say(&format!("Serving a shop at {url}, and ordering a lamp from it."));
+    let errand = order_a_lamp(&agent, &url).await;
+    hub.close_browsers().await;
+    errand?;
+    say(&format!(
+        "\nThe order went through. The journal and screenshots are in {}",
+        hub.home.session(&agent.session).display()
+    ));
+    Ok(())
+}
+
+/// Like an agent, it knows of the page only what the replies show.
+async fn order_a_lamp(agent: &Agent<'_>, url: &str) -> Result<()> {
+    let shop = agent.call("navigate", json!({ "url": url })).await?;
+    agent
+        .call("click", json!({ "selector": ref_of(&shop, r#"button "Only necessary""#)? }))
+        .await?;
+    agent.call("fill", json!({ "selector": ref_of(&shop, "searchbox")?, "text": "lamp" })).await?;
+    let found = agent.call("find", json!({ "text": "Anglerfish lamp" })).await?;
+    let added = agent
+        .call("click", json!({ "selector": ref_of(&found, r#"button "Add to cart""#)? }))
+        .await?;
+    let form = agent.call("click", json!({ "selector": ref_of(&added, r#"link "Cart"#)? })).await?;
+
+    let card = ref_of(&form, r#"textbox "Card number""#)?;
+    let fields = json!([
+        { "selector": ref_of(&form, r#"textbox "Email""#)?, "value": "kim@example.com" },
+        { "selector": ref_of(&form, r#"combobox "Shipping""#)?, "value": "Courier" },
+        { "selector": card, "value": "4242" },
+    ]);
+    agent.call("fill_form", json!({ "fields": fields, "submit": true })).await?;
+    let receipt = agent
+        .call("fill", json!({ "selector": card, "text": "4242 4242 4242 4242", "submit": true }))
+        .await?;
+    if !receipt.contains("Thank you") {
+        return Err(Error::new(Code::NotFound, "the shop did not confirm the order"));
+    }
+    agent.call("screenshot", json!({})).await.map(drop)
+}
+
+impl Agent<'_> {
+    async fn call(&self, command: &str, arguments: Value) -> Result<String> {
+        say(&format!("\n> browser_{command} {arguments}"));
+        let call = Call {
+            session: self.session.clone(),
+            command: command.into(),
+            arguments,
+            options: self.options,
+        };
+        let reply = self.hub.call(call).await;
+        if let Some(failure) = reply.error {
+            return Err(Error::new(failure.code, failure.message));
+        }
+        say(&reply.text);
+        Ok(reply.text)
+    }
+}
+
+/// The ref that stands just before these words in a reply.
+fn ref_of<'a>(reply: &'a str, words: &str) -> Result<&'a str> {
+    let before = reply.split_once(words).and_then(|(before, _)| before.split_whitespace().last());
+    before
+        .filter(|word| word.starts_with("@e"))
+        .ok_or_else(|| Error::new(Code::NotFound, format!("the reply shows no {words}")))
+}

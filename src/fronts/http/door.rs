@@ -1,0 +1,57 @@
+//! Who may come in. Every route is behind this.
+
+use std::sync::Arc;
+
+use axum::{
+    extract::{Request, State},
+    http::{HeaderMap, StatusCode, header, uri::Authority},
+    middleware::Next,
+    response::{IntoResponse, Response},
+};
+use subtle::ConstantTimeEq;
+
+use crate::{
+    error::{Code, Error, Result},
+    hub::daemon::Daemon,
+};
+
+pub async fn guard(State(daemon): State<Arc<Daemon>>, request: Request, next: Next) -> Response {
+    match check(request.headers(), &daemon.address.token) {
+        Err(refusal) if refusal.code == Code::Unauthorized => {
+            ([(header::WWW_AUTHENTICATE, "Bearer")], refusal).into_response()
+        }
+        Err(refusal) => refusal.into_response(),
+        // This status tells a client that nothing was done, so it may try the next hub.
+        Ok(()) if daemon.stop.is_cancelled() => {
+            (StatusCode::SERVICE_UNAVAILABLE, Error::new(Code::HubUnavailable, "the hub is ending"))
+                .into_response()
+        }
+        Ok(()) => next.run(request).await,
+    }
+}
+
+fn check(headers: &HeaderMap, token: &str) -> Result<()> {
+    let text = |name| headers.get(name).and_then(|value| value.to_str().ok()).unwrap_or_default();
+    // A site that points its own name at 127.0.0.1 still sends that name.
+    let is_loopback = |host: Authority| {
+        !host.as_str().contains('@')
+            && ["127.0.0.1", "localhost", "[::1]"].contains(&&*host.host().to_lowercase())
+    };
+    if !text(header::HOST).parse().is_ok_and(is_loopback) {
+        return Err(Error::new(Code::Forbidden, "the Host is not this machine")
+            .next_step("Use 127.0.0.1 or localhost."));
+    }
+    if headers.contains_key(header::ORIGIN) {
+        return Err(Error::new(Code::Forbidden, "the request has an Origin")
+            .next_step("Web pages may not call the hub."));
+    }
+    let (scheme, given) = text(header::AUTHORIZATION).split_once(' ').unwrap_or_default();
+    if !scheme.eq_ignore_ascii_case("bearer")
+        || !bool::from(given.trim().as_bytes().ct_eq(token.as_bytes()))
+    {
+        return Err(Error::new(Code::Unauthorized, "the token is missing or wrong").next_step(
+            "Send `Authorization: Bearer <token>`, with the token in the home's hub.json.",
+        ));
+    }
+    Ok(())
+}

@@ -1,0 +1,7 @@
+//! The ways in. Each is thin, is derived from the catalog, and knows no browser.
+
+pub mod cli;
+mod demo;
+mod http;
+mod mcp;
+mod stdio;

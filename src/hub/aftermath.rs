@@ -1,0 +1,138 @@
+//! What a command led to: in its own page, and in the tabs and downloads around it.
+
+use std::{sync::Arc, time::Duration};
+
+use serde_json::Value;
+use tokio::time::Instant;
+
+use super::tabs::Tabs;
+use crate::{
+    commands::{Context, Effect, Outcome, Spec},
+    engine::{Page, Tab},
+    error::{Code, Error},
+    journal::EventType,
+    report::{
+        Place, Report,
+        text::{clip, one_line, quote},
+    },
+};
+
+const DOWNLOAD_PATIENCE: Duration = Duration::from_secs(5);
+
+/// Settles the page, and puts the report into the context.
+pub async fn gather(cx: &Context, spec: Spec, outcome: &mut Outcome<Value>) {
+    let Some(page) = cx.page_in_use().filter(|page| page.has_acted()) else { return };
+    page.settle().await;
+    let mut report = page.report().await;
+    let mut shown = Arc::clone(&page.tab);
+    match cx.session().tabs() {
+        Ok(tabs) => {
+            let other = match page.tab.is_closed() {
+                true => return_to_opener(cx, &tabs, page, &mut report).await,
+                false => follow_new_tabs(cx, &tabs, page, &mut report).await,
+            };
+            shown = other.unwrap_or(shown);
+            add_downloads(cx, &tabs, &mut report).await;
+        }
+        Err(gone) => outcome.error = Some(gone.progress("it may have happened")),
+    }
+
+    if let Some(failure) =
+        report.moved_to.as_ref().and_then(load_failure).filter(|_| outcome.error.is_none())
+    {
+        let done = std::mem::take(&mut outcome.text);
+        let is_only_navigation = spec.event == EventType::Navigate;
+        outcome.error = Some(if is_only_navigation { failure } else { failure.progress(done) });
+    }
+    if page.tab.has_crashed() {
+        outcome.error = page.tab.check_unblocked().err();
+    }
+    let mut gathered = cx.gathered.lock();
+    report.notices = std::mem::take(&mut gathered.report.notices);
+    gathered.report = report;
+    gathered.has_acted = spec.effect == Effect::Acts;
+    gathered.tab = Some(shown);
+}
+
+fn load_failure(place: &Place) -> Option<Error> {
+    let reason = match (place.failure.as_ref()?, place.status) {
+        (_, Some(status @ 400..)) => format!("HTTP {status}"),
+        (failure, _) => failure.clone(),
+    };
+    let cause = format!("{} did not load: {reason}", one_line(&clip(&place.url, 300)));
+    Some(
+        Error::new(Code::NavigationFailed, cause)
+            .next_step("Check the address, and that its server is running."),
+    )
+}
+
+/// Names the new tabs. The last that this action opened becomes the one that the reply shows.
+async fn follow_new_tabs(
+    cx: &Context,
+    tabs: &Tabs,
+    page: &Page,
+    report: &mut Report,
+) -> Option<Arc<Tab>> {
+    let is_expected = page.opened_a_window();
+    let new_tabs = tabs.take_new_tabs(page.tab.id, is_expected).await;
+    let followed =
+        new_tabs.last().filter(|(_, opener)| is_expected && opener.is_some()).map(|(id, _)| *id);
+    let mut shown = None;
+    for (id, _) in new_tabs {
+        let Ok(tab) = tabs.get(id).await else { continue };
+        let mut note = String::new();
+        if followed == Some(id) {
+            let popup = Page::in_turn(Arc::clone(&tab), Arc::clone(&page.refs), cx.limits).await;
+            popup.report_first_page().await;
+            popup.settle().await;
+            let first = popup.report().await;
+            if tab.is_closed() {
+                // It was only there to start a download, or to send a message.
+                tabs.note_closed(id);
+                continue;
+            }
+            if tabs.current() == Some(page.tab.id) {
+                tabs.make_current(id);
+                note += " and is now current";
+            }
+            if let Some(failure) = first.moved_to.as_ref().and_then(|place| place.failure.as_ref())
+            {
+                note += &format!(", but did not load ({failure})");
+            }
+            report.show_other_tab(first);
+            shown = Some(Arc::clone(&tab));
+        }
+        report
+            .browser_news
+            .push(format!("tab: {id} opened{note}: {}", one_line(&clip(&tab.url(), 200))));
+    }
+    shown
+}
+
+/// A popup that closes has usually told its opener something.
+async fn return_to_opener(
+    cx: &Context,
+    tabs: &Tabs,
+    page: &Page,
+    report: &mut Report,
+) -> Option<Arc<Tab>> {
+    tabs.note_closed(page.tab.id);
+    let news = format!("tab: {} closed; {}", page.tab.id, tabs.whereabouts());
+    report.browser_news.push(news);
+    let tab = tabs.get(tabs.current()?).await.ok().filter(|tab| tab.is_idle())?;
+    let opener = Page::in_turn(Arc::clone(&tab), Arc::clone(&page.refs), cx.limits).await;
+    opener.report_reaction();
+    opener.settle().await;
+    report.append(opener.report().await);
+    Some(tab)
+}
+
+async fn add_downloads(cx: &Context, tabs: &Tabs, report: &mut Report) {
+    let time_left = cx.limits.give_up_at.saturating_duration_since(Instant::now());
+    let (ended, running) = tabs.take_downloads(DOWNLOAD_PATIENCE.min(time_left)).await;
+    report.browser_news.extend(ended.into_iter().map(|ending| match ending {
+        Ok(path) => format!("download: {}", one_line(&path.to_string_lossy())),
+        Err(name) => format!("download: {} failed", quote(&clip(&name, 100))),
+    }));
+    report.pending.extend((running > 0).then(|| "download".into()));
+}

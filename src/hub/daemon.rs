@@ -1,0 +1,160 @@
+//! The hub as a process: one for each home, found through `hub.json`, gone when idle.
+//!
+//! It holds two locks. `hub.claim` makes it the only hub, and is taken first. `hub.lock` says
+//! that `hub.json` is its own, and is taken last. Clients test only the second, so their tests
+//! never make a starting hub think that it has a rival.
+
+use std::{
+    fs::{self, File, TryLockError},
+    net::Ipv4Addr,
+    sync::Arc,
+    time::Duration,
+};
+
+use serde::{Deserialize, Serialize};
+use tokio::{net::TcpListener, time::sleep};
+use tokio_util::sync::CancellationToken;
+
+use super::Hub;
+use crate::{
+    config::Config,
+    error::{Code, Error, Result},
+    home::{Home, write_json},
+    platform,
+};
+
+const FORMAT_VERSION: u32 = 1;
+const ADDRESS_FILE: &str = "hub.json";
+const LONGEST_IDLE_CHECK: Duration = Duration::from_secs(5);
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Address {
+    #[serde(default)]
+    version: u32,
+    pub pid: u32,
+    pub port: u16,
+    pub token: String,
+}
+
+pub struct Daemon {
+    pub hub: Arc<Hub>,
+    pub address: Address,
+    /// Cancelled to end the hub.
+    pub stop: CancellationToken,
+    _locks: [File; 2],
+}
+
+impl Address {
+    /// The running hub's, if one runs.
+    pub fn find(home: &Home) -> Result<Option<Self>> {
+        let read = || fs::read(home.file(ADDRESS_FILE)).ok();
+        // Read on both sides of the test, since a new hub may take over in between.
+        let before = read();
+        match lock_file(home, "hub.lock")?.try_lock_shared() {
+            Err(TryLockError::WouldBlock) if before == read() => {
+                Ok(before.and_then(|text| serde_json::from_slice(&text).ok()))
+            }
+            Ok(()) | Err(TryLockError::WouldBlock) => Ok(None),
+            Err(TryLockError::Error(cause)) => {
+                Err(Error::storage("lock", &home.file("hub.lock"))(cause))
+            }
+        }
+    }
+}
+
+impl Daemon {
+    /// Becomes the home's hub. Returns `None` if it has one.
+    pub async fn start(home: Home) -> Result<Option<(Self, TcpListener)>> {
+        let claim = lock_file(&home, "hub.claim")?;
+        match claim.try_lock() {
+            Ok(()) => {}
+            Err(TryLockError::WouldBlock) => return Ok(None),
+            Err(TryLockError::Error(cause)) => {
+                return Err(Error::storage("lock", &home.file("hub.claim"))(cause));
+            }
+        }
+        let (listener, port) = listen(Config::load(&home)?.port()?).await?;
+        let address =
+            Address { version: FORMAT_VERSION, pid: std::process::id(), port, token: new_token()? };
+        write_json(&home.file(ADDRESS_FILE), &address)?;
+        let ready = lock_file(&home, "hub.lock")?;
+        ready.lock().map_err(Error::storage("lock", &home.file("hub.lock")))?;
+
+        let daemon = Self {
+            hub: Hub::new(home, port),
+            address,
+            stop: CancellationToken::new(),
+            _locks: [ready, claim],
+        };
+        Ok(Some((daemon, listener)))
+    }
+
+    /// Returns once the hub has been told to end, or has gone idle, and its browsers are closed.
+    pub async fn run(&self, ends_when_idle: bool) {
+        tokio::select! {
+            () = self.stop.cancelled() => {}
+            () = platform::termination() => {}
+            () = self.until_unwanted(ends_when_idle) => {}
+        }
+        self.stop.cancel();
+        self.hub.close_browsers().await;
+    }
+
+    async fn until_unwanted(&self, ends_when_idle: bool) {
+        let home = &self.hub.home;
+        let started = std::time::Instant::now();
+        loop {
+            let idle_time = Config::load(home).unwrap_or_default().idle_time();
+            let is_idle =
+                self.hub.close_idle_browsers(idle_time).await && started.elapsed() >= idle_time;
+            // Without its file nobody can find this hub, or stop it.
+            if (is_idle && ends_when_idle) || !home.file(ADDRESS_FILE).exists() {
+                return;
+            }
+            sleep(LONGEST_IDLE_CHECK.min(idle_time / 2)).await;
+        }
+    }
+
+    /// Takes the hub's address down. The locks go with the process.
+    pub fn withdraw(&self) {
+        // A file that is left behind does no harm: it counts only while the lock is held.
+        let _ = fs::remove_file(self.hub.home.file(ADDRESS_FILE));
+    }
+}
+
+/// Whatever holds the port is left alone.
+async fn listen(port: u16) -> Result<(TcpListener, u16)> {
+    let bind = |port| TcpListener::bind((Ipv4Addr::LOCALHOST, port));
+    let listener = match bind(port).await {
+        Ok(listener) => Ok(listener),
+        Err(cause) => {
+            tracing::warn!(port, %cause, "the port is taken, so the hub takes a free one");
+            bind(0).await
+        }
+    };
+    listener
+        .and_then(|listener| listener.local_addr().map(|address| (listener, address.port())))
+        .map_err(|cause| {
+            Error::new(Code::HubUnavailable, format!("cannot listen on 127.0.0.1: {cause}"))
+                .next_step("Allow local connections for Pilotfish.")
+        })
+}
+
+fn lock_file(home: &Home, name: &str) -> Result<File> {
+    let path = home.file(name);
+    File::options()
+        .create(true)
+        .truncate(false)
+        .read(true)
+        .write(true)
+        .open(&path)
+        .map_err(Error::storage("open", &path))
+}
+
+fn new_token() -> Result<String> {
+    let mut bytes = [0_u8; 32];
+    getrandom::fill(&mut bytes).map_err(|cause| {
+        Error::new(Code::HubUnavailable, format!("the system gives no random numbers: {cause}"))
+    })?;
+    Ok(bytes.iter().map(|byte| format!("{byte:02x}")).collect())
+}

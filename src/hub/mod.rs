@@ -1,0 +1,111 @@
+//! Sessions, the dispatch of commands, and the daemon's life. Nothing here knows how a command
+//! works.
+
+mod aftermath;
+pub mod client;
+mod cursors;
+pub mod daemon;
+pub mod dispatch;
+mod reply;
+mod session;
+mod tabs;
+mod vision;
+
+use std::{collections::BTreeMap, fs, sync::Arc, time::Duration};
+
+use futures_util::future::join_all;
+use parking_lot::Mutex;
+pub use reply::Reply;
+use serde_json::Value;
+pub use session::Session;
+
+use crate::{
+    commands::Caller,
+    config::Config,
+    error::Result,
+    home::{Home, SessionName},
+    options::{Options, Toolset, Vision},
+    report::READ_BUDGET,
+};
+
+pub struct Hub {
+    pub home: Home,
+    port: u16,
+    sessions: Mutex<BTreeMap<SessionName, Arc<Session>>>,
+}
+
+pub struct Call {
+    pub session: SessionName,
+    pub command: String,
+    pub arguments: Value,
+    /// The calling process's options. They apply where the session has stored none.
+    pub options: Options,
+}
+
+impl Hub {
+    /// `port` is the one that the hub is served on, which no session may load.
+    pub fn new(home: Home, port: u16) -> Arc<Self> {
+        Arc::new(Self { home, port, sessions: Mutex::default() })
+    }
+
+    /// Dropping the future cancels the command.
+    pub async fn call(&self, call: Call) -> Reply {
+        match self.caller(&call) {
+            Ok(caller) => dispatch::call(&caller, &call.command, call.arguments).await,
+            Err(error) => error.into(),
+        }
+    }
+
+    fn caller(&self, call: &Call) -> Result<Caller> {
+        let config = Arc::new(Config::load(&self.home)?);
+        let session = self.session(&call.session)?;
+        let options = session.options().or(call.options).or(config.defaults);
+        let tools = options.tools.unwrap_or_default();
+        let vision = match (tools, options.vision.unwrap_or_default()) {
+            (Toolset::Foxxycode, Vision::Auto) => Vision::Always,
+            (_, vision) => vision,
+        };
+        Ok(Caller { session, config, tools, vision, hub_port: self.port, read_budget: READ_BUDGET })
+    }
+
+    /// Opens a session, or creates it.
+    pub fn session(&self, name: &SessionName) -> Result<Arc<Session>> {
+        let mut sessions = self.sessions.lock();
+        let folder = self.home.session(name);
+        // Someone may have deleted its folder to start afresh.
+        if let Some(open) = sessions.get(name).filter(|open| open.tabs().is_ok() || folder.exists())
+        {
+            return Ok(Arc::clone(open));
+        }
+        let session = Arc::new(Session::open(folder)?);
+        sessions.insert(name.clone(), Arc::clone(&session));
+        Ok(session)
+    }
+
+    /// Every session in the home, and whether its browser is running.
+    pub fn list_sessions(&self) -> BTreeMap<SessionName, bool> {
+        let folders = fs::read_dir(self.home.sessions()).into_iter().flatten().flatten();
+        let names = folders.filter_map(|folder| folder.file_name().to_str()?.parse().ok());
+        let sessions = self.sessions.lock();
+        let is_running =
+            |name: &SessionName| sessions.get(name).is_some_and(|session| session.tabs().is_ok());
+        names.map(|name| (is_running(&name), name)).map(|(running, name)| (name, running)).collect()
+    }
+
+    /// Closes the browsers that have gone unused for so long. Returns whether all sessions have.
+    async fn close_idle_browsers(&self, idle_time: Duration) -> bool {
+        let sessions = self.open_sessions();
+        let idle: Vec<_> =
+            sessions.iter().filter(|session| session.is_idle_for(idle_time)).collect();
+        join_all(idle.iter().map(|session| session.retire_browser())).await;
+        self.open_sessions().iter().all(|session| session.is_idle_for(idle_time))
+    }
+
+    pub async fn close_browsers(&self) {
+        join_all(self.open_sessions().iter().map(Session::close_browser)).await;
+    }
+
+    fn open_sessions(&self) -> Vec<Arc<Session>> {
+        self.sessions.lock().values().cloned().collect()
+    }
+}

@@ -1,0 +1,179 @@
+//! Puts a reply together, within its budget.
+
+use std::{path::Path, sync::Arc, time::Duration};
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use tokio::time::timeout;
+
+use super::vision::{self, Sight};
+use crate::{
+    commands::{Caller, Entry, Gathered, Outcome, foxxycode},
+    engine::{Reading, Tab},
+    error::{Code, Error, Result},
+    options::Toolset,
+    report::{
+        ACTION_BUDGET, NEW_PAGE_BUDGET, View,
+        paging::lines_within,
+        text::{clip, length, lines, quote},
+    },
+};
+
+const TIME_FOR_A_VIEW: Duration = Duration::from_secs(5);
+/// The lines after the changes may take this much of an action's budget.
+const TRAILING_BUDGET: usize = 900;
+const LONGEST_ERROR: usize = 1200;
+
+/// What every front gives its caller.
+#[derive(Serialize, Deserialize)]
+pub struct Reply {
+    pub success: bool,
+    pub data: Value,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub error: Option<Failure>,
+    pub text: String,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub images: Vec<AttachedImage>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Failure {
+    pub code: Code,
+    pub message: String,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct AttachedImage {
+    pub media_type: String,
+    /// Base64.
+    pub data: String,
+}
+
+impl From<&Error> for Failure {
+    fn from(error: &Error) -> Self {
+        Self { code: error.code, message: error.message() }
+    }
+}
+
+impl From<Error> for Reply {
+    fn from(error: Error) -> Self {
+        let (failure, text) = (Failure::from(&error), error.to_string());
+        Self { success: false, data: Value::Null, error: Some(failure), text, images: Vec::new() }
+    }
+}
+
+/// Returns the reply, and the name of its screenshot for the journal.
+pub async fn compose(
+    caller: &Caller,
+    entry: &Entry,
+    arguments: &Value,
+    outcome: Outcome<Value>,
+    mut gathered: Gathered,
+) -> (Reply, Option<String>) {
+    let sight = vision::look(caller, entry, &mut gathered, outcome.error.is_some()).await;
+    let mut screenshots: Vec<_> =
+        gathered.shots.iter().map(|shot| shot.path.display().to_string()).collect();
+    let mut recorded = gathered.shots.first().and_then(|shot| file_name(&shot.path));
+    match sight {
+        Sight::Unavailable(reason) => screenshots.push(format!("unavailable ({reason})")),
+        Sight::Later(path) => recorded = file_name(&path),
+        Sight::Done => {}
+    }
+
+    let command = entry.spec.name;
+    let text = if caller.tools == Toolset::Foxxycode && foxxycode::has_tool(command) {
+        match (&outcome.error, foxxycode::action_line(command, arguments, &outcome.data)) {
+            (Some(error), _) => foxxycode::error_text(command, arguments, error),
+            (None, None) => outcome.text.clone(),
+            (None, Some(first_line)) => {
+                let mut console = std::mem::take(&mut gathered.report.console);
+                console.extend(gathered.tab.iter().flat_map(|tab| tab.take_console()));
+                let url = gathered.tab.as_ref().map(|tab| tab.url());
+                foxxycode::action_text(first_line, url, screenshots.into_iter().next(), &console)
+            }
+        }
+    } else {
+        text_of(caller, &outcome, &gathered, screenshots).await
+    };
+
+    let images = gathered.shots.iter().map(|shot| AttachedImage {
+        media_type: shot.image.format.media_type().into(),
+        data: shot.image.base64(),
+    });
+    let error = outcome.error.as_ref().map(Failure::from);
+    (
+        Reply {
+            success: error.is_none(),
+            data: outcome.data,
+            error,
+            text,
+            images: images.collect(),
+        },
+        recorded,
+    )
+}
+
+async fn text_of(
+    caller: &Caller,
+    outcome: &Outcome<Value>,
+    gathered: &Gathered,
+    screenshots: Vec<String>,
+) -> String {
+    let (session, report) = (&caller.session, &gathered.report);
+    let refs = &session.refs;
+    let error = outcome
+        .error
+        .as_ref()
+        .map(|error| clip(&error.to_string(), LONGEST_ERROR))
+        .unwrap_or_default();
+    // A read has kept to a budget of its own.
+    let (read, own) = if gathered.has_read { (&*outcome.text, "") } else { ("", &*outcome.text) };
+    let preamble = report.preamble(refs);
+
+    let mut trailing = report.trailing_lines();
+    let is_unchanged = gathered.has_acted
+        && outcome.error.is_none()
+        && report.nothing_changed()
+        && report.view.is_none();
+    if is_unchanged {
+        trailing.insert(0, "nothing changed".into());
+    }
+    let screenshots = screenshots.iter().map(|path| format!("screenshot: {path}"));
+    let trailing =
+        lines(lines_within(&trailing, TRAILING_BUDGET).0.iter().cloned().chain(screenshots));
+
+    let mut body: Vec<_> = own.lines().map(String::from).collect();
+    body.extend(report.leading_lines(refs));
+    body.extend(report.changes.lines(refs));
+    let used = |parts: &[&str]| parts.iter().map(|part| length(part) + 1).sum::<usize>();
+    let room = ACTION_BUDGET.saturating_sub(used(&[&preamble, &error, &trailing]));
+    let body = session.cursors.show_lines(&body, room);
+
+    let view = match (report.view, &gathered.tab) {
+        (Some(view), Some(tab)) => {
+            let budget = if view == View::NewPage { NEW_PAGE_BUDGET } else { ACTION_BUDGET };
+            let room = budget.saturating_sub(used(&[&preamble, &error, &body, &trailing]));
+            match timeout(TIME_FOR_A_VIEW, view_of(caller, tab, view, room)).await {
+                Ok(Ok(view)) => view,
+                _ => "not shown: the page is changing; take a snapshot".into(),
+            }
+        }
+        _ => String::new(),
+    };
+    lines([&*preamble, &error, read, &body, &trailing, &view])
+}
+
+async fn view_of(caller: &Caller, tab: &Arc<Tab>, view: View, budget: usize) -> Result<String> {
+    let heading = match view {
+        View::NewPage => format!("page {}", quote(&clip(&tab.title().await?, 120))),
+        View::OnScreen => "on the screen:".into(),
+    };
+    let room = budget.saturating_sub(length(&heading) + 1);
+    let reading = Reading::begin(tab, None, room, view == View::OnScreen).await?;
+    Ok(lines([heading, caller.session.cursors.show(reading, room).await?.text]))
+}
+
+pub fn file_name(path: &Path) -> Option<String> {
+    Some(path.file_name()?.to_string_lossy().into_owned())
+}

@@ -1,0 +1,77 @@
+//! The screenshot that follows an action.
+
+use std::{path::PathBuf, sync::Arc, time::Duration};
+
+use tokio::time::{sleep, timeout};
+
+use crate::{
+    commands::{Caller, Effect, Entry, Gathered},
+    engine::{Area, Image, Tab},
+    error::{Code, Error, Result},
+    options::Vision,
+};
+
+const TIME_TO_CAPTURE: Duration = Duration::from_secs(5);
+/// Lets the reply go out, and a script's next command come in, before the browser is kept busy.
+const TRANSCRIPT_DELAY: Duration = Duration::from_millis(30);
+
+pub enum Sight {
+    /// Any screenshot that the reply needs has been gathered.
+    Done,
+    Unavailable(String),
+    /// One is to be saved here for the journal, unless the next command comes first.
+    Later(PathBuf),
+}
+
+pub async fn look(
+    caller: &Caller,
+    entry: &Entry,
+    gathered: &mut Gathered,
+    has_failed: bool,
+) -> Sight {
+    let shows_a_page = entry.spec.effect == Effect::Manages && gathered.report.view.is_some();
+    let is_wanted =
+        (gathered.has_acted || shows_a_page) && !has_failed && gathered.shots.is_empty();
+    let Some(tab) = gathered.tab.clone().filter(|_| is_wanted) else { return Sight::Done };
+    match caller.vision {
+        Vision::Off => Sight::Done,
+        Vision::Auto if !gathered.report.nothing_changed() => {
+            let path = caller.session.assets.new_path(caller.encoding().format.extension());
+            tokio::spawn(save_for_transcript(caller.clone(), tab, path.clone()));
+            Sight::Later(path)
+        }
+        Vision::Auto | Vision::Always => {
+            match capture(caller, &tab).await.and_then(|image| caller.save(image)) {
+                Ok(shot) => {
+                    gathered.shots.push(shot);
+                    Sight::Done
+                }
+                Err(error) => Sight::Unavailable(error.cause),
+            }
+        }
+    }
+}
+
+async fn save_for_transcript(caller: Caller, tab: Arc<Tab>, path: PathBuf) {
+    let turns = tab.turns();
+    sleep(TRANSCRIPT_DELAY).await;
+    if tab.is_idle()
+        && tab.turns() == turns
+        && let Ok(image) = capture(&caller, &tab).await
+        && let Err(error) = caller.session.assets.write(&path, &image.bytes)
+    {
+        tracing::warn!(%error, "a screenshot for the journal was not saved");
+    }
+}
+
+async fn capture(caller: &Caller, tab: &Arc<Tab>) -> Result<Image> {
+    let busy = || Error::new(Code::Timeout, "the page is not drawing");
+    tab.check_unblocked()?;
+    if !tab.is_responsive() {
+        return Err(busy());
+    }
+    let in_front = caller.session.tabs()?.is_in_front(tab.id);
+    let capture =
+        timeout(TIME_TO_CAPTURE, tab.capture(Area::Viewport, caller.encoding(), in_front));
+    Ok(capture.await.map_err(|_| busy())??.whole)
+}

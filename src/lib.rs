@@ -1,0 +1,23 @@
+//! Pilotfish gives an AI agent a browser, with the same commands over MCP, a CLI and HTTP.
+//!
+//! `docs/architecture.md` is the map of the modules.
+
+// Without the launcher nothing connects to a browser, and the code behind it goes unused.
+#![cfg_attr(not(feature = "launcher"), allow(dead_code, unused_imports))]
+
+mod browser;
+mod cdp;
+mod commands;
+mod config;
+mod engine;
+mod error;
+mod fronts;
+mod home;
+mod hub;
+mod journal;
+mod options;
+mod platform;
+mod policy;
+mod report;
+
+pub use fronts::cli::run_cli;

@@ -1,0 +1,5 @@
+//! The `pilotfish` command.
+
+fn main() -> std::process::ExitCode {
+    pilotfish::run_cli()
+}

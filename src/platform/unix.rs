@@ -1,0 +1,128 @@
+//! Linux and macOS.
+
+use std::{
+    fs::{self, DirBuilder, Permissions},
+    io,
+    os::unix::fs::{DirBuilderExt, PermissionsExt},
+    path::Path,
+    process::{Child, Command},
+};
+
+use tokio::signal::unix::{SignalKind, signal};
+
+#[cfg(feature = "launcher")]
+pub use launcher::*;
+
+pub fn create_private_dir(path: &Path) -> io::Result<()> {
+    DirBuilder::new().recursive(true).mode(0o700).create(path)?;
+    // A sticky folder, such as /tmp, is shared on purpose; our files in it are still private.
+    let mode = fs::metadata(path)?.permissions().mode();
+    if mode & 0o077 != 0 && mode & 0o1000 == 0 {
+        fs::set_permissions(path, Permissions::from_mode(0o700))?;
+    }
+    Ok(())
+}
+
+/// Starts a process that will outlive this one. It then calls [`leave_terminal`].
+pub fn spawn_detached(command: &mut Command) -> io::Result<Child> {
+    command.spawn()
+}
+
+/// Keeps the signals of the starter's terminal and process group from this process.
+pub fn leave_terminal() {
+    // Fails only for a process that leads its own group already.
+    let _ = rustix::process::setsid();
+}
+
+/// Resolves when the process is asked to end.
+pub async fn termination() {
+    let received = async |kind| match signal(kind) {
+        Ok(mut signals) => signals.recv().await,
+        Err(_) => std::future::pending().await,
+    };
+    tokio::select! {
+        _ = received(SignalKind::interrupt()) => {}
+        _ = received(SignalKind::terminate()) => {}
+        _ = received(SignalKind::hangup()) => {}
+    }
+}
+
+#[cfg(feature = "launcher")]
+mod launcher {
+    use std::{env, io, path::PathBuf};
+
+    use command_fds::{CommandFdExt, FdMapping};
+    use tokio::{net::unix::pipe, process::Command};
+
+    use crate::platform::Piped;
+
+    pub fn is_root() -> bool {
+        rustix::process::geteuid().is_root()
+    }
+
+    /// Program names and paths, in order of preference.
+    pub fn browser_candidates() -> Vec<PathBuf> {
+        let programs = [
+            "google-chrome",
+            "google-chrome-stable",
+            "chromium",
+            "chromium-browser",
+            "brave-browser",
+            "brave",
+            "microsoft-edge",
+            "microsoft-edge-stable",
+        ];
+        let mut candidates = Vec::from(programs.map(PathBuf::from));
+        if cfg!(target_os = "macos") {
+            let folders = [Some("/".into()), env::home_dir()];
+            for app in ["Google Chrome", "Chromium", "Brave Browser", "Microsoft Edge"] {
+                let program = format!("Applications/{app}.app/Contents/MacOS/{app}");
+                candidates.extend(folders.iter().flatten().map(|folder| folder.join(&program)));
+            }
+        } else {
+            // An MCP client may start us with a bare PATH.
+            candidates.extend(
+                [
+                    "/opt/google/chrome/chrome",
+                    "/usr/bin/chromium",
+                    "/usr/bin/chromium-browser",
+                    "/snap/bin/chromium",
+                    "/opt/brave.com/brave/brave-browser",
+                    "/opt/microsoft/msedge/msedge",
+                ]
+                .map(PathBuf::from),
+            );
+        }
+        candidates
+    }
+
+    /// Chromium reads commands from descriptor 3 and answers on 4.
+    ///
+    /// Takes the command by value: it holds the child's ends, and while we keep those open
+    /// neither side sees the other go.
+    pub fn spawn_piped(mut command: Command) -> io::Result<Piped> {
+        let (their_input, our_output) = io::pipe()?;
+        let (our_input, their_output) = io::pipe()?;
+        let descriptors = vec![
+            FdMapping { parent_fd: their_input.into(), child_fd: 3 },
+            FdMapping { parent_fd: their_output.into(), child_fd: 4 },
+        ];
+        command.fd_mappings(descriptors).map_err(io::Error::other)?;
+        // Ctrl-C on a hub in the foreground must not kill the browser before it saves cookies.
+        command.process_group(0);
+        Ok(Piped {
+            child: command.spawn()?,
+            from_browser: Box::new(pipe::Receiver::from_owned_fd(our_input.into())?),
+            to_browser: Box::new(pipe::Sender::from_owned_fd(our_output.into())?),
+        })
+    }
+
+    /// Kills a child of [`spawn_piped`] with everything that it started.
+    pub fn kill_tree(child: &mut tokio::process::Child) {
+        let group = child.id().and_then(|id| rustix::process::Pid::from_raw(id.cast_signed()));
+        if let Some(group) = group {
+            // Fails only if they have all gone.
+            let _ = rustix::process::kill_process_group(group, rustix::process::Signal::KILL);
+        }
+    }
+}

@@ -1,0 +1,80 @@
+//! Which URLs a command may load. The causes are worded as FoxxyCode words them.
+
+use url::{Host, ParseError, Url};
+
+use crate::error::{Code, Error, Result};
+
+/// Passes http and https addresses that have a host and no user name, except the hub's own.
+pub fn check_url(address: &str, hub_port: u16) -> Result<()> {
+    let refuse = |cause: String| {
+        Err(Error::new(Code::BadUrl, cause)
+            .next_step("Give an address such as https://example.com/."))
+    };
+    let wrong_scheme =
+        |scheme: &str| refuse(format!("unsupported url scheme {scheme:?} (use http or https)"));
+    let no_host = || refuse("url must include a host".into());
+
+    let address = address.trim();
+    let url = match Url::parse(address) {
+        Ok(url) => url,
+        Err(_) if address.is_empty() => return refuse("url is required".into()),
+        Err(ParseError::RelativeUrlWithoutBase) => return wrong_scheme(""),
+        Err(ParseError::EmptyHost) => return no_host(),
+        Err(cause) => return refuse(format!("invalid url: {cause}")),
+    };
+    if !matches!(url.scheme(), "http" | "https") {
+        return wrong_scheme(url.scheme());
+    }
+    // A browser drops an empty user name, and reads `http:///a` as the host `a`.
+    let after_scheme = address.split_once(':').and_then(|(_, rest)| rest.strip_prefix("//"));
+    let authority = after_scheme.and_then(|rest| rest.split(['/', '\\', '?', '#']).next());
+    let authority = authority.unwrap_or_default();
+    if authority.contains('@') {
+        return refuse("url must not contain userinfo credentials".into());
+    }
+    if authority.trim().is_empty() {
+        return no_host();
+    }
+    if url.port_or_known_default() == Some(hub_port) && url.host().is_some_and(is_this_machine) {
+        return Err(Error::new(Code::BadUrl, "that address is Pilotfish's own hub")
+            .next_step("A session cannot load its own controls."));
+    }
+    Ok(())
+}
+
+fn is_this_machine(host: Host<&str>) -> bool {
+    match host {
+        Host::Domain(name) => name.trim_end_matches('.').rsplit('.').next() == Some("localhost"),
+        Host::Ipv4(ip) => ip.is_loopback() || ip.is_unspecified(),
+        Host::Ipv6(ip) => ip.to_canonical().is_loopback() || ip.is_unspecified(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn addresses_pass_or_are_refused_with_their_cause() {
+        let own = Some("that address is Pilotfish's own hub");
+        let userinfo = Some("url must not contain userinfo credentials");
+        for (address, cause) in [
+            ("http://localhost:3000/a?b=c@d", None),
+            ("  HTTPS://example.com  ", None),
+            ("http://example.com:23151/", None),
+            ("", Some("url is required")),
+            ("http://exa mple.com", Some("invalid url: invalid international domain name")),
+            ("example.com", Some(r#"unsupported url scheme "" (use http or https)"#)),
+            ("file:///a", Some(r#"unsupported url scheme "file" (use http or https)"#)),
+            ("http://kim:secret@example.com", userinfo),
+            ("http://@example.com", userinfo),
+            ("http://", Some("url must include a host")),
+            ("http:///path", Some("url must include a host")),
+            ("http:kim@example.com", Some("url must include a host")),
+            ("http://127.1:23151/v1", own),
+            ("http://app.localhost.:23151", own),
+            ("http://[::ffff:127.0.0.1]:23151", own),
+        ] {
+            let refusal = super::check_url(address, 23151).err().map(|error| error.cause);
+            assert_eq!(refusal.as_deref(), cause, "{address}");
+        }
+    }
+}

@@ -1,0 +1,180 @@
+//! Pairs the lines that left a page with those that came, and words the result.
+
+use std::collections::{HashMap, HashSet};
+
+use serde::Deserialize;
+use similar::{Algorithm, DiffOp, capture_diff_slices};
+
+use super::{
+    Node, Refs,
+    text::{clip, count},
+};
+
+/// Removals past this many are counted: the agent has seen them, and cannot use them.
+const MOST_REMOVALS_SHOWN: usize = 6;
+
+/// The lines of one frame that differ between two looks, as the page runtime sends them.
+#[derive(Debug, Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Difference {
+    before: Vec<Node>,
+    after: Vec<Node>,
+    /// Text that came and went between the looks.
+    passed: Vec<Node>,
+    lines_before: usize,
+    cut_short: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+enum Kind {
+    Added,
+    Changed,
+    Removed,
+    Passed,
+}
+
+#[derive(Debug, Default)]
+pub struct Changes {
+    list: Vec<(Kind, Node)>,
+    lines_before: usize,
+    cut_short: bool,
+}
+
+impl Changes {
+    pub fn add(&mut self, difference: Difference) {
+        let Difference { before, after, passed, lines_before, cut_short } = difference;
+        let (gone, come) = without_rebuilt(before, after);
+        let gone_roles: HashMap<_, _> = gone.iter().map(|node| (&node.key, &node.role)).collect();
+        let twins: HashSet<_> = gone.iter().filter_map(twin_key).collect();
+        let mut replaced = HashSet::new();
+        let mut list = Vec::new();
+        for node in come {
+            let in_place = gone_roles.get(&node.key) == Some(&&node.role);
+            let twin = twin_key(&node).filter(|twin| twins.contains(twin));
+            let kind = if in_place || twin.is_some() { Kind::Changed } else { Kind::Added };
+            replaced.extend(in_place.then(|| node.key.clone()).or(twin));
+            list.push((kind, node));
+        }
+        let is_replaced = |node: &Node| {
+            replaced.contains(&node.key)
+                || twin_key(node).is_some_and(|twin| replaced.contains(&twin))
+        };
+        list.extend(passed.into_iter().map(|node| (Kind::Passed, node)));
+        list.extend(
+            gone.into_iter().filter(|node| !is_replaced(node)).map(|node| (Kind::Removed, node)),
+        );
+        self.append(Self { list, lines_before, cut_short });
+    }
+
+    /// Adds later changes, which overrule what was said of the same nodes.
+    pub fn append(&mut self, mut later: Self) {
+        for (kind, node) in &mut later.list {
+            let Some(at) = self.list.iter().position(|(_, earlier)| earlier.key == node.key) else {
+                continue;
+            };
+            *kind = match (self.list.remove(at).0, *kind) {
+                (Kind::Added, Kind::Changed) => Kind::Added,
+                (Kind::Added, Kind::Removed) => Kind::Passed,
+                (_, kind) => kind,
+            };
+        }
+        self.list.append(&mut later.list);
+        self.lines_before += later.lines_before;
+        self.cut_short |= later.cut_short;
+    }
+
+    pub fn without_removals(mut self) -> Self {
+        self.list.retain(|(kind, _)| *kind != Kind::Removed);
+        self
+    }
+
+    /// Keeps only the messages, for a page that has been left.
+    pub fn leave_page(&mut self) {
+        self.list.retain(|(kind, node)| *kind != Kind::Removed && node.handle.is_none());
+        self.list.truncate(3);
+        self.list.iter_mut().for_each(|(kind, _)| *kind = Kind::Passed);
+    }
+
+    /// Drops the change that the reply's first line shows already.
+    pub fn forget(&mut self, shown: &Node) {
+        self.list.retain(|(_, node)| node.key != shown.key || !node.reads_like(shown));
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.list.is_empty()
+    }
+
+    /// Whether so much was replaced that it is as good as a new page.
+    pub fn replace_the_page(&self) -> bool {
+        let lost = self.of(Kind::Removed).count() + self.of(Kind::Changed).count();
+        lost > MOST_REMOVALS_SHOWN
+            && lost * 2 > self.lines_before
+            && self.of(Kind::Added).count() > 0
+    }
+
+    /// Messages first, so that a budget never cuts them; removals last.
+    pub fn lines(&self, refs: &Refs) -> Vec<String> {
+        let present: Vec<_> = self.list.iter().filter(|(kind, _)| *kind != Kind::Removed).collect();
+        let is_urgent =
+            |node: &Node| present.len() > 10 && matches!(&*node.role, "alert" | "status");
+        let (urgent, rest): (Vec<_>, Vec<_>) = present
+            .iter()
+            .copied()
+            .partition(|(kind, node)| *kind == Kind::Passed || is_urgent(node));
+
+        let mut lines = Vec::new();
+        let mut parents: Vec<usize> = Vec::new();
+        for (kind, node) in urgent.into_iter().chain(rest) {
+            parents.retain(|depth| *depth < node.depth);
+            let indent = "  ".repeat(parents.len());
+            parents.push(node.depth);
+            lines.push(match kind {
+                Kind::Changed => format!("~ {indent}{}", changed_line(node, refs)),
+                Kind::Passed => format!("+ {} (gone again)", node.line(refs)),
+                _ => format!("+ {indent}{}", node.line(refs)),
+            });
+        }
+
+        let removed: Vec<_> = self.of(Kind::Removed).collect();
+        let shown = if removed.len() > MOST_REMOVALS_SHOWN { 3 } else { removed.len() };
+        lines.extend(
+            removed[..shown].iter().map(|node| format!("- {}", clip(&node.label(refs), 120))),
+        );
+        if shown < removed.len() {
+            lines.push(format!("- and {}", count(removed.len() - shown, "more line")));
+        }
+        if self.cut_short {
+            lines.push("more changed than is listed; browser_snapshot shows the page".into());
+        }
+        lines
+    }
+
+    fn of(&self, wanted: Kind) -> impl Iterator<Item = &Node> {
+        self.list.iter().filter(move |(kind, _)| *kind == wanted).map(|(_, node)| node)
+    }
+}
+
+fn changed_line(node: &Node, refs: &Refs) -> String {
+    let is_emptied = node.role == "textbox" && node.value.is_none() && node.states.is_empty();
+    node.line(refs) + if is_emptied { " = \"\"" } else { "" }
+}
+
+/// A framework that rebuilds a list makes new elements that say what the old ones did.
+fn without_rebuilt(before: Vec<Node>, after: Vec<Node>) -> (Vec<Node>, Vec<Node>) {
+    let [old, new] = [&before, &after]
+        .map(|nodes| nodes.iter().map(|node| (node.wording(), &node.row)).collect::<Vec<_>>());
+    let (mut gone, mut come) = (Vec::new(), Vec::new());
+    for edit in capture_diff_slices(Algorithm::Myers, &old, &new) {
+        if !matches!(edit, DiffOp::Equal { .. }) {
+            gone.extend_from_slice(&before[edit.old_range()]);
+            come.extend_from_slice(&after[edit.new_range()]);
+        }
+    }
+    (gone, come)
+}
+
+/// What a rebuilt control has in common with the one that it replaces.
+fn twin_key(node: &Node) -> Option<String> {
+    let is_named = !node.role.is_empty() && !node.name.is_empty();
+    is_named.then(|| [&*node.role, &node.name, &node.row].join("\n"))
+}

@@ -1,0 +1,19 @@
+//! Text for the agent: nodes, snapshots, changes and budgets. Nothing here does I/O.
+
+pub mod changes;
+mod node;
+mod outcome;
+pub mod paging;
+mod refs;
+pub mod text;
+
+pub use node::Node;
+pub use outcome::{ConsoleEntry, Dialog, Place, Refusal, Report, RequestLine, View};
+pub use refs::{Handle, Refs};
+
+/// The most characters in an action's reply.
+pub const ACTION_BUDGET: usize = 2000;
+/// The most in an action's reply that shows a new page.
+pub const NEW_PAGE_BUDGET: usize = 4000;
+/// The most in a read, unless it asks for another size.
+pub const READ_BUDGET: usize = 8000;

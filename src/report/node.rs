@@ -1,0 +1,79 @@
+//! One node of a page, and its line.
+
+use serde::Deserialize;
+
+use super::{
+    Handle, Refs,
+    text::{clip, quote},
+};
+
+/// Deeper nesting would spend a small budget on spaces.
+const DEEPEST_INDENT: usize = 12;
+
+/// Roles and states are the runtime's own words. Every other text is the page's, and is quoted.
+#[derive(Debug, Clone, Default, PartialEq, Deserialize)]
+#[serde(default)]
+pub struct Node {
+    pub depth: usize,
+    /// Empty for prose.
+    pub role: String,
+    pub name: String,
+    pub value: Option<String>,
+    pub states: Vec<String>,
+    pub options: Vec<String>,
+    /// An attribute that helps to tell a control with no name.
+    pub hint: Option<String>,
+    /// The text around it, where it must be told from its like.
+    pub place: Option<String>,
+    /// The leading text of its row.
+    pub row: String,
+    /// The same for two nodes in one spot of one document, whatever they say.
+    pub key: String,
+    pub handle: Option<Handle>,
+    /// The frame that an `iframe` node holds.
+    pub frame: Option<String>,
+}
+
+impl Node {
+    /// Enough to recognise it: `@e9 button "Place order"`.
+    pub fn label(&self, refs: &Refs) -> String {
+        self.words(refs, &clip(&self.name, 80), Vec::new())
+    }
+
+    /// All that is known of it: `@e7 textbox "Email" = "kim@example.com" required`.
+    pub fn line(&self, refs: &Refs) -> String {
+        let value = self.value.iter().map(|value| format!("= {}", quote(value)));
+        let options: Vec<_> = self.options.iter().map(|option| quote(option)).collect();
+        let options = (!options.is_empty()).then(|| format!("options: {}", options.join(", ")));
+        self.words(refs, &self.name, value.chain(self.states.clone()).chain(options).collect())
+    }
+
+    /// Its line without a list of options, which an agent has seen before it acts.
+    pub fn state(&self, refs: &Refs) -> String {
+        Self { options: Vec::new(), ..self.clone() }.line(refs)
+    }
+
+    pub fn indent(&self) -> String {
+        "  ".repeat(self.depth.min(DEEPEST_INDENT))
+    }
+
+    /// Whether the two would read the same, refs aside.
+    pub fn reads_like(&self, other: &Self) -> bool {
+        self.wording() == other.wording()
+    }
+
+    pub(super) fn wording(&self) -> impl Ord + std::hash::Hash + '_ {
+        (&self.role, &self.name, &self.value, &self.states, &self.options)
+    }
+
+    fn words(&self, refs: &Refs, name: &str, details: Vec<String>) -> String {
+        let words = [
+            self.handle.map(|handle| refs.name(handle)),
+            (!self.role.is_empty()).then(|| self.role.clone()),
+            (!name.is_empty()).then(|| quote(name)),
+            self.hint.as_ref().map(|hint| format!("({})", quote(hint))),
+            self.place.as_ref().map(|place| format!("in {}", quote(place))),
+        ];
+        words.into_iter().flatten().chain(details).collect::<Vec<_>>().join(" ")
+    }
+}

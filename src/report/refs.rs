@@ -1,0 +1,67 @@
+//! A session's refs: short names for elements, given out as they are shown and never reused.
+
+use std::collections::{BTreeMap, HashMap};
+
+use parking_lot::Mutex;
+use serde::Deserialize;
+
+const MOST_REMEMBERED: usize = 100_000;
+
+/// An element, as the page runtime names it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Deserialize)]
+pub struct Handle {
+    pub tab: u32,
+    pub document: u64,
+    pub id: u32,
+}
+
+#[derive(Default)]
+pub struct Refs(Mutex<Table>);
+
+#[derive(Default)]
+struct Table {
+    last: u64,
+    handles: BTreeMap<u64, Handle>,
+    numbers: HashMap<Handle, u64>,
+}
+
+impl Refs {
+    pub fn starting_after(last: u64) -> Self {
+        Self(Mutex::new(Table { last, ..Table::default() }))
+    }
+
+    /// The number in `@e12` or `e12`.
+    pub fn parse(selector: &str) -> Option<u64> {
+        let digits = selector.strip_prefix('@').unwrap_or(selector).strip_prefix('e')?;
+        digits.parse().ok().filter(|_| !digits.starts_with('+'))
+    }
+
+    pub fn name(&self, handle: Handle) -> String {
+        let table = &mut *self.0.lock();
+        let number = *table.numbers.entry(handle).or_insert_with(|| {
+            table.last += 1;
+            table.handles.insert(table.last, handle);
+            table.last
+        });
+        if table.handles.len() > MOST_REMEMBERED
+            && let Some((_, oldest)) = table.handles.pop_first()
+        {
+            table.numbers.remove(&oldest);
+        }
+        format!("@e{number}")
+    }
+
+    pub fn handle(&self, number: u64) -> Option<Handle> {
+        self.0.lock().handles.get(&number).copied()
+    }
+
+    /// Frees what is remembered, once the pages are gone. The numbers stay used.
+    pub fn forget_all(&self) {
+        let mut table = self.0.lock();
+        *table = Table { last: table.last, ..Table::default() };
+    }
+
+    pub fn last(&self) -> u64 {
+        self.0.lock().last
+    }
+}
