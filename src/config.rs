@@ -3,7 +3,10 @@
 use std::{env, fs, io, num::NonZeroU32, path::PathBuf, time::Duration};
 
 use schemars::JsonSchema;
-use serde::{Deserialize, Deserializer, Serialize, de};
+use serde::{
+    Deserialize, Deserializer, Serialize,
+    de::{self, DeserializeOwned},
+};
 
 use crate::{
     error::{Code, Error, Result},
@@ -19,8 +22,11 @@ const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Config {
+    #[serde(deserialize_with = "unquoted")]
     version: Option<u32>,
+    #[serde(deserialize_with = "unquoted")]
     port: Option<u16>,
+    #[serde(deserialize_with = "unquoted")]
     idle_seconds: Option<NonZeroU32>,
     #[serde(deserialize_with = "section")]
     pub browser: BrowserConfig,
@@ -34,9 +40,12 @@ pub struct Config {
 #[derive(Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct BrowserConfig {
+    #[serde(deserialize_with = "unquoted")]
     pub enabled: bool,
+    #[serde(deserialize_with = "unquoted")]
     pub headless: bool,
     executable_path: Option<PathBuf>,
+    #[serde(deserialize_with = "unquoted")]
     timeout_seconds: i32,
 }
 
@@ -44,7 +53,7 @@ pub struct BrowserConfig {
 #[derive(Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct ScreenshotConfig {
-    #[serde(alias = "screenshotMaxWidth")]
+    #[serde(alias = "screenshotMaxWidth", deserialize_with = "unquoted")]
     pub max_width: NonZeroU32,
     #[serde(alias = "screenshotFormat")]
     pub format: ImageFormat,
@@ -72,7 +81,8 @@ impl Config {
             read => read.map_err(|cause| refuse(cause.to_string()))?,
         };
         let config = serde_saphyr::from_str::<Option<Self>>(&text)
-            .map_err(|cause| refuse(cause.to_string()))?
+            // The lines around a fault may hold another program's keys, so they are not shown.
+            .map_err(|cause| refuse(cause.without_snippet().to_string()))?
             .unwrap_or_default();
         match config.version {
             None | Some(FORMAT_VERSION) => Ok(config),
@@ -148,8 +158,18 @@ fn section<'de, D: Deserializer<'de>, T: Deserialize<'de> + Default>(
     Ok(Option::deserialize(source)?.unwrap_or_default())
 }
 
+/// A number or a switch reads the same with quotes around it.
+fn unquoted<'de, D: Deserializer<'de>, T: DeserializeOwned>(source: D) -> Result<T, D::Error> {
+    let text = Option::<String>::deserialize(source)?.unwrap_or_default();
+    serde_saphyr::from_str(&text).map_err(|_| {
+        let is_switch = serde_saphyr::from_str::<T>("true").is_ok();
+        let wanted = if is_switch { "true or false" } else { "a whole number in this key's range" };
+        de::Error::custom(format!("{text:.40?} is not {wanted}"))
+    })
+}
+
 fn percentage<'de, D: Deserializer<'de>>(source: D) -> Result<u8, D::Error> {
-    let value = i64::deserialize(source)?;
+    let value = unquoted::<_, i64>(source)?;
     let percentage = u8::try_from(value).ok().filter(|value| *value <= 100);
     percentage.ok_or_else(|| de::Error::custom(format!("quality is {value}, not from 0 to 100")))
 }

@@ -10,7 +10,8 @@
   /** A cause lasts this many microtasks: enough for `await` chains, and never into another task. */
   const MICROTASK_HOPS = 24;
   const MOST_HABITS = 500;
-  const INPUT_EVENT = /^(pointer|mouse|key|click|input|beforeinput|change|submit|focus|blur)/;
+  const INPUT_EVENTS = `pointerover pointermove pointerdown pointerup mouseover mousemove mousedown
+    mouseup click keydown keypress keyup beforeinput input change submit`.split(/\s+/);
 
   // A cause is an action's number, or one of these.
   const UNKNOWN = 0;
@@ -68,8 +69,23 @@
     queueMicrotask(hop);
   }
 
+  /** @type {Event | undefined} */
+  let input;
+  const isDispatching = () => input !== undefined && input.eventPhase !== input.NONE;
+
+  /** @param {Event} event */
+  function noteInput(event) {
+    if (!isDispatching() && (event.isTrusted || cause === UNKNOWN)) input = event;
+  }
+
+  function listenToInput() {
+    for (const type of INPUT_EVENTS) {
+      apply(listen, window, [type, noteInput, { capture: true, passive: true }]);
+    }
+  }
+
   function isHandlingInput() {
-    return acting && action > 1 && cause === UNKNOWN && INPUT_EVENT.test(window.event?.type ?? "");
+    return acting && action > 1 && isDispatching();
   }
 
   /**
@@ -260,6 +276,8 @@
   /** @type {Record<string, () => unknown>} */
   const answers = {
     begin() {
+      // Each time, since `document.open()` drops a window's listeners.
+      listenToInput();
       turn(true);
       action++;
       lastInputAt = now();
@@ -271,7 +289,9 @@
     pending: () => [...jobs].filter((job) => job.until > now()).map((job) => job.label),
     cause() {
       if (isHandlingInput() || (acting && cause === action)) return "action";
-      return cause === REPEATING ? "repeating" : "unknown";
+      if (cause === REPEATING) return "repeating";
+      // A framework renders in a task of its own, so during an action this may be its doing.
+      return acting && action > 1 && cause === UNKNOWN ? "maybe action" : "idle";
     },
   };
 

@@ -37,14 +37,18 @@ function middleOfScreen() {
   return elementAt({ x: innerWidth / 2, y: innerHeight / 2 });
 }
 
-/** Whatever is on the screen at a grid of points, with its ancestors. */
+/** Whatever is on the screen at a grid of points, with its ancestors. Bars hug the edges. */
 function elementsOnScreen() {
-  const points = [0.02, 0.2, 0.5, 0.8, 0.97].flatMap((across) =>
-    [0.02, 0.25, 0.5, 0.75, 0.95].map((down) => ({
-      x: across * innerWidth,
-      y: down * innerHeight,
-    })),
-  );
+  const along = (/** @type {number} */ size) => [
+    4,
+    40,
+    size / 4,
+    size / 2,
+    size * 0.75,
+    size - 40,
+    size - 4,
+  ];
+  const points = along(innerWidth).flatMap((x) => along(innerHeight).map((y) => ({ x, y })));
   return [...new Set(points.flatMap((point) => lineageOf(elementAt(point))))];
 }
 

@@ -5,8 +5,8 @@ const LONGEST_BEAT = 5000;
 
 /** @type {WeakMap<Element, {count: number, at: number}>} */
 const beats = new WeakMap();
-/** Elements whose own text keeps changing, and the blocks that show that text. */
-const tickingText = new WeakSet();
+/** @type {WeakMap<Element, number>} Until when an element's own text counts as ticking. */
+const tickingText = new WeakMap();
 /** Elements that a feed has added or removed. */
 const tickingTrees = new WeakSet();
 
@@ -21,15 +21,18 @@ function differsInDigits(a, b) {
 /** @param {Element | null} element */
 function isTicking(element) {
   if (!element) return false;
-  return tickingText.has(element) || lineageOf(element).some((step) => tickingTrees.has(step));
+  if ((tickingText.get(element) ?? 0) > performance.now()) return true;
+  return lineageOf(element).some((step) => tickingTrees.has(step));
 }
 
 /**
+ * When in doubt a change is news: noise costs a line, and a missed result costs the truth.
  * @param {MutationRecord[]} records one batch
  * @param {unknown} cause the hook's word for what made them
  */
 function noteRhythm(records, cause) {
-  for (const [element, change] of textChangesIn(records)) {
+  const now = performance.now();
+  for (const [element, { before, after, nodes }] of textChangesIn(records)) {
     if (cause === "action") {
       beats.delete(element);
       for (const step of lineageOf(element)) {
@@ -38,19 +41,19 @@ function noteRhythm(records, cause) {
       }
       continue;
     }
-    const last = beats.get(element);
-    const inRhythm = last !== undefined && performance.now() - last.at < LONGEST_BEAT;
-    const count = (inRhythm ? last.count : 0) + (change.before === change.after ? 0 : 1);
-    beats.set(element, { count, at: performance.now() });
+    if (before === after || (cause === "maybe action" && !isTicking(element))) continue;
+    const last = beats.get(element) ?? { count: 0, at: now };
+    const count = now - last.at < LONGEST_BEAT ? last.count + 1 : 1;
+    beats.set(element, { count, at: now });
 
-    // A new number is a tick sooner than new words are: "Running", then "Done", is news.
-    const isCounter =
-      change.before !== change.after && differsInDigits(change.before, change.after);
-    const needed = isCounter ? (cause === "repeating" ? 1 : 2) : 3;
-    if (count < needed || change.before === change.after) continue;
-    for (const node of change.nodes) if (node instanceof Element) tickingTrees.add(node);
+    // New digits are a tick sooner than new words are: "Running", then "Done", is news.
+    const isCounter = differsInDigits(before, after);
+    const isClock = isCounter && cause === "repeating" && /\d:\d\d/.test(after);
+    if (count < (isClock ? 1 : isCounter ? 2 : 3)) continue;
+    for (const node of nodes) if (node instanceof Element) tickingTrees.add(node);
     if (element.isConnected && element !== document.body) {
-      tickingText.add(element).add(lineHolderOf(element));
+      const until = now + Math.max(2 * (now - last.at), 1500);
+      tickingText.set(element, until).set(lineHolderOf(element), until);
     }
   }
 }

@@ -31,7 +31,7 @@ function planReading(scope, length, inView) {
   if (typeof scope === "number") {
     const element = elementOf(scope);
     // A heading stands for what follows it.
-    const isHeading = roleOf(element) === "heading";
+    const isHeading = levelOf(lineOf(element)) > 0;
     return { walkers: [isHeading ? new Walker(root, { from: element }) : new Walker(element)] };
   }
   if (inView) {

@@ -74,6 +74,8 @@ const INPUT_ROLES = new Map(
   }),
 );
 
+const HEADING_CSS = "h1,h2,h3,h4,h5,h6,[role=heading]";
+
 /** Elements that may be controls; `roleOf` has the last word. */
 const CONTROL_CSS =
   "a[href],button,input,select,textarea,summary,[role],[contenteditable],[onclick],[tabindex]";

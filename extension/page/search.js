@@ -30,22 +30,44 @@ function rankLines(lines, query) {
   /** @type {Map<number, number>} */
   const scores = new Map();
   lines.forEach((line, at) => {
-    let score = matchScore(line, query, words);
-    if (score === 0) return;
-    if (line.element.closest(SIDE_CSS)) score /= 2;
-    // A link in a heading or sentence is the same hit as the text around it.
+    const match = matchScore(line, query, words);
+    if (match === 0) return;
     const holder = line.role === "link" ? holderOf(lines, at) : -1;
-    const holderScore = scores.get(holder);
-    if (holderScore !== undefined && lines[holder].role === "heading") {
-      scores.set(holder, Math.max(holderScore, score + 30));
-      return;
-    }
+    // A link in a heading is the heading's hit, and a link in a sentence is the sentence's.
+    const hit = scores.has(holder) && levelOf(lines[holder]) > 0 ? holder : at;
     scores.delete(holder);
-    if (line.role === "heading") score += 30;
-    else if (line.hasRef) score += line.role === "link" ? 5 : 15;
-    scores.set(at, score);
+    scores.set(hit, weigh(lines[hit], match, query));
   });
   return [...scores].map(([at, score]) => ({ at, score })).sort((a, b) => b.score - a.score);
+}
+
+/**
+ * The place that defines a thing counts for more than those that mention it or point to it.
+ * @param {Line} line
+ * @param {number} match
+ * @param {string} query
+ */
+function weigh(line, match, query) {
+  const { element, role } = line;
+  const letters = (/** @type {string} */ text) => text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
+  const anchor = (element.querySelector("[id]") ?? element).closest("[id]")?.getAttribute("id");
+  const isAnchored = hasWords(query) && letters(anchor ?? "").endsWith(letters(query));
+  let score = match + (isAnchored ? 25 : 0);
+  if (levelOf(line) > 0) score += 30;
+  else if (role === "link") score *= /^#./.test(element.getAttribute("href") ?? "") ? 0.7 : 0.85;
+  else if (line.hasRef) score += 15;
+  return element.closest(SIDE_CSS) ? score / 2 : score;
+}
+
+/**
+ * The level of a heading, a defined term, or a control that holds a heading; else 0.
+ * @param {Line} line
+ */
+function levelOf({ element, role, hasRef }) {
+  if (role === "heading") return headingLevelOf(element);
+  if (element.localName === "dt") return 7;
+  const heading = hasRef && CONTROL_ROLES.has(role) && element.querySelector(HEADING_CSS);
+  return heading ? headingLevelOf(heading) : 0;
 }
 
 /**
@@ -75,7 +97,8 @@ function holderOf(lines, at) {
   let holder = at - 1;
   while (holder >= 0 && at - holder < 50 && lines[holder].depth >= lines[at].depth) holder--;
   const line = lines[holder];
-  return line?.part !== undefined && line.depth < lines[at].depth ? holder : -1;
+  const holds = line && (line.part !== undefined || CONTROL_ROLES.has(line.role));
+  return holds && line.depth < lines[at].depth ? holder : -1;
 }
 
 /**
@@ -84,10 +107,10 @@ function holderOf(lines, at) {
  * @param {number} at
  */
 function placeOf(lines, at) {
-  if (lines[at].role === "heading") return undefined;
+  if (levelOf(lines[at]) > 0) return undefined;
   let place = holderOf(lines, at);
   for (let back = at - 1; place < 0 && back >= 0; back--) {
-    if (lines[back].role === "heading") place = back;
+    if (levelOf(lines[back]) > 0) place = back;
   }
   return place < 0 ? undefined : clip(lines[place].name, 80);
 }
@@ -109,15 +132,15 @@ function excerpt(text, query) {
 function sectionAround(lines, at) {
   const holder = holderOf(lines, at);
   const hit = holder < 0 ? at : holder;
-  const isHeading = (/** @type {number} */ index) => lines[index].role === "heading";
+  const isHeading = (/** @type {number} */ index) => levelOf(lines[index]) > 0;
 
   let start = hit;
   while (start > 0 && hit - start < 3 && !isHeading(start)) start--;
   while (start < hit && holderOf(lines, start) >= 0) start++;
-  const level = isHeading(hit) ? headingLevelOf(lines[hit].element) : Number.POSITIVE_INFINITY;
+  const level = isHeading(hit) ? levelOf(lines[hit]) : Number.POSITIVE_INFINITY;
   const last = Math.min(lines.length, at + (isHeading(hit) ? SECTION_LINES : 10));
   let end = at + 1;
-  while (end < last && !(isHeading(end) && headingLevelOf(lines[end].element) <= level)) end++;
+  while (end < last && !(isHeading(end) && levelOf(lines[end]) <= level)) end++;
   return lines.slice(start, end);
 }
 

@@ -188,7 +188,10 @@ class Walker {
       this.#run.controls.push(line);
       return false;
     }
-    if (hasMoreText && line.name.endsWith("…")) line.name = clip(line.name, 40);
+    if (hasMoreText && line.name.endsWith("…")) {
+      // Its text follows in full, so a card is known by its heading or its first words.
+      line.name = clip(contentOf(element.querySelector(HEADING_CSS) ?? element), 60);
+    }
     this.#addNode(line, parent);
     if (!hasMore) return false;
     visit.muted = !hasMoreText;

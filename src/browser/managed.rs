@@ -63,7 +63,7 @@ impl Managed {
             download_path,
             events_enabled: true,
         });
-        session.tell(SetAutoAttach::paused("page"));
+        session.tell(SetAutoAttach::paused(&["page"]));
         Ok(Self { session, process: Mutex::new(process), targets, headless: config.headless })
     }
 

@@ -64,6 +64,11 @@ const FLAGS: &[&str] = &[
     "--disable-sync",
     "--metrics-recording-only",
     "--no-pings",
+    // No switch turns off the check for a Google account or for updates. Chromium refuses to
+    // connect to port 1, so this ends both before a packet is sent.
+    "--gaia-url=https://localhost:1",
+    "--component-updater=url-source=https://localhost:1",
+    // One flag, since a later one would replace it.
     "--disable-features=AutofillServerCommunication,MediaRouter,NetworkTimeServiceQuerying,\
      OptimizationHints,Translate",
 ];

@@ -104,13 +104,13 @@ fn within(number: f64, schema: &Value, least: &str, most: &str) -> bool {
 fn expectation(schema: &Value) -> String {
     let range = |least: &str, most: &str| match (&schema[least], &schema[most]) {
         (Value::Null, _) | (_, Value::Null) => String::new(),
-        (least, most) => format!(" from {least} to {most}"),
+        (least, most) => format!(" {least} to {most}"),
     };
     match schema["type"].as_str().unwrap_or_default() {
         _ if schema["enum"].is_array() => {
             format!("one of {}", schema::notation(schema).replace('/', ", "))
         }
-        "integer" => format!("a whole number{}", range("minimum", "maximum")),
+        "integer" => format!("a whole number from{}", range("minimum", "maximum")),
         "boolean" => "true or false".into(),
         "array" if schema["maxItems"].is_null() => {
             format!("an array: {}", schema::notation(schema))

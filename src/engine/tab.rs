@@ -56,7 +56,8 @@ impl Tab {
         session.tell(EnableRuntime {});
         session.tell(EnableNetwork {});
         session.tell(EnableLog {});
-        session.tell(SetAutoAttach::paused("iframe"));
+        // Workers are held even if they are not asked for, and only attaching lets us resume them.
+        session.tell(SetAutoAttach::paused(&["iframe", "worker", "worklet", "service_worker"]));
         session.tell(Resume {});
 
         let state = self.state.clone();
@@ -70,6 +71,15 @@ impl Tab {
     fn on_event(tab: &Weak<Self>, source: &cdp::Session, event: Event) {
         let Some(tab) = tab.upgrade() else { return };
         match event {
+            Event::AttachedToTarget(attached) if attached.target_info.r#type != "iframe" => {
+                let resumed = source.child(&attached.session_id).call(Resume {});
+                let source = source.clone();
+                // A service worker that is being debugged never goes to sleep.
+                tokio::spawn(async move {
+                    let _ = resumed.await;
+                    source.tell(Detach { session_id: attached.session_id });
+                });
+            }
             Event::AttachedToTarget(attached) => {
                 let session = source.child(&attached.session_id);
                 tab.state

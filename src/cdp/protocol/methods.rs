@@ -117,6 +117,7 @@ methods! {
     "Target.closeTarget" CloseTarget { target_id: String };
     "Target.createTarget" CreateTarget { url: &'static str, background: bool }
         -> Created { target_id: String };
+    "Target.detachFromTarget" Detach { session_id: String };
     "Target.getTargets" GetTargets {} -> Targets { target_infos: Vec<TargetInfo> };
     "Target.setAutoAttach" SetAutoAttach {
         auto_attach: bool, wait_for_debugger_on_start: bool, flatten: bool, filter: Value
@@ -124,13 +125,13 @@ methods! {
 }
 
 impl SetAutoAttach {
-    /// Attaches to each new target of a type, and holds it until [`Resume`].
-    pub fn paused(target_type: &str) -> Self {
+    /// Attaches to each new target of these types, and holds it until [`Resume`].
+    pub fn paused(types: &[&str]) -> Self {
         Self {
             auto_attach: true,
             wait_for_debugger_on_start: true,
             flatten: true,
-            filter: serde_json::json!([{ "type": target_type }]),
+            filter: types.iter().map(|kind| serde_json::json!({ "type": kind })).collect(),
         }
     }
 }

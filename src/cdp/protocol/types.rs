@@ -39,7 +39,7 @@ types! {
         unserializable_value: Option<String>, object_id: Option<String>, preview: Option<Preview>
     };
     "Target.TargetInfo" TargetInfo {
-        target_id: String, url: String, title: String, opener_id: Option<String>,
+        target_id: String, r#type: String, url: String, title: String, opener_id: Option<String>,
         parent_frame_id: Option<String>
     };
 }

@@ -1,0 +1,247 @@
+// An action's reply holds its outcome.
+
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { test } from "node:test";
+import { assertLacks, assertShows, cursorOf, refOf, useRig, withoutRefs } from "./support/rig.mjs";
+import { closedPort } from "./support/site.mjs";
+
+const rig = useRig();
+
+const HELPERS = `<script>
+  window.say = (text) => { out.textContent = text };
+  window.ask = (ms, text) => fetch("/slow?ms=" + ms + "&text=" + text).then((response) => response.text());
+  window.sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+</script>`;
+
+/** The reply to a click on a button with this handler, less its first line. */
+async function outcomeOf(handler, rest = "") {
+  await rig.open(`${HELPERS}<button id=go>Go</button><p id=out>Idle</p>${rest}
+    <script>go.onclick = async () => { ${handler} }</script>`);
+  return withoutRefs(await rig.do("click", { selector: "#go" }))
+    .split("\n")
+    .slice(1)
+    .join("\n");
+}
+
+for (const [cause, handler] of Object.entries({
+  "a change at once": "say('Done')",
+  "a request": "say('Loading'); say(await ask(400, 'Done'))",
+  "a request, a timer and a request":
+    "await ask(150, ''); await sleep(120); say(await ask(150, 'Done'))",
+  "a long debounce": "setTimeout(async () => say(await ask(30, 'Done')), 800)",
+  "an XMLHttpRequest":
+    "const x = new XMLHttpRequest(); x.open('GET', '/slow?ms=300&text=Done'); x.onload = () => setTimeout(say, 100, x.responseText); x.send()",
+  "a script loaded on demand":
+    "document.head.append(Object.assign(document.createElement('script'), { src: '/slow?ms=300&text=say(`Done`)' }))",
+  "a worker":
+    "const w = new Worker(URL.createObjectURL(new Blob(['onmessage = () => setTimeout(postMessage, 250, `Done`)']))); w.onmessage = (e) => say(e.data); w.postMessage(0)",
+  "an animation": "await out.animate({ opacity: [1, 0.5] }, 300).finished; say('Done')",
+  "a short poll":
+    "let n = 0; const poll = setInterval(() => { if (++n === 4) { clearInterval(poll); say('Done') } }, 80)",
+})) {
+  test(`the reply has the result of ${cause}`, async () => {
+    assert.equal(await outcomeOf(handler), '~ "Done"');
+  });
+}
+
+test("service workers, shared workers and worklets run", async () => {
+  const script = (path, code) =>
+    rig.site.route(path, (_request, response) =>
+      response.setHeader("content-type", "text/javascript").end(code),
+    );
+  script("/sw/worker.js", "onmessage = (event) => event.source.postMessage('service')");
+  script("/shared.js", "onconnect = (event) => event.ports[0].postMessage('shared')");
+  script("/worklet.js", "");
+  await rig.do("navigate", { url: rig.site.route("/sw/", "<p>Workers") });
+  const answers =
+    await rig.value(`const heard = (port) => new Promise((resolve) => { port.onmessage = (event) => resolve(event.data) });
+    await navigator.serviceWorker.register("/sw/worker.js");
+    (await navigator.serviceWorker.ready).active.postMessage(0);
+    await Promise.all([heard(navigator.serviceWorker), heard(new SharedWorker("/shared.js").port),
+      CSS.paintWorklet.addModule("/worklet.js"), new AudioContext().audioWorklet.addModule("/worklet.js")])`);
+  assert.deepEqual(answers, ["service", "shared", null, null]);
+});
+
+test("a click that does nothing says so", async () => {
+  assert.equal(await outcomeOf(""), "nothing changed");
+  assert.equal(
+    await outcomeOf("fetch('/slow', { method: 'POST' })"),
+    "nothing changed\nrequest: POST /slow 200",
+  );
+});
+
+test("a toast that has gone again is in the reply", async () => {
+  const toast =
+    "const p = document.createElement('p'); p.role = 'status'; p.append('Saved'); out.after(p); await sleep(400); p.remove()";
+  assert.equal(await outcomeOf(toast), '+ status "Saved" (gone again)');
+});
+
+test("failed requests, console lines and exceptions are in the reply", async () => {
+  const handler =
+    "await fetch('/slow?status=422', { method: 'POST' }); console.error('Not saved', { id: 7 }); null.x";
+  assert.deepEqual((await outcomeOf(handler)).split("\n"), [
+    "nothing changed",
+    "request: POST /slow 422",
+    "console:",
+    '  [error] "Not saved {id: 7}"',
+    `  [exception] "TypeError: Cannot read properties of null (reading 'x')"`,
+  ]);
+  const noisy = await outcomeOf("for (let n = 0; n < 50; n++) console.log(n); say('Done')");
+  assert.equal(noisy, '~ "Done"\nconsole: 50 lines in browser_console');
+});
+
+test("a clock, a poll and an open request are neither waited for nor reported", async () => {
+  await rig.open(`${HELPERS}<button onclick="ask(100, 'Done').then(say)">Go</button><p id=out>Idle<p>Time: <b id=clock>0</b><ul id=feed></ul>
+    <script>
+      setInterval(() => clock.textContent++, 30);
+      window.polls = 0;
+      (async () => { for (;;) { await fetch("/slow?status=500"); feed.innerHTML = "<li>Poll " + ++polls; await sleep(40) } })();
+    </script>`);
+  await rig.value("void fetch('/never')");
+  await rig.do("wait_for", { selector: "li" });
+  await rig.value("(async () => { while (polls < 6) await sleep(20) })()");
+  await rig.do("snapshot");
+  assert.equal(
+    withoutRefs(await rig.do("click", { selector: "button" })),
+    'clicked @e button "Go"\n~ "Done"',
+  );
+});
+
+test("a counter that each click raises is never taken for a clock", async () => {
+  await rig.open(`<button id=go>Go</button><p>Now <b id=now>0</b><p>Later <b id=later>0</b><script>
+    const channel = new MessageChannel();
+    channel.port1.onmessage = () => later.textContent++;
+    go.onclick = () => { now.textContent++; channel.port2.postMessage(0) };</script>`);
+  for (let count = 1; count <= 5; count++) {
+    assertShows(await rig.do("click", { selector: "#go" }), `~ "Now ${count}"\n~ "Later ${count}"`);
+  }
+});
+
+test("work that outlasts the cap is pending, and its result leads the next reply", async () => {
+  const gate = rig.site.gate("/export");
+  const reply = await outcomeOf("say(await (await fetch('/export')).text())");
+  assert.equal(reply, "nothing changed\npending: GET /export");
+  gate.open("Exported");
+  await rig.value("(async () => { while (out.textContent === 'Idle') await sleep(10) })()");
+  assertShows(await rig.do("hover", { selector: "#go" }), 'meanwhile:\n  ~ "Exported"\nhovered');
+});
+
+test("a rebuilt list reports only the row that is new", async () => {
+  const list = `<ul id=list></ul><script>window.show = (...names) => { list.innerHTML = names.map((n) => "<li>" + n + " <button>Edit</button>").join("") }; show("A", "C")</script>`;
+  assert.equal(await outcomeOf("show('A', 'B', 'C')", list), '+ "B"\n+   @e button "Edit"');
+});
+
+test("on a large page the reply holds the change, even far from the viewport", async () => {
+  const filler = `${"<div><p>Filler <a href=#>link</a></div>".repeat(3000)}<div><p id=end>Old</p><p id=note hidden>Note</div>`;
+  assert.equal(
+    await outcomeOf("say('Done'); end.textContent = 'New'; note.hidden = false", filler),
+    '~ "Done"\n+ "New"\n+ "Note"',
+  );
+});
+
+test("a flood of changes keeps to the budget, and the cursor has the rest", async () => {
+  await rig.open(
+    `<button onclick="for (let n = 0; n < 200; n++) out.innerHTML += '<p>Result number ' + n; out.innerHTML += '<p role=alert>Too many'">Go</button><div id=out></div>`,
+  );
+  const reply = await rig.do("click", { selector: "button" });
+  assert.ok(reply.length <= 2000, `${reply.length} characters`);
+  assertShows(reply, '+ alert "Too many"');
+  assertShows(await rig.do("snapshot", { cursor: cursorOf(reply) }), '+ "Result number 199"');
+});
+
+test("a change in a frame is in the reply, and so is a frame that the click adds", async () => {
+  const frame = rig.site.crossSitePage(
+    "<script>onmessage = () => setTimeout(() => document.body.append('Told'), 150)</script><body>",
+  );
+  assert.equal(
+    await outcomeOf("frames[0].postMessage(0, '*')", `<iframe src="${frame}"></iframe>`),
+    '+ "Told"',
+  );
+  const added = rig.site.crossSitePage("<button>Inside</button>");
+  assertShows(
+    await outcomeOf(`out.innerHTML = '<iframe src="${added}"></iframe>'`),
+    '+ @e button "Inside"',
+  );
+});
+
+test("a navigation shows the new page with what it fetches, and an HTTP error's status", async () => {
+  const next = rig.site.crossSitePage(
+    `${HELPERS}<title>Next</title><p id=out>Loading<script>ask(200, "Fetched").then(say)</script>`,
+  );
+  assert.equal(
+    await outcomeOf(`await sleep(100); location = "${next}"`),
+    `url: ${next}\npage "Next"\n"Fetched"`,
+  );
+  assertShows(
+    await outcomeOf("location = '/missing'"),
+    "/missing (HTTP 404)",
+    'heading "No such page"',
+  );
+});
+
+test("a change of route shows the URL and what changed", async () => {
+  const reply = await outcomeOf(
+    "history.pushState(0, '', '/settings'); say(await ask(100, 'Settings'))",
+  );
+  assert.equal(reply, `url: ${rig.site.origin}/settings\n~ "Settings"`);
+});
+
+test("a link to a dead server is clicked, and fails", async () => {
+  await rig.open(`<a href="http://localhost:${await closedPort()}/">Away</a>`);
+  assertShows(
+    await rig.fails("navigation_failed", "click", { selector: "a" }),
+    'clicked @e link "Away"',
+    "ERR_CONNECTION_REFUSED",
+  );
+});
+
+test("a dialog ends the action, blocks the page, and its answer goes on with it", async () => {
+  const reply = await outcomeOf("say(confirm('Delete it?') ? await ask(100, 'Deleted') : 'Kept')");
+  assert.equal(reply, 'dialog: confirm "Delete it?" (answer with browser_dialog)');
+  assertShows(await rig.fails("dialog_open", "snapshot"), '"Delete it?"', "browser_dialog");
+  assert.equal(
+    await rig.do("dialog", { accept: true }),
+    'accepted confirm "Delete it?"\n~ "Deleted"',
+  );
+  await rig.do("click", { selector: "#go" });
+  assertShows(await rig.do("dialog", { accept: false }), '~ "Kept"');
+  await rig.fails("no_dialog", "dialog", { accept: true });
+});
+
+test("dialogs from a timer, in a row, and on load", async () => {
+  assertShows(
+    await outcomeOf("setTimeout(() => { alert('First'); say(prompt('Name?', 'Kim')) })"),
+    'dialog: alert "First"',
+  );
+  assertShows(await rig.do("dialog", { accept: true }), 'dialog: prompt "Name?" = "Kim"');
+  assertShows(await rig.do("dialog", { accept: true, text: "Lee" }), '~ "Lee"');
+
+  assertShows(await rig.open("<script>alert('Hello')</script><p>After"), 'dialog: alert "Hello"');
+  assertShows(await rig.do("dialog", { accept: true }), '"After"');
+});
+
+test("a leave-page warning holds a navigation until it is answered", async () => {
+  await outcomeOf("onbeforeunload = (event) => event.preventDefault()");
+  const url = rig.site.page("<p>Elsewhere");
+  await rig.fails("dialog_open", "navigate", { url });
+  assertLacks(await rig.do("dialog", { accept: false }), "Elsewhere");
+  await rig.fails("dialog_open", "navigate", { url });
+  assertShows(await rig.do("dialog", { accept: true }), `url: ${url}`, '"Elsewhere"');
+});
+
+test("a download is saved in the session, under its name, beside an earlier one", async () => {
+  const url = rig.site.route("/report", (_request, response) =>
+    response.setHeader("content-disposition", 'attachment; filename="report.csv"').end("a,b"),
+  );
+  const link = refOf(await rig.open(`<a href="${url}">Get</a>`), 'link "Get"');
+  const replies = [await rig.do("click", { selector: link }), await rig.do("navigate", { url })];
+  const paths = replies.map((reply) => /^download: (.*)$/m.exec(reply)?.[1]);
+  assert.deepEqual(
+    paths,
+    ["report.csv", "report (2).csv"].map(
+      (name) => `${rig.home.path}/sessions/test/downloads/${name}`,
+    ),
+  );
+  assert.equal(readFileSync(paths[1], "utf8"), "a,b");
+});

@@ -1,0 +1,212 @@
+// Drives the real binary, in a home of its own, as its users do.
+
+import assert from "node:assert/strict";
+import { execFile, execFileSync } from "node:child_process";
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join, resolve } from "node:path";
+import { after, before } from "node:test";
+import { setTimeout as pause } from "node:timers/promises";
+import { Client } from "@modelcontextprotocol/sdk/client/index.js";
+import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
+import { startSite } from "./site.mjs";
+
+const BINARY = resolve(process.env.CARGO_TARGET_DIR ?? "target", "debug/pilotfish");
+
+export class Home {
+  path = mkdtempSync(join(tmpdir(), "pilotfish-test-"));
+  #clients = [];
+
+  constructor(env = {}) {
+    const outside = Object.entries(process.env).filter(([name]) => !name.startsWith("PILOTFISH_"));
+    this.env = {
+      ...Object.fromEntries(outside),
+      PILOTFISH_HOME: this.path,
+      PILOTFISH_PORT: "0",
+      ...env,
+    };
+  }
+
+  /** A home that is removed when the test ends. */
+  static for(test, env) {
+    const home = new Home(env);
+    test.after(() => home.remove());
+    return home;
+  }
+
+  configure(yaml) {
+    writeFileSync(join(this.path, "config.yaml"), yaml);
+  }
+
+  /** One process. `text` is all that it printed. */
+  cli(...words) {
+    return new Promise((done) => {
+      execFile(BINARY, words, { env: this.env, maxBuffer: 1 << 28 }, (error, stdout, stderr) =>
+        done({ status: error?.code ?? 0, stdout, stderr, text: (stdout + stderr).trimEnd() }),
+      );
+    });
+  }
+
+  async json(...words) {
+    return JSON.parse((await this.cli("--json", ...words)).stdout);
+  }
+
+  /** The official SDK's client on `pilotfish mcp`. */
+  mcp(...flags) {
+    const args = ["mcp", ...flags];
+    return this.connect(new StdioClientTransport({ command: BINARY, args, env: this.env }));
+  }
+
+  async connect(transport) {
+    const client = new Client({ name: "test", version: "0" });
+    await client.connect(transport);
+    this.#clients.push(client);
+    return new Agent(client);
+  }
+
+  hub() {
+    return JSON.parse(readFileSync(join(this.path, "hub.json"), "utf8"));
+  }
+
+  async http(method, path, body) {
+    const { port, token } = this.hub();
+    const response = await fetch(`http://127.0.0.1:${port}${path}`, {
+      method,
+      headers: { authorization: `Bearer ${token}` },
+      body: typeof body === "string" ? body : JSON.stringify(body),
+    });
+    return { status: response.status, ...(await response.json()) };
+  }
+
+  journal(session) {
+    const text = readFileSync(join(this.path, "sessions", session, "events.jsonl"), "utf8");
+    return text
+      .trimEnd()
+      .split("\n")
+      .map((line) => JSON.parse(line));
+  }
+
+  /** The browsers' processes: those whose command line names this home. */
+  browserProcesses() {
+    const lines = execFileSync("ps", ["-e", "-ww", "-o", "pid=,args="], { encoding: "utf8" });
+    return lines
+      .split("\n")
+      .filter((line) => line.includes(`--user-data-dir=${this.path}`))
+      .map((line) => ({
+        pid: Number.parseInt(line, 10),
+        type: /--type=(\S+)/.exec(line)?.[1],
+        line,
+      }));
+  }
+
+  async remove() {
+    await Promise.all(this.#clients.map((client) => client.close()));
+    await this.cli("stop");
+    await until(() => this.browserProcesses().length === 0);
+    rmSync(this.path, { recursive: true });
+  }
+}
+
+class Agent {
+  constructor(client) {
+    this.client = client;
+  }
+
+  async call(name, args = {}, options) {
+    const tool = /^(browser|ext|foxxycode)_/.test(name) ? name : `browser_${name}`;
+    const result = await this.client.callTool({ name: tool, arguments: args }, undefined, options);
+    const of = (type) => result.content.filter((block) => block.type === type);
+    return { text: of("text")[0].text, images: of("image"), isError: result.isError, result };
+  }
+
+  /** The text of a call that must succeed. */
+  async do(name, args) {
+    const { text, isError } = await this.call(name, args);
+    assert.equal(isError, false, text);
+    return text;
+  }
+
+  /** The text of a call that must fail with this code. */
+  async fails(code, name, args) {
+    const { text, isError } = await this.call(name, args);
+    assert.equal(isError, true, text);
+    assert.match(text, new RegExp(`^error ${code}: `, "m"));
+    return text;
+  }
+
+  /** What the page itself has, for checking what an action did to it. */
+  async value(expression, tabId) {
+    return JSON.parse((await this.do("evaluate", { expression, tabId })).replace(/^result: /, ""));
+  }
+}
+
+/** One site, home and MCP client for the tests of a file. Its session is called "test". */
+export function useRig(flags = ["--vision", "off"]) {
+  const rig = {
+    /** Serves a page and navigates to it. Returns the reply. */
+    open: (html) => rig.agent.do("navigate", { url: rig.site.page(html) }),
+    /** The JSON reply of a command in the same session. */
+    http: (command, args) => rig.home.http("POST", `/v1/sessions/test/commands/${command}`, args),
+  };
+  before(async () => {
+    rig.site = await startSite();
+    rig.home = new Home();
+    rig.agent = await rig.home.mcp("--session", "test", ...flags);
+    for (const method of ["call", "do", "fails", "value"])
+      rig[method] = rig.agent[method].bind(rig.agent);
+  });
+  after(async () => {
+    rig.site.close();
+    await rig.home.remove();
+  });
+  return rig;
+}
+
+/** The ref that stands before these words in a reply. */
+export function refOf(text, words, nth = 0) {
+  const refs = text
+    .split(` ${words}`)
+    .slice(0, -1)
+    .map((before) => /@e\d+$/.exec(before)?.[0]);
+  assert.ok(refs[nth], `no ref for ${words} in:\n${text}`);
+  return refs[nth];
+}
+
+/** Ref numbers depend on what was shown before. */
+export function withoutRefs(text) {
+  return text.replace(/@e\d+/g, "@e");
+}
+
+export function cursorOf(text) {
+  return /cursor (c\d+)$/.exec(text)?.[1];
+}
+
+/** What stands between a reply's page-text markers. */
+export function fenced(text) {
+  const match = /^<page-text (\w+)>\n(.*)\n<\/page-text \1>/ms.exec(text);
+  assert.ok(match, text);
+  return match[2];
+}
+
+export function assertShows(text, ...parts) {
+  for (const part of parts) assert.ok(withoutRefs(text).includes(part), `no ${part} in:\n${text}`);
+}
+
+export function assertLacks(text, ...parts) {
+  for (const part of parts) assert.ok(!withoutRefs(text).includes(part), `${part} is in:\n${text}`);
+}
+
+/** For a state outside our processes that no event announces. The test's time limit bounds it. */
+export async function until(condition) {
+  while (!(await condition())) await pause(20);
+}
+
+export function isRunning(pid) {
+  try {
+    return !execFileSync("ps", ["-o", "stat=", "-p", String(pid)], { encoding: "utf8" }).startsWith(
+      "Z",
+    );
+  } catch {
+    return false;
+  }
+}
