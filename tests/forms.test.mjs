@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { assertLacks, assertShows, useRig, withoutRefs } from "./support/rig.mjs";
 
-const rig = useRig();
+const rig = await useRig();
 
 test("fill replaces the text with real input, and the page hears of it once", async () => {
   await rig.open(`<input id=a aria-label=Name value=old><input id=b><script>

@@ -6,7 +6,7 @@ import { test } from "node:test";
 import { useRig } from "./support/rig.mjs";
 import { closedPort } from "./support/site.mjs";
 
-const rig = useRig(["--tools", "foxxycode"]);
+const rig = await useRig(["--tools", "foxxycode"]);
 const call = (name, args) => rig.call(`foxxycode_browser_${name}`, args);
 const evaluate = async (expression) => (await call("evaluate", { expression })).text;
 

@@ -6,7 +6,7 @@ import { test } from "node:test";
 import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 import { assertShows, until, useRig } from "./support/rig.mjs";
 
-const rig = useRig();
+const rig = await useRig();
 const cli = (...words) => rig.home.cli("--session", "test", ...words);
 
 async function toolsOf(toolset) {

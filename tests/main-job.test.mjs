@@ -7,7 +7,7 @@ import { extname, join } from "node:path";
 import { test } from "node:test";
 import { assertShows, cursorOf, Home, refOf, useRig } from "./support/rig.mjs";
 
-const rig = useRig([]);
+const rig = await useRig([]);
 
 const SIGN_UP = `<title>Sign up</title>
   <form>

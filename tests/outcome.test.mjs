@@ -6,7 +6,7 @@ import { test } from "node:test";
 import { assertLacks, assertShows, cursorOf, refOf, useRig, withoutRefs } from "./support/rig.mjs";
 import { closedPort } from "./support/site.mjs";
 
-const rig = useRig();
+const rig = await useRig();
 
 const HELPERS = `<script>
   window.say = (text) => { out.textContent = text };

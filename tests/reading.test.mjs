@@ -12,7 +12,7 @@ import {
   withoutRefs,
 } from "./support/rig.mjs";
 
-const rig = useRig();
+const rig = await useRig();
 const times = (count, make) => Array.from({ length: count }, (_, at) => make(at)).join("");
 
 async function treeOf(html) {

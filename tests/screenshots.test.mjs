@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { assertLacks, assertShows, Home, until, useRig } from "./support/rig.mjs";
 
-const rig = useRig([]);
+const rig = await useRig([]);
 
 /** An image's size and its colours at some points, as the browser decodes it. */
 function inspect({ mimeType, data }, ...points) {

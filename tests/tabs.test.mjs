@@ -5,7 +5,7 @@ import { test } from "node:test";
 import { assertLacks, assertShows, cursorOf, refOf, useRig, withoutRefs } from "./support/rig.mjs";
 import { closedPort } from "./support/site.mjs";
 
-const rig = useRig();
+const rig = await useRig();
 const tabIdIn = (reply) => Number(/tab:? (\d+)/.exec(reply)[1]);
 const tabs = async () => (await rig.http("browser_tabs_list", {})).data.tabs;
 

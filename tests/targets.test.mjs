@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { assertLacks, assertShows, refOf, useRig, withoutRefs } from "./support/rig.mjs";
 
-const rig = useRig();
+const rig = await useRig();
 
 /** Notes each real click on an element with an id, from any frame, in the top page's `clicks`. */
 const RECORDER = `<script>

@@ -5,13 +5,19 @@ import { execFile, execFileSync } from "node:child_process";
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
-import { after, before } from "node:test";
+import { after } from "node:test";
 import { setTimeout as pause } from "node:timers/promises";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { startSite } from "./site.mjs";
 
 const BINARY = resolve(process.env.CARGO_TARGET_DIR ?? "target", "debug/pilotfish");
+
+// Node.js 18, which Debian 12 has, has no time limit for a file of tests.
+setTimeout(() => {
+  console.error("These tests have hung.");
+  process.exit(1);
+}, 300_000).unref();
 
 export class Home {
   path = mkdtempSync(join(tmpdir(), "pilotfish-test-"));
@@ -141,25 +147,26 @@ class Agent {
 }
 
 /** One site, home and MCP client for the tests of a file. Its session is called "test". */
-export function useRig(flags = ["--vision", "off"]) {
-  const rig = {
-    /** Serves a page and navigates to it. Returns the reply. */
-    open: (html) => rig.agent.do("navigate", { url: rig.site.page(html) }),
-    /** The JSON reply of a command in the same session. */
-    http: (command, args) => rig.home.http("POST", `/v1/sessions/test/commands/${command}`, args),
-  };
-  before(async () => {
-    rig.site = await startSite();
-    rig.home = new Home();
-    rig.agent = await rig.home.mcp("--session", "test", ...flags);
-    for (const method of ["call", "do", "fails", "value"])
-      rig[method] = rig.agent[method].bind(rig.agent);
-  });
+export async function useRig(flags = ["--vision", "off"]) {
+  const [site, home] = [await startSite(), new Home()];
+  const agent = await home.mcp("--session", "test", ...flags);
   after(async () => {
-    rig.site.close();
-    await rig.home.remove();
+    site.close();
+    await home.remove();
   });
-  return rig;
+  return {
+    site,
+    home,
+    agent,
+    call: agent.call.bind(agent),
+    do: agent.do.bind(agent),
+    fails: agent.fails.bind(agent),
+    value: agent.value.bind(agent),
+    /** Serves a page and navigates to it. Returns the reply. */
+    open: (html) => agent.do("navigate", { url: site.page(html) }),
+    /** The JSON reply of a command in the same session. */
+    http: (command, args) => home.http("POST", `/v1/sessions/test/commands/${command}`, args),
+  };
 }
 
 /** The ref that stands before these words in a reply. */
