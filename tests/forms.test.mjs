@@ -50,7 +50,8 @@ test("fill_form sets a field of every kind, and submits", async () => {
   }));
   assertShows(
     await rig.do("fill_form", { fields, submit: true }),
-    'filled 11 fields and clicked @e button "Send"',
+    "filled 11 fields",
+    '\nclicked @e button "Send"',
     '"Stored"',
   );
   assert.equal(
@@ -89,7 +90,14 @@ test("fill_form stops at a field that fails, says what was done, and does not su
 test("fill says what a field holds when the page changed or refused the text", async () => {
   await rig.open(`<input id=phone oninput="value = value.replace(/\\D/g, '').replace(/^(...)(.)/, '($1) $2')">
     <input id=digits oninput="value = value.replace(/\\D/g, '')"><input id=short maxlength=3><input id=day type=date><p id=text>Words`);
-  assertShows(await rig.do("fill", { selector: "#phone", text: "5551234" }), '= "(555) 1234"');
+  assertShows(
+    await rig.do("fill", { selector: "#phone", text: "5551234" }),
+    '= "(555) 1234" (as the page formats it)',
+  );
+  assertShows(
+    await rig.fails("value_differs", "fill", { selector: "#digits", text: "1.5" }),
+    '= "15"',
+  );
   assertShows(
     await rig.fails("value_differs", "fill", { selector: "#digits", text: "a1b2" }),
     '= "12"',
@@ -136,7 +144,7 @@ test("fill with submit presses Enter, and the browser's own validation is report
   );
   assertShows(
     await rig.do("fill", { selector: "input", text: "a@b.c", submit: true }),
-    "and pressed Enter",
+    "\npressed Enter",
     "/slow?text=a%40b.c",
   );
 });

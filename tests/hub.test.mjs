@@ -66,10 +66,12 @@ test("a killed hub takes its browser with it, and old refs name nothing new", as
   const home = Home.for(t);
   const url = site.page("<button>Go</button>");
   const old = refOf((await home.cli("navigate", url)).text, "button");
-  process.kill(home.hub().pid, "SIGKILL");
-  await until(() => home.browserProcesses().length === 0);
+  const [hub, browser] = [home.hub(), mainProcess(home)];
+  process.kill(hub.pid, "SIGKILL");
+  await until(() => !isRunning(hub.pid));
 
   assert.notEqual(refOf((await home.cli("navigate", url)).text, "button"), old);
+  await until(() => !isRunning(browser.pid));
   assert.equal((await home.json("click", old)).error.code, "stale_ref");
 });
 

@@ -29,6 +29,8 @@ for (const [cause, handler] of Object.entries({
   "a request": "say('Loading'); say(await ask(400, 'Done'))",
   "a request, a timer and a request":
     "await ask(150, ''); await sleep(120); say(await ask(150, 'Done'))",
+  "a long chain of requests to one address":
+    "for (const n of [1, 2, 3, 4]) await ask(700, n); say('Done')",
   "a long debounce": "setTimeout(async () => say(await ask(30, 'Done')), 800)",
   "an XMLHttpRequest":
     "const x = new XMLHttpRequest(); x.open('GET', '/slow?ms=300&text=Done'); x.onload = () => setTimeout(say, 100, x.responseText); x.send()",
@@ -163,6 +165,14 @@ test("a change in a frame is in the reply, and so is a frame that the click adds
     await outcomeOf(`out.innerHTML = '<iframe src="${added}"></iframe>'`),
     '+ @e button "Inside"',
   );
+});
+
+test("a frame that may run no scripts is read and clicked, and holds nothing up", async () => {
+  const next = rig.site.page("<p>Followed");
+  const frame = `<iframe sandbox src="${rig.site.page(`<input type=checkbox aria-label=Box><a href="${next}">Inside</a>`)}"></iframe>`;
+  assert.equal(await outcomeOf("say('Done')", frame), '~ "Done"');
+  assertShows(await rig.do("click", { selector: "label=Box" }), '~ @e checkbox "Box" checked');
+  assertShows(await rig.do("click", { selector: "text=Inside" }), '+ "Followed"');
 });
 
 test("a navigation shows the new page with what it fetches, and an HTTP error's status", async () => {

@@ -9,6 +9,7 @@
 function askHook(question) {
   /** @type {unknown} */
   let answer;
+  if (!runsScripts()) return answer;
   const onAnswer = (/** @type {Event} */ event) => {
     answer = JSON.parse(/** @type {CustomEvent<string>} */ (event).detail);
   };
@@ -24,27 +25,34 @@ function textsIn(answer) {
 }
 
 /**
- * Timers do not run in a sandboxed frame without scripts, but scheduled tasks do.
- * @param {number} delay
- * @returns {Promise<void>}
+ * In a sandbox without scripts the runtime answers calls, but no callback of its own runs:
+ * no listener, timer or observer. Nor is there anything to wait for.
  */
-function pause(delay) {
-  return scheduler.postTask(() => {}, { delay });
+function runsScripts() {
+  return !matchMedia("(scripting: none)").matches;
 }
 
-/** @returns {Promise<unknown>} */
+/** @param {(resolve: (value?: unknown) => void) => void} schedule */
+async function waitFor(schedule) {
+  if (runsScripts()) await new Promise(schedule);
+}
+
+/** @param {number} delay */
+function pause(delay) {
+  return waitFor((resolve) => setTimeout(resolve, delay));
+}
+
 function nextTask() {
-  return new Promise((resolve) => {
+  return waitFor((resolve) => {
     const channel = new MessageChannel();
     channel.port1.onmessage = resolve;
     channel.port2.postMessage(null);
-    pause(20).then(resolve);
   });
 }
 
 /** A frame that is off the screen draws nothing, so this also ends by the clock. */
 function nextFrame() {
-  return Promise.race([new Promise(requestAnimationFrame), pause(60)]);
+  return Promise.race([waitFor((resolve) => requestAnimationFrame(resolve)), pause(60)]);
 }
 
 /** @param {Animation} animation */

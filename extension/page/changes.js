@@ -33,6 +33,7 @@ const watch = {
 function observeRoot(root) {
   if (watch.roots.has(root)) return;
   watch.roots.add(root);
+  if (!runsScripts()) return;
   watch.observer ??= new MutationObserver(onMutations);
   watch.observer.observe(root, {
     subtree: true,
@@ -139,6 +140,7 @@ function notePassingText() {
 /** Reports the changes, and makes the page as it is now the baseline. */
 function takeChanges() {
   const { baseline, now, before, after } = compareWithBaseline();
+  const positions = new Map(now.lines.map((line, position) => [line, position]));
   const present = new Set(now.lines.flatMap((line) => [keyOf(line), line.name]));
   const passed = [...watch.passing].filter(
     ([key, line]) => !present.has(key) && !present.has(line.name),
@@ -149,7 +151,9 @@ function takeChanges() {
 
   return {
     before: before.slice(0, MOST_CHANGED_LINES).map((line) => publishChange(line, false)),
-    after: after.slice(0, MOST_CHANGED_LINES).map((line) => publishChange(line, true)),
+    after: after
+      .slice(0, MOST_CHANGED_LINES)
+      .map((line) => ({ ...publishChange(line, true), position: positions.get(line) })),
     passed: passed.slice(0, 3).map(([, line]) => publish(line)),
     linesBefore: baseline.lines.length,
     cutShort: Math.max(before.length, after.length) > MOST_CHANGED_LINES,

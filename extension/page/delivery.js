@@ -19,13 +19,13 @@ let delivery = null;
  */
 function expectPointer(id) {
   const element = elementOf(id);
-  // Input that goes into a frame raises no event out here.
-  const goesInside = pointsOn(element).some((point) =>
-    elementAt(point)?.matches("iframe,embed,object"),
-  );
-
+  // Input that goes into a frame, or a page without scripts, raises no event that we could hear.
+  const isUnheard =
+    !runsScripts() ||
+    pointsOn(element).some((point) => elementAt(point)?.matches("iframe,embed,object"));
   const expires = performance.now() + 5000;
-  delivery = { element, hovered: goesInside, press: goesInside ? "landed" : null, expires };
+  delivery = { element, hovered: false, press: isUnheard ? "landed" : null, expires };
+  if (isUnheard) return;
   // Added each time, since `document.open()` drops a window's listeners.
   addEventListener("pointermove", onPointerMove, true);
   for (const type of PRESS_EVENTS) addEventListener(type, onPress, true);
@@ -52,7 +52,8 @@ function onPress(event) {
 }
 
 function pointerArrived() {
-  return delivery?.hovered ?? false;
+  if (delivery?.press !== "landed") return delivery?.hovered ?? false;
+  return runsScripts() || surfaceOf(delivery.element).matches(":hover");
 }
 
 /** Ends the watch. */

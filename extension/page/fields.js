@@ -74,14 +74,28 @@ async function readBack(id, wanted) {
   await nextTask();
   const field = elementOf(id);
   const held = textIn(field);
-  const bare = (/** @type {string} */ text) => text.replace(/[^\p{L}\p{N}]/gu, "").toLowerCase();
   const spaced = (/** @type {string} */ text) => (isEditor(field) ? collapse(text) : text);
   const focused = focusedElement();
   let match = "different";
   if (!field.isConnected || spaced(held) === spaced(wanted)) match = "same";
-  else if (bare(wanted) !== "" && bare(held) === bare(wanted)) match = "reformatted";
+  else if (isReformatted(held, wanted)) match = "reformatted";
   else if (focused && focused !== field && fieldKindOf(focused) === "text") match = "advanced";
   return { match, line: publishActedOn(field) };
+}
+
+/**
+ * Whether a mask has only dressed a text up: `5551234` as `+1 (555) 1234`, `12.5` as `$12.50`.
+ * @param {string} held
+ * @param {string} wanted
+ */
+function isReformatted(held, wanted) {
+  const bare = (/** @type {string} */ text) => text.replace(/[^\p{L}\p{N}]/gu, "").toLowerCase();
+  const isAmount = /^-?\d+(\.\d+)?$/.test(wanted);
+  if (isAmount && /\d/.test(held) && Number(held.replace(/[^\d.-]/g, "")) === Number(wanted))
+    return true;
+  // Dropping a point or a sign makes another number.
+  if (bare(wanted) === "" || (isAmount && /\D/.test(wanted) && /^\d+$/.test(held))) return false;
+  return bare(held) === bare(wanted) || (held.startsWith("+") && bare(held).endsWith(bare(wanted)));
 }
 
 /**

@@ -6,10 +6,13 @@
   /** Timers longer than this are not the action's immediate outcome. */
   const LONGEST_TIMER = 1100;
   /** How long an action's repeating work (a poll, a progress bar) is waited for. */
-  const PATIENCE = 1200;
+  const PATIENCE = 2000;
   /** A cause lasts this many microtasks: enough for `await` chains, and never into another task. */
   const MICROTASK_HOPS = 24;
-  const MOST_HABITS = 500;
+  /** Work that has not come again for this long is no longer a habit. */
+  const LONGEST_PERIOD = 15_000;
+  const MOST_REMEMBERED = 500;
+  const FOREVER = Number.POSITIVE_INFINITY;
   const INPUT_EVENTS = `pointerover pointermove pointerdown pointerup mouseover mousemove mousedown
     mouseup click keydown keypress keyup beforeinput input change submit`.split(/\s+/);
 
@@ -40,20 +43,30 @@
   const jobs = new Set();
   /** @type {Map<unknown, Job>} */
   const timerJobs = new Map();
-  /** @type {Set<string>} Work that has finished once since the action began or ended. */
-  const finished = new Set();
-  /** @type {Set<string>} Work that the page repeats by itself. */
-  const habits = new Set();
-  /** @type {Set<string>} */
-  const polledUrls = new Set();
+  /** @typedef {Map<string, {count: number, at: number}>} Tally */
+  /** @type {Tally} Work that has finished since the action began or ended. */
+  const finished = new Map();
+  /** @type {Tally} Work that the page repeats by itself. */
+  const habits = new Map();
+  /** @type {Tally} */
+  const polledUrls = new Map();
 
   /**
-   * @param {Set<string>} set
+   * @param {Tally} tally
    * @param {string} item
    */
-  function remember(set, item) {
-    if (set.size >= MOST_HABITS) set.clear();
-    set.add(item);
+  function countOf(tally, item) {
+    const entry = tally.get(item);
+    return entry && now() - entry.at < LONGEST_PERIOD ? entry.count : 0;
+  }
+
+  /**
+   * @param {Tally} tally
+   * @param {string} item
+   */
+  function remember(tally, item) {
+    if (tally.size >= MOST_REMEMBERED) tally.clear();
+    tally.set(item, { count: countOf(tally, item) + 1, at: now() });
   }
 
   /** @param {number} owner */
@@ -89,37 +102,36 @@
   }
 
   /**
-   * Decides whose work this is.
-   * @param {string} signature the same each time that the page does the same thing
-   * @param {boolean} renewsItself
+   * @typedef {object} Work
+   * @property {string} label
+   * @property {string} signature the same each time that the page does the same thing
+   * @property {number} patience how long it is worth waiting for
+   * @property {number} [runs] how often it may finish before it counts as repeating
    */
-  function ownerOf(signature, renewsItself = false) {
+
+  /** @param {Work} work */
+  function ownerOf({ signature, runs = 1 }) {
     if (isHandlingInput()) {
       lastInputAt = now();
       return action;
     }
-    const repeats = renewsItself || finished.has(signature);
-    const isOurs = acting && (cause === action || (cause === UNKNOWN && !habits.has(signature)));
+    const repeats = countOf(finished, signature) >= runs;
+    const isHabit = countOf(habits, signature) >= 2;
+    const isOurs = acting && (cause === action || (cause === UNKNOWN && !isHabit));
     if (isOurs && (!repeats || now() < lastInputAt + PATIENCE)) return action;
-    if (!repeats && cause !== REPEATING && !habits.has(signature)) return IDLE;
+    if (!repeats && !isHabit && cause !== REPEATING) return IDLE;
     remember(habits, signature);
     return REPEATING;
   }
 
-  /**
-   * Notes the start of some work.
-   * @param {string} signature
-   * @param {string} label
-   * @param {number} patience how long it is worth waiting for
-   * @param {boolean} [renewsItself]
-   */
-  function start(signature, label, patience, renewsItself) {
-    const owner = ownerOf(signature, renewsItself);
-    const job = { label, until: now() + patience };
-    if (owner === action && patience > 0) jobs.add(job);
+  /** @param {Work} work */
+  function start(work) {
+    const owner = ownerOf(work);
+    const job = { label: work.label, until: now() + work.patience };
+    if (owner === action && work.patience > 0) jobs.add(job);
     const finish = () => {
       jobs.delete(job);
-      remember(finished, signature);
+      remember(finished, work.signature);
       enter(owner);
     };
     return { owner, job, finish };
@@ -158,28 +170,38 @@
   /**
    * @param {unknown} method
    * @param {unknown} address
+   * @param {unknown} body
    */
-  function startRequest(method, address) {
+  function startRequest(method, address, body) {
     const url = URL.parse(String(address), document.baseURI);
     const label = `${String(method ?? "GET").toUpperCase()} ${url?.pathname}`;
-    const started = start(label, label, Number.POSITIVE_INFINITY);
+    const details = `${url?.search} ${typeof body === "string" ? body.slice(0, 200) : ""}`;
+    // A poll often carries the time, or a random number, to get past caches.
+    const signature = label + details.replace(/\d{9,}/g, "");
+    const started = start({ label, signature, patience: FOREVER });
     if (url && started.owner === REPEATING) remember(polledUrls, url.href);
     if (url && started.owner === action) polledUrls.delete(url.href);
     return started;
   }
 
-  wrap(window, "setTimeout", (call, [callback, delay, ...rest]) => {
-    if (typeof callback !== "function") return call();
+  /**
+   * @param {Function} callback
+   * @param {unknown} delay
+   */
+  function describeTimer(callback, delay) {
     const wait = Number(delay) || 0;
     const source = apply(sourceOf, callback, []);
+    return { wait, source, signature: `${wait} ${source.slice(0, 200)}` };
+  }
+
+  wrap(window, "setTimeout", (call, [callback, delay, ...rest]) => {
+    if (typeof callback !== "function") return call();
+    const { wait, source, signature } = describeTimer(callback, delay);
     const renewsItself = callback.name !== "" && source.includes(`setTimeout(${callback.name},`);
+    // Libraries use the shortest timers to yield, many times over.
+    const runs = renewsItself ? 0 : wait < 10 ? 20 : 1;
     const patience = wait <= LONGEST_TIMER ? wait + 1000 : 0;
-    const { job, finish } = start(
-      `${wait} ${source.slice(0, 200)}`,
-      "timer",
-      patience,
-      renewsItself,
-    );
+    const { job, finish } = start({ label: "timer", signature, patience, runs });
     const run = (/** @type {unknown[]} */ ...args) => {
       timerJobs.delete(timer);
       finish();
@@ -192,7 +214,9 @@
 
   wrap(window, "setInterval", (call, [callback, delay, ...rest]) => {
     if (typeof callback !== "function") return call();
-    const { owner, job } = start("interval", "timer", Number(delay) > 500 ? 0 : PATIENCE, true);
+    const { wait, signature } = describeTimer(callback, delay);
+    const patience = wait > 500 ? 0 : PATIENCE;
+    const { owner, job } = start({ label: "timer", signature, patience, runs: 0 });
     const run = (/** @type {unknown[]} */ ...args) => {
       enter(jobs.has(job) && now() < job.until ? owner : REPEATING);
       return apply(callback, window, args);
@@ -211,12 +235,12 @@
     });
   }
 
-  wrap(window, "fetch", (call, [input, init]) => {
-    const request = input instanceof Request ? input : undefined;
+  wrap(window, "fetch", (call, [resource, init]) => {
+    const request = resource instanceof Request ? resource : undefined;
     const promise = call();
     return whenSettled(
       promise,
-      startRequest(init?.method ?? request?.method, request?.url ?? input).finish,
+      startRequest(init?.method ?? request?.method, request?.url ?? resource, init?.body).finish,
     );
   });
 
@@ -224,12 +248,18 @@
     wrap(Response.prototype, name, (call, _args, response) => {
       const promise = call();
       const label = `body of ${URL.parse(response.url)?.pathname ?? "a response"}`;
-      return whenSettled(promise, start(label, label, Number.POSITIVE_INFINITY).finish);
+      return whenSettled(
+        promise,
+        start({ label, signature: response.url, patience: FOREVER, runs: FOREVER }).finish,
+      );
     });
   }
 
   wrap(ReadableStreamDefaultReader.prototype, "read", (call) =>
-    whenSettled(call(), start("stream", "stream", action > 1 ? 1000 : 100).finish),
+    whenSettled(
+      call(),
+      start({ label: "stream", signature: "stream", patience: action > 1 ? 1000 : 100 }).finish,
+    ),
   );
 
   /** @type {WeakMap<XMLHttpRequest, unknown[]>} */
@@ -238,17 +268,19 @@
     call();
     openedRequests.set(request, args);
   });
-  wrap(XMLHttpRequest.prototype, "send", (call, _args, request) => {
+  wrap(XMLHttpRequest.prototype, "send", (call, [body], request) => {
     call();
     if (request.readyState === request.DONE) return;
     const [method, address] = openedRequests.get(request) ?? [];
-    const { finish } = startRequest(method, address);
+    const { owner, finish } = startRequest(method, address, body);
     // Capturing listeners run before the page's own, which then have the right cause.
     const events = new AbortController();
     for (const type of ["readystatechange", "load", "loadend"]) {
       const onEvent = () => {
-        if (request.readyState === request.DONE || type === "loadend") finish();
-        if (type === "loadend") events.abort();
+        if (type === "loadend") {
+          events.abort();
+          finish();
+        } else if (request.readyState === request.DONE) enter(owner);
       };
       apply(listen, request, [type, onEvent, { capture: true, signal: events.signal }]);
     }
@@ -260,7 +292,7 @@
   ])) {
     wrap(holder, name, (call, _args, channel) => {
       call();
-      const { finish } = start(name, "message", 1000);
+      const { finish } = start({ label: "message", signature: name, patience: 1000 });
       apply(listen, channel, ["message", finish, { capture: true, once: true }]);
     });
   }
@@ -284,7 +316,7 @@
     },
     end() {
       turn(false);
-      return [...polledUrls];
+      return [...polledUrls.keys()];
     },
     pending: () => [...jobs].filter((job) => job.until > now()).map((job) => job.label),
     cause() {

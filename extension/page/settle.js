@@ -15,6 +15,7 @@ const REVEALING_PROPERTY =
  * @returns {Promise<string[]>} what is still pending at the limit
  */
 async function settle({ limit, grace, drawn }) {
+  if (!runsScripts()) return [];
   const startedAt = performance.now();
   let lastWorkAt = startedAt;
   let lastMutationAt = startedAt;

@@ -13,7 +13,7 @@ use parking_lot::Mutex;
 use tokio::{
     io::{AsyncBufReadExt, BufReader},
     process::{Child, ChildStderr, Command},
-    time::timeout,
+    time::{sleep, timeout},
 };
 
 use super::{
@@ -82,6 +82,7 @@ pub struct Process {
 impl Process {
     pub async fn start(config: &BrowserConfig, profile: &Path) -> Result<Self> {
         let program = find_browser(config.executable())?;
+        wait_for_earlier_browser(profile).await;
         prepare_profile(profile)?;
         let failed = |cause: String| {
             Error::new(Code::LaunchFailed, format!("{} {cause}", program.display())).next_step(
@@ -149,6 +150,18 @@ fn first_installed(candidates: Vec<PathBuf>) -> Result<PathBuf> {
         Error::new(Code::NoBrowser, "found no Chrome, Chromium, Brave or Edge")
             .next_step("Install one, or set browser.executable_path in config.yaml.")
     })
+}
+
+/// The browser of a hub that was killed is still saving. A second on its profile would hand over
+/// to it and end.
+async fn wait_for_earlier_browser(profile: &Path) {
+    let freed = async {
+        while platform::is_profile_in_use(profile) {
+            sleep(Duration::from_millis(20)).await;
+        }
+    };
+    // If it stays, the new browser's own words are the best account of why.
+    let _ = timeout(Duration::from_secs(5), freed).await;
 }
 
 fn prepare_profile(profile: &Path) -> Result<()> {

@@ -35,7 +35,7 @@ impl Command for Fill {
         let page = cx.page().await?;
         let field = page.fill(&self.selector, &self.text).await.map_err(Error::not("filled"))?;
         let submitted = if self.submit { submit(page, &field, true).await? } else { String::new() };
-        Outcome::done(format!("filled {}{submitted}", field.node.state(cx.refs())))
+        Outcome::done(lines([format!("filled {}", field.node.state(cx.refs())), submitted]))
     }
 }
 
@@ -100,8 +100,9 @@ impl Command for FillForm {
             None => String::new(),
         };
         Outcome::done(lines([
-            format!("filled {}{submitted}", count(filled.len(), "field")),
+            format!("filled {}", count(filled.len(), "field")),
             list(&filled),
+            submitted,
         ]))
     }
 }
@@ -110,8 +111,8 @@ impl Command for FillForm {
 async fn submit(page: &Page, field: &Target, prefers_enter: bool) -> Result<String> {
     let button = page.submit(field, prefers_enter).await;
     Ok(match button.map_err(|error| error.progress("filled, but not submitted"))? {
-        Some(button) => format!(" and clicked {}", button.node.label(&page.refs)),
-        None => " and pressed Enter".into(),
+        Some(button) => format!("clicked {}", button.node.label(&page.refs)),
+        None => "pressed Enter".into(),
     })
 }
 

@@ -8,7 +8,10 @@ use serde_json::json;
 
 use super::{Tab, runtime::Runtime, target::Target};
 use crate::{
-    cdp::protocol::{CaptureScreenshot, Clip, StartScreencast, StopScreencast},
+    cdp::{
+        self,
+        protocol::{CaptureScreenshot, Clip, StartScreencast, StopScreencast},
+    },
     config::ImageFormat,
     error::{Code, Error, Result},
 };
@@ -21,6 +24,8 @@ const TALLEST_FILE: f64 = 16_000.0;
 
 pub enum Area {
     Viewport,
+    /// The viewport at the screen's own scale, which disturbs no input that follows at once.
+    Screen,
     FullPage,
     Element(Box<Target>),
 }
@@ -68,6 +73,22 @@ struct Measures {
     pixel_ratio: f64,
 }
 
+/// A tab in the background draws only while something is watching it.
+struct Screencast<'a>(&'a cdp::Session);
+
+impl<'a> Screencast<'a> {
+    fn start(session: &'a cdp::Session) -> Self {
+        session.tell(StartScreencast { format: "jpeg", quality: 1, max_width: 16, max_height: 16 });
+        Self(session)
+    }
+}
+
+impl Drop for Screencast<'_> {
+    fn drop(&mut self) {
+        self.0.tell(StopScreencast {});
+    }
+}
+
 impl Image {
     pub fn base64(&self) -> String {
         STANDARD.encode(&self.bytes)
@@ -91,6 +112,8 @@ impl Tab {
         encoding: Encoding,
         in_front: bool,
     ) -> Result<Capture> {
+        // Two at once would undo each other's screencast and resizing.
+        let _alone = self.capturing.lock().await;
         let element = match &area {
             Area::Element(target) => Some(self.box_of(target).await?),
             _ => None,
@@ -107,44 +130,23 @@ impl Tab {
         if matches!(area, Area::Viewport) {
             scale = scale.min(LONGEST_SIDE / rect.height);
         }
+        if matches!(area, Area::Screen) {
+            scale = page.pixel_ratio;
+        }
         let left_out = (rect.height - TALLEST_FILE / scale).max(0.0);
         rect.height -= left_out;
 
-        // A tab in the background draws only while something is watching it.
-        if !in_front {
-            self.session.tell(StartScreencast {
-                format: "jpeg",
-                quality: 1,
-                max_width: 16,
-                max_height: 16,
-            });
+        let _watching = (!in_front).then(|| Screencast::start(&self.session));
+        let shoot = |rect| self.unless_blocked(self.shoot(rect, scale, &page, encoding));
+        let whole = shoot(rect).await?;
+        let needs_tiles = whole.height as f64 > LONGEST_SIDE && !matches!(area, Area::Screen);
+        let (step, bottom) = (((LONGEST_SIDE - 1.0) / scale).floor(), rect.y + rect.height);
+        let tops = (0..MOST_TILES).map(|tile| rect.y + step * tile as f64);
+        let mut tiles = Vec::new();
+        for y in tops.filter(|y| needs_tiles && y + 1.0 < bottom) {
+            tiles.push(shoot(Rect { y, height: step.min(bottom - y), ..rect }).await?);
         }
-        let images = async {
-            let whole = self.shoot(rect, scale, &page, encoding).await?;
-            let mut tiles = Vec::new();
-            let (step, bottom) = (((LONGEST_SIDE - 1.0) / scale).floor(), rect.y + rect.height);
-            while whole.height as f64 > LONGEST_SIDE && tiles.len() < MOST_TILES {
-                let y = rect.y + step * tiles.len() as f64;
-                if y + 1.0 >= bottom {
-                    break;
-                }
-                tiles.push(
-                    self.shoot(
-                        Rect { y, height: step.min(bottom - y), ..rect },
-                        scale,
-                        &page,
-                        encoding,
-                    )
-                    .await?,
-                );
-            }
-            Ok(Capture { whole, tiles, scale, left_out })
-        };
-        let capture = self.unless_blocked(images).await;
-        if !in_front {
-            self.session.tell(StopScreencast {});
-        }
-        capture
+        Ok(Capture { whole, tiles, scale, left_out })
     }
 
     /// Brings an element into view, and returns its box in the tab's viewport.

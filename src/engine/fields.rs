@@ -271,6 +271,12 @@ impl Page {
         };
         field.node = Node { handle: field.node.handle, ..line };
         self.amend(|action| action.stated.push(field.node.clone()));
+        let note = match r#match {
+            Match::Reformatted => Some("(as the page formats it)"),
+            Match::Advanced => Some("(the rest went into the next fields)"),
+            Match::Same | Match::Different => None,
+        };
+        field.node.states.extend(note.map(String::from));
         if r#match != Match::Different {
             return Ok(field);
         }

@@ -98,7 +98,8 @@ impl Frames {
 
     pub fn has_frame_loading_since(&self, since: Instant) -> bool {
         self.all.values().any(|frame| {
-            let is_loading = frame.fetching.is_some() || frame.stage == Stage::Parsing;
+            let is_loading =
+                frame.requested || frame.fetching.is_some() || frame.stage == Stage::Parsing;
             frame.parent.is_some() && is_loading && frame.navigated_at >= Some(since)
         })
     }
@@ -187,7 +188,9 @@ impl Frames {
         match event {
             Event::NavigationRequested(request) if request.disposition == "currentTab" => {
                 // Other schemes go to other programs, or run in place.
-                self.entry(&request.frame_id).requested |= request.url.starts_with("http");
+                let frame = self.entry(&request.frame_id);
+                frame.requested |= request.url.starts_with("http");
+                frame.navigated_at = Some(Instant::now());
             }
             Event::NavigationStarted(started)
                 if !started.navigation_type.ends_with("ameDocument") =>

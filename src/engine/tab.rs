@@ -30,12 +30,19 @@ pub struct Tab {
     pub(super) state: watch::Sender<TabState>,
     /// Commands are serial within a tab.
     pub(super) queue: Arc<Mutex<()>>,
+    pub(super) capturing: Mutex<()>,
 }
 
 impl Tab {
     pub async fn attach(id: TabId, session: cdp::Session) -> Result<Arc<Self>> {
         let state = watch::Sender::default();
-        let tab = Arc::new(Self { id, session: session.clone(), state, queue: Arc::default() });
+        let tab = Arc::new(Self {
+            id,
+            session: session.clone(),
+            state,
+            queue: Arc::default(),
+            capturing: Mutex::default(),
+        });
         // Without this, a tab in the background drops input and draws no frames.
         session.tell(SetFocusEmulation { enabled: true });
         session.tell(EnableInspector {});
@@ -55,7 +62,7 @@ impl Tab {
         session.tell(AddScript { source: page_script("hook.js"), run_immediately: true });
         session.tell(EnableRuntime {});
         session.tell(EnableNetwork {});
-        session.tell(EnableLog {});
+        let last_setting = session.call(EnableLog {});
         // Workers are held even if they are not asked for, and only attaching lets us resume them.
         session.tell(SetAutoAttach::paused(&["iframe", "worker", "worklet", "service_worker"]));
         session.tell(Resume {});
@@ -64,7 +71,8 @@ impl Tab {
         async move {
             let tree = frames.await?.frame_tree;
             state.send_modify(|state| state.frames.adopt(tree, &session));
-            Ok(())
+            // A setting that is not acknowledged before a navigation reaches the new page late.
+            last_setting.await.map(drop)
         }
     }
 
@@ -105,9 +113,10 @@ impl Tab {
         self.state.borrow().crashed
     }
 
-    /// How many commands have had their turn.
-    pub fn turns(&self) -> u64 {
-        self.state.borrow().turns
+    /// Resolves when a command after this moment has its turn.
+    pub fn next_turn(self: &Arc<Self>) -> impl Future<Output = ()> + use<> {
+        let (tab, turns) = (Arc::clone(self), self.state.borrow().turns);
+        async move { tab.when(|state| state.turns != turns).await }
     }
 
     /// The console entries that no reply has shown.

@@ -47,6 +47,10 @@ struct Slot {
 }
 
 impl State {
+    fn has_downloads(&self) -> bool {
+        self.running_downloads > 0 || !self.ended_downloads.is_empty()
+    }
+
     fn remove(&mut self, id: TabId) {
         let opener = self.tabs.remove(&id).and_then(|slot| slot.opener);
         if self.current == Some(id) {
@@ -190,7 +194,11 @@ impl Tabs {
         let is_new =
             |slot: &Slot| !slot.announced && slot.opener.is_none_or(|opener| opener == tab);
         if expected {
-            self.wait(TIME_TO_APPEAR, |state| state.tabs.values().any(is_new)).await;
+            self.wait(TIME_TO_APPEAR, |state| {
+                // A tab that was opened for a download closes at once.
+                state.tabs.values().any(is_new) || state.has_downloads()
+            })
+            .await;
         }
         // One that we are opening ourselves has no opener either.
         let _opening = self.opening.lock().await;
@@ -205,10 +213,7 @@ impl Tabs {
     }
 
     pub async fn expect_download(&self) {
-        self.wait(TIME_TO_APPEAR, |state| {
-            state.running_downloads + state.ended_downloads.len() > 0
-        })
-        .await;
+        self.wait(TIME_TO_APPEAR, State::has_downloads).await;
     }
 
     /// Waits up to `time` for running downloads. Returns those that have ended since the last

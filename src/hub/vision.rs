@@ -37,11 +37,18 @@ pub async fn look(
         Vision::Off => Sight::Done,
         Vision::Auto if !gathered.report.nothing_changed() => {
             let path = caller.session.assets.new_path(caller.encoding().format.extension());
-            tokio::spawn(save_for_transcript(caller.clone(), tab, path.clone()));
+            let next_command = tab.next_turn();
+            let saved = save_for_transcript(caller.clone(), tab, path.clone());
+            tokio::spawn(async {
+                tokio::select! {
+                    () = next_command => {}
+                    () = saved => {}
+                }
+            });
             Sight::Later(path)
         }
         Vision::Auto | Vision::Always => {
-            match capture(caller, &tab).await.and_then(|image| caller.save(image)) {
+            match capture(caller, &tab, Area::Viewport).await.and_then(|image| caller.save(image)) {
                 Ok(shot) => {
                     gathered.shots.push(shot);
                     Sight::Done
@@ -53,25 +60,22 @@ pub async fn look(
 }
 
 async fn save_for_transcript(caller: Caller, tab: Arc<Tab>, path: PathBuf) {
-    let turns = tab.turns();
     sleep(TRANSCRIPT_DELAY).await;
     if tab.is_idle()
-        && tab.turns() == turns
-        && let Ok(image) = capture(&caller, &tab).await
+        && let Ok(image) = capture(&caller, &tab, Area::Screen).await
         && let Err(error) = caller.session.assets.write(&path, &image.bytes)
     {
         tracing::warn!(%error, "a screenshot for the journal was not saved");
     }
 }
 
-async fn capture(caller: &Caller, tab: &Arc<Tab>) -> Result<Image> {
+async fn capture(caller: &Caller, tab: &Arc<Tab>, area: Area) -> Result<Image> {
     let busy = || Error::new(Code::Timeout, "the page is not drawing");
     tab.check_unblocked()?;
     if !tab.is_responsive() {
         return Err(busy());
     }
     let in_front = caller.session.tabs()?.is_in_front(tab.id);
-    let capture =
-        timeout(TIME_TO_CAPTURE, tab.capture(Area::Viewport, caller.encoding(), in_front));
+    let capture = timeout(TIME_TO_CAPTURE, tab.capture(area, caller.encoding(), in_front));
     Ok(capture.await.map_err(|_| busy())??.whole)
 }

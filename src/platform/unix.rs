@@ -49,7 +49,10 @@ pub async fn termination() {
 
 #[cfg(feature = "launcher")]
 mod launcher {
-    use std::{env, io, path::PathBuf};
+    use std::{
+        env, fs, io,
+        path::{Path, PathBuf},
+    };
 
     use command_fds::{CommandFdExt, FdMapping};
     use tokio::{net::unix::pipe, process::Command};
@@ -58,6 +61,14 @@ mod launcher {
 
     pub fn is_root() -> bool {
         rustix::process::geteuid().is_root()
+    }
+
+    /// Chromium's lock is a link to `<host>-<process id>`. It takes over one that is stale.
+    pub fn is_profile_in_use(profile: &Path) -> bool {
+        let owner = fs::read_link(profile.join("SingletonLock")).ok().and_then(|lock| {
+            rustix::process::Pid::from_raw(lock.to_str()?.rsplit('-').next()?.parse().ok()?)
+        });
+        owner.is_some_and(|owner| rustix::process::test_kill_process(owner).is_ok())
     }
 
     /// Program names and paths, in order of preference.

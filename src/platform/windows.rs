@@ -59,7 +59,7 @@ mod launcher {
     use std::{
         env, io,
         os::windows::io::{AsRawHandle, OwnedHandle},
-        path::PathBuf,
+        path::{Path, PathBuf},
     };
 
     use parking_lot::Mutex;
@@ -69,6 +69,11 @@ mod launcher {
 
     pub fn is_root() -> bool {
         false
+    }
+
+    /// Chromium's lock is a file that the system deletes when its owner ends.
+    pub fn is_profile_in_use(profile: &Path) -> bool {
+        profile.join("lockfile").exists()
     }
 
     /// Program names and paths, in order of preference.

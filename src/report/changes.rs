@@ -124,8 +124,11 @@ impl Changes {
 
         let mut lines = Vec::new();
         let mut parents: Vec<usize> = Vec::new();
+        let mut next_position = 0;
         for (kind, node) in urgent.into_iter().chain(rest) {
-            parents.retain(|depth| *depth < node.depth);
+            // Across a gap, an outer line need not be this one's parent.
+            let follows = std::mem::replace(&mut next_position, node.position + 1) == node.position;
+            parents.retain(|depth| follows && *depth < node.depth);
             let indent = "  ".repeat(parents.len());
             parents.push(node.depth);
             lines.push(match kind {

@@ -27,6 +27,8 @@ pub struct Node {
     pub place: Option<String>,
     /// The leading text of its row.
     pub row: String,
+    /// Its number among the lines that were compared.
+    pub position: usize,
     /// The same for two nodes in one spot of one document, whatever they say.
     pub key: String,
     pub handle: Option<Handle>,

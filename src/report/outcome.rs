@@ -10,7 +10,7 @@ use super::{
     text::{clip, count, lines, one_line, quote},
 };
 
-const LATE_BUDGET: usize = 400;
+const LATE_BUDGET: usize = 500;
 const MOST_CONSOLE_LINES: usize = 4;
 const MOST_REQUEST_LINES: usize = 3;
 
@@ -129,7 +129,8 @@ impl Report {
             self.late.lines(refs).iter().map(|line| format!("  {}", clip(line, 160))).collect();
         let (shown, rest) = lines_within(&late, LATE_BUDGET);
         let heading = (!late.is_empty()).then(|| "meanwhile:".to_owned());
-        let more = (!rest.is_empty()).then(|| format!("  and {} more", rest.len()));
+        let more = (!rest.is_empty())
+            .then(|| format!("  and {} more; browser_snapshot shows the page", rest.len()));
         lines(self.notices.iter().chain(&heading).chain(shown).chain(&more))
     }
 
