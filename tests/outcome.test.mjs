@@ -39,6 +39,8 @@ for (const [cause, handler] of Object.entries({
   "a worker":
     "const w = new Worker(URL.createObjectURL(new Blob(['onmessage = () => setTimeout(postMessage, 250, `Done`)']))); w.onmessage = (e) => say(e.data); w.postMessage(0)",
   "an animation": "await out.animate({ opacity: [1, 0.5] }, 300).finished; say('Done')",
+  "a progress count":
+    "let n = 0; const count = setInterval(() => { say(++n < 20 ? n : 'Done'); if (n === 20) clearInterval(count) }, 50)",
   "a short poll":
     "let n = 0; const poll = setInterval(() => { if (++n === 4) { clearInterval(poll); say('Done') } }, 80)",
 })) {

@@ -102,7 +102,7 @@ test("a click does not hit what jumps under the pointer", async () => {
 });
 
 test("a target that cannot be clicked is an error that says why, and nothing is clicked", async () => {
-  await open(`<button id=off disabled>Off</button><button id=gone hidden>Gone</button>
+  await open(`<button id=off disabled>Off</button><button id=gone hidden>Gone</button><select><option>Tea<option>Coffee</select>
     <ul><li>Alice <button id=a>Delete</button><li>Bob <button id=b>Delete</button></ul>
     <div style="position:relative"><button id=pay>Pay</button>
       <div role=dialog aria-label=Cookies style="position:absolute;inset:0;background:#fff">
@@ -116,6 +116,7 @@ test("a target that cannot be clicked is an error that says why, and nothing is 
   );
   assertShows(await refusal("disabled", "#off"), 'not clicked. @e button "Off" is disabled');
   assertShows(await refusal("hidden", "#gone"), "is not visible");
+  assertShows(await refusal("hidden", "text=Coffee"), '@e option "Coffee"', "browser_select");
   assertShows(await refusal("not_found", "#nope"), "element not found: #nope", "browser_find");
   assertShows(
     await refusal("ambiguous", "text=Delete"),

@@ -37,6 +37,8 @@
   let lastInputAt = Number.NEGATIVE_INFINITY;
   let cause = UNKNOWN;
   let causeTurn = 0;
+  /** @type {(() => void) | undefined} Called when the running callback starts work or mutates. */
+  let onEffect;
 
   /** @typedef {{label: string, until: number}} Job */
   /** @type {Set<Job>} */
@@ -71,13 +73,13 @@
 
   /** @param {number} owner */
   function enter(owner) {
-    cause = owner;
+    [cause, onEffect] = [owner, undefined];
     const turn = ++causeTurn;
     let hops = MICROTASK_HOPS;
     const hop = () => {
       if (turn !== causeTurn) return;
       if (hops-- > 0) queueMicrotask(hop);
-      else cause = UNKNOWN;
+      else [cause, onEffect] = [UNKNOWN, undefined];
     };
     queueMicrotask(hop);
   }
@@ -126,6 +128,7 @@
 
   /** @param {Work} work */
   function start(work) {
+    onEffect?.();
     const owner = ownerOf(work);
     const job = { label: work.label, until: now() + work.patience };
     if (owner === action && work.patience > 0) jobs.add(job);
@@ -215,10 +218,16 @@
   wrap(window, "setInterval", (call, [callback, delay, ...rest]) => {
     if (typeof callback !== "function") return call();
     const { wait, signature } = describeTimer(callback, delay);
-    const patience = wait > 500 ? 0 : PATIENCE;
+    // One that only watches, as a focus trap does, is given up on after a few silent ticks.
+    const patience = wait > 500 ? 0 : Math.min(Math.max(5 * wait, 200), LONGEST_TIMER);
     const { owner, job } = start({ label: "timer", signature, patience, runs: 0 });
+    const latest = now() + PATIENCE;
     const run = (/** @type {unknown[]} */ ...args) => {
-      enter(jobs.has(job) && now() < job.until ? owner : REPEATING);
+      const isAwaited = jobs.has(job) && now() < job.until;
+      enter(isAwaited ? owner : REPEATING);
+      onEffect = () => {
+        if (isAwaited) job.until = Math.min(now() + patience, latest);
+      };
       return apply(callback, window, args);
     };
     const timer = call([run, delay, ...rest]);
@@ -319,7 +328,9 @@
       return [...polledUrls.keys()];
     },
     pending: () => [...jobs].filter((job) => job.until > now()).map((job) => job.label),
+    /** The runtime asks this when the DOM has changed. */
     cause() {
+      onEffect?.();
       if (isHandlingInput() || (acting && cause === action)) return "action";
       if (cause === REPEATING) return "repeating";
       // A framework renders in a task of its own, so during an action this may be its doing.

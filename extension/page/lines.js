@@ -95,9 +95,13 @@ function textIn(element) {
   if (element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement) {
     return element.value;
   }
-  // An editor pads with no-break spaces, and keeps a line break for its caret.
-  const text = element instanceof HTMLElement ? element.innerText : "";
-  return text.replaceAll("\u00a0", " ").replace(/\n+$/, "");
+  // An editor keeps a line in each paragraph, pads with no-break spaces, and adds a break for its caret.
+  const paragraphs = element.querySelectorAll(":scope > p");
+  const isLines = paragraphs.length > 0 && paragraphs.length === element.childNodes.length;
+  const texts = [...(isLines ? paragraphs : [element])].map((part) =>
+    part instanceof HTMLElement ? part.innerText.replace(/\n+$/, "") : "",
+  );
+  return texts.join("\n").replaceAll("\u00a0", " ");
 }
 
 /** @param {Element} element */

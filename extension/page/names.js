@@ -15,7 +15,11 @@ function nameOf(element, role) {
     givenNameOf(element) ||
     (NAMED_BY_CONTENT.has(role) ? contentOf(element) : "") ||
     collapse(element.getAttribute("title")) ||
-    collapse(element.getAttribute("placeholder") ?? element.getAttribute("aria-placeholder"));
+    collapse(
+      element.getAttribute("placeholder") ??
+        element.getAttribute("aria-placeholder") ??
+        element.getAttribute("data-placeholder"),
+    );
   return clip(name, LONGEST_NAME);
 }
 

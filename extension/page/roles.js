@@ -151,7 +151,7 @@ function looksClickable(element, style) {
   if (element.matches("[aria-haspopup]:not([aria-haspopup=false])")) return true;
   // Scrollers and code blocks are also made focusable, for the keyboard's sake.
   const isTabStop = element.getAttribute("tabindex") === "0" && !element.matches("pre,code");
-  if (isTabStop && isBrief(element, 60)) return true;
+  if (isTabStop && isBrief(element, 60) && boxesOf(element).length > 0) return true;
   if (style.cursor !== "pointer") return false;
   const parent = parentOf(element);
   return !parent || getComputedStyle(parent).cursor !== "pointer";

@@ -167,7 +167,7 @@ function elementsWithText(needle) {
   const search = (parent) => {
     const before = found.length;
     for (let child = parent.firstElementChild; child; child = child.nextElementSibling) {
-      if (UNRENDERED_TAGS.has(child.localName) || child.matches("textarea,select")) continue;
+      if (UNRENDERED_TAGS.has(child.localName) || child.localName === "textarea") continue;
       if (!squeeze(child.textContent).includes(squeezed) || search(child)) continue;
       const name = comparable(child instanceof HTMLElement ? child.innerText : child.textContent);
       const exact = squeeze(name) === squeezed;

@@ -35,7 +35,7 @@ async function settle({ limit, grace, drawn }) {
     if (wasBusy || pending.length > 0) [lastWorkAt, didWork] = [now, true];
     if (now - startedAt >= limit) return pending;
 
-    const stillFor = askHook("cause") === undefined ? QUIET_WINDOW : 0;
+    const stillFor = askHook("pending") === undefined ? QUIET_WINDOW : 0;
     const churns = now - lastMutationAt <= stillFor && now - lastWorkAt < LONGEST_CHURN;
     const mayYetStart = grace && !didWork && watch.mutations === 0 && now - startedAt < GRACE;
     if (!wasBusy && pending.length === 0 && !churns && !(mayYetStart && !hasVisibleChange()))

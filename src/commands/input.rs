@@ -39,8 +39,11 @@ impl Command for Click {
 
     async fn run(self, cx: &Context) -> Result<Outcome<Clicked>> {
         let target = cx.page().await?.click(&self.selector).await.map_err(Error::not("clicked"))?;
+        // A native list opens outside the page, where no click can follow it.
+        let hint =
+            if target.node.options.is_empty() { "" } else { "; browser_select chooses in it" };
         Outcome::new(
-            format!("clicked {}", target.node.label(cx.refs())),
+            format!("clicked {}{hint}", target.node.label(cx.refs())),
             Clicked { success: true, element_found: true },
         )
     }

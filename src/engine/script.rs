@@ -78,7 +78,9 @@ impl Page {
 
     async fn ask<M: Method>(&self, method: M) -> Result<M::Reply> {
         let answer = self.tab.session.call(method);
-        self.tab.unless_blocked(async { answer.await.map_err(|_| page_changed()) }).await
+        let answer =
+            self.tab.unless_blocked(async { answer.await.map_err(|_| page_changed()) }).await;
+        answer.map_err(|error| error.progress("the script began, and has no result"))
     }
 }
 

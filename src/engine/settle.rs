@@ -195,7 +195,7 @@ impl Page {
             (report.view, report.changes) = (Some(View::NewPage), Default::default());
         } else if !report.changes.is_empty() {
             report.view = None;
-        } else if has_moved && place.url.contains('#') {
+        } else if has_moved && place.url.trim_end_matches('#').contains('#') {
             report.view = Some(View::OnScreen);
         }
         report.stated_change = !stated.is_empty();

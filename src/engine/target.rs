@@ -244,6 +244,9 @@ impl Page {
             "gone" => {
                 (Code::NotFound, "has left the page", "Take a snapshot to see what is there now.")
             }
+            "hidden" if target.node.role == "option" => {
+                (Code::Hidden, "is not visible", "browser_select on its field chooses it.")
+            }
             "hidden" => {
                 (Code::Hidden, "is not visible", "Open the menu, tab or section that holds it.")
             }

@@ -70,7 +70,7 @@ impl Cursors {
         let (shown, rest) = lines_within(all, room);
         // A long line gives its start, and is whole behind the cursor.
         let spare = room - shown.iter().map(|line| length(line) + 1).sum::<usize>();
-        let start = rest.first().filter(|_| spare > 120).map(|line| clip(line, spare - 2) + "\"");
+        let start = rest.first().filter(|_| spare > 120).map(|line| clip(line, spare - 1));
         let cursor = self.keep(Rest::Text(rest.join("\n").into(), 0));
         let ending = format!("not shown: {} · cursor {cursor}", count(rest.len(), "more line"));
         lines(shown.iter().chain(&start).chain([&ending]))
