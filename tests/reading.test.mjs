@@ -29,7 +29,7 @@ test("a snapshot has one node a line, without wrappers, and prose stays prose", 
     <label for=s>Shipping</label><select id=s><option>Post<option>Courier</select>
     <fieldset><legend>Size</legend><label><input type=radio name=z checked> Small</label></fieldset>
     <input type=password aria-label=PIN value=secret> <input type=date aria-label=When>
-    <table><tr><th>Item<th>Price<th><tr><td>Rope<td>$12<td><button>Remove</button></table>
+    <table><tr><th>Item<th onclick="">Price<th><tr><td>Rope<td>$12<td><button>Remove</button></table>
     <img alt="A fish" src=/none width=20 height=20> <span style="cursor:pointer">More</span>
     <details><summary>Notes</summary>Folded text</details>
     <button disabled>Pay</button> <button class=close></button></main></div></div>`);
@@ -46,6 +46,7 @@ test("a snapshot has one node a line, without wrappers, and prose stays prose", 
     '  @e textbox "When" date',
     "  table",
     '    row "Item | Price |"',
+    '      @e clickable "Price"',
     '    row "Rope | $12 |"',
     '      @e button "Remove"',
     '  img "A fish"',

@@ -61,6 +61,42 @@ test("selectors reach into shadow roots and nested, scrolled, transformed frames
   assert.deepEqual(await clicks(), ["shadow", "shadow", "card", "nested", "nested"]);
 });
 
+test("closed shadow roots are read and driven: declared, attached, nested and added later", async () => {
+  const page =
+    await open(`<div><template shadowrootmode=closed><button onclick="clicks.push('declared')"><slot></slot></button>
+      <x-in><template shadowrootmode=closed><input aria-label=Nested oninput="clicks.push(value)"></template></x-in></template>Declared</div>
+    <section id=host></section><script>
+      const root = host.attachShadow({ mode: "closed" });
+      root.innerHTML = "<button>Attached</button><span></span>";
+      root.firstChild.onclick = () => { root.lastChild.attachShadow({ mode: "closed" }).innerHTML = "<b>Later</b>" };
+    </script>`);
+  await rig.do("click", { selector: refOf(page, 'button "Declared"') });
+  await rig.do("fill", { selector: "label=Nested", text: "typed" });
+  assertShows(await rig.do("click", { selector: "text=Attached" }), '+ "Later"');
+  assert.deepEqual(await clicks(), ["declared", "typed", "host"]);
+});
+
+test("an element with only a listener has a ref; a block or framework root with one does not", async () => {
+  const page =
+    await open(`<div id=a>Listens</div><div id=b>Handles</div><ul id=list><li id=one>One<li>Two</ul>
+    <div id=block>Holds a <button>button</button></div><div id=root>App</div><script>
+      for (const element of [a, list, block, root]) element.addEventListener("click", () => {});
+      root.addEventListener("compositionend", () => {});
+      b.onmousedown = () => {};
+    </script>`);
+  assert.deepEqual(withoutRefs(page).split("\n").slice(3), [
+    '@e clickable "Listens"',
+    '@e clickable "Handles"',
+    '@e clickable "One"',
+    '@e clickable "Two"',
+    '"Holds a"',
+    '@e button "button"',
+    '"App"',
+  ]);
+  await rig.do("click", { selector: refOf(page, 'clickable "One"') });
+  assert.deepEqual(await clicks(), ["one"]);
+});
+
 test("a click scrolls to its target: far down, in a scroller, from under a sticky bar", async () => {
   await open(`<header style="position:sticky;top:0;height:420px;background:#eee">Bar</header>
     <button id=under>Under</button>

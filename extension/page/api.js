@@ -11,6 +11,7 @@ function pageTitle() {
 }
 
 const pageApi = {
+  adoptRoots,
   aimAt,
   aimThroughFrame,
   beginAction,
@@ -53,9 +54,12 @@ const pageApi = {
 
 /**
  * Answers as JSON text, which crosses the protocol faster than an object.
- * @param {keyof typeof pageApi} method
+ * @param {keyof typeof pageApi | "possibleHosts"} method
  * @param {unknown[]} args
  */
 async function callRuntime(method, ...args) {
+  collectRevealed();
+  // The hub needs these as nodes.
+  if (method === "possibleHosts") return possibleHosts();
   return JSON.stringify((await Reflect.apply(pageApi[method], undefined, args)) ?? null);
 }

@@ -11,9 +11,13 @@ const LONGEST_REGION = 60_000;
  * @property {Map<Element, Node[]>} narrowed the children kept, for parents that lost some
  */
 
+function isLargePage() {
+  return document.getElementsByTagName("*").item(SMALL_PAGE_ELEMENTS) !== null;
+}
+
 /** @returns {Region} */
 function captureRegion() {
-  const isLarge = document.getElementsByTagName("*").item(SMALL_PAGE_ELEMENTS) !== null;
+  const isLarge = isLargePage();
   /** @type {Region["narrowed"]} */
   const narrowed = new Map();
   let visited = 0;

@@ -12,6 +12,8 @@ const GROUP_ROLES = wordSet(`
   dialog alertdialog article table grid treegrid tablist tabpanel menu menubar listbox tree toolbar
   radiogroup group alert status log tooltip`);
 
+const CELL_ROLES = wordSet("cell gridcell columnheader rowheader");
+
 const OTHER_ROLES = wordSet(`
   heading img row cell gridcell columnheader rowheader list listitem progressbar meter`);
 
@@ -136,7 +138,8 @@ function isEditor(element) {
  */
 function shownRoleOf(element, style = getComputedStyle(element)) {
   const role = roleOf(element);
-  const mayBeClickable = role === "" || role === "listitem" || role === "img" || role === "cell";
+  const mayBeClickable =
+    role === "" || role === "listitem" || role === "img" || CELL_ROLES.has(role);
   return mayBeClickable && looksClickable(element, style) ? "clickable" : role;
 }
 
@@ -147,7 +150,22 @@ function shownRoleOf(element, style = getComputedStyle(element)) {
 function looksClickable(element, style) {
   if (element === document.body || element === document.documentElement) return false;
   if (element instanceof HTMLLabelElement && element.control) return false;
+  return invitesClicks(element, style) && !onlyWrapsControl(element);
+}
+
+/** @param {Element} element */
+function onlyWrapsControl(element) {
+  const inner = element.querySelector("a[href],button");
+  return inner !== null && collapse(inner.textContent) === collapse(element.textContent);
+}
+
+/**
+ * @param {Element} element
+ * @param {CSSStyleDeclaration} style
+ */
+function invitesClicks(element, style) {
   if (element.hasAttribute("onclick") || element.getAttribute("draggable") === "true") return true;
+  if (isWorkedByListener(element)) return true;
   if (element.matches("[aria-haspopup]:not([aria-haspopup=false])")) return true;
   // Scrollers and code blocks are also made focusable, for the keyboard's sake.
   const isTabStop = element.getAttribute("tabindex") === "0" && !element.matches("pre,code");

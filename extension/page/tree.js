@@ -1,9 +1,12 @@
 // The flat tree: the DOM as it is rendered, through shadow roots and slots.
 // A form's named fields hide its own `children`, `id` and `title`, so the runtime avoids those.
 
+/** @type {WeakMap<Element, ShadowRoot>} Those that the hook or the hub has handed over. */
+const closedRoots = new WeakMap();
+
 /** @param {Element} element */
 function shadowOf(element) {
-  return element.shadowRoot;
+  return element.shadowRoot ?? closedRoots.get(element) ?? null;
 }
 
 /**
@@ -37,7 +40,13 @@ function parentOf(node) {
   if ((node instanceof Element || node instanceof Text) && node.assignedSlot) {
     return node.assignedSlot;
   }
-  return node.parentNode instanceof ShadowRoot ? node.parentNode.host : node.parentElement;
+  if (node.parentNode instanceof ShadowRoot) return node.parentNode.host;
+  const parent = node.parentElement;
+  const closed = parent && closedRoots.get(parent);
+  if (!closed) return parent;
+  // `assignedSlot` does not give away a closed root's slot.
+  const slots = [...closed.querySelectorAll("slot")];
+  return slots.find((slot) => slot.assignedNodes().includes(node)) ?? parent;
 }
 
 /**

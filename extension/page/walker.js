@@ -30,7 +30,6 @@
 
 const LONGEST_PROSE_LINE = 1000;
 const EMBED_ROLES = wordSet("iframe canvas video audio");
-const CELL_ROLES = wordSet("cell gridcell columnheader rowheader");
 
 class Walker {
   /** @type {Visit[]} */
@@ -131,6 +130,9 @@ class Walker {
     const visit = { ...parent, element, children: [], next: 0, faded, header: undefined };
     visit.flow = isInline(style) ? "inline" : "block";
 
+    if (this.#joining?.role === "row" && CELL_ROLES.has(roleOf(element))) {
+      if (this.#joining.cells++ > 0) this.#run.text += " | ";
+    }
     if (isControl(element, role)) {
       // A transparent control that takes clicks shows on hover, or lies over its stand-in.
       if (faded && style.pointerEvents === "none") return;
@@ -179,11 +181,12 @@ class Walker {
     const { element } = line;
     const hasMoreText = saysMoreThanItsName(line);
     const hasMore = hasMoreText || (!isEditor(element) && element.querySelector(CONTROL_CSS));
-    if (line.role === "link" && !hasMore && (visit.flow === "inline" || this.#joining)) {
+    const isText = line.role === "link" || line.role === "clickable";
+    if (isText && !hasMore && (visit.flow === "inline" || this.#joining)) {
       // A link stays in its sentence, and has its own line below that.
       const text = parent.showsText ? collapse(element.textContent) && contentOf(element) : "";
       const isSign = !hasWords(text) && this.#joining?.role === "heading";
-      if (isSign) return false;
+      if (isSign && line.role === "link") return false;
       this.#run.text += visit.flow === "inline" ? text : ` ${text} `;
       this.#run.controls.push(line);
       return false;
@@ -224,9 +227,7 @@ class Walker {
   #enterBlock(role, style, visit, parent) {
     const { element } = visit;
     if (this.#joining) {
-      const isCell = CELL_ROLES.has(role) && this.#joining.role === "row";
-      if (isCell && this.#joining.cells++ > 0) this.#run.text += " | ";
-      else if (visit.flow === "block") this.#run.text += " ";
+      if (visit.flow === "block") this.#run.text += " ";
       return;
     }
     const scrollable = visit.flow === "block" && scrollsAlong(element, style, "y");

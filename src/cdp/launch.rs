@@ -64,13 +64,15 @@ const FLAGS: &[&str] = &[
     "--disable-sync",
     "--metrics-recording-only",
     "--no-pings",
-    // No switch turns off the check for a Google account or for updates. Chromium refuses to
-    // connect to port 1, so this ends both before a packet is sent.
+    // No switch turns off the checks for a Google account, push messages and updates. Chromium
+    // refuses to connect to port 1, so this ends them before a packet is sent.
+    "--gcm-checkin-url=https://localhost:1",
     "--gaia-url=https://localhost:1",
     "--component-updater=url-source=https://localhost:1",
     // One flag, since a later one would replace it.
-    "--disable-features=AutofillServerCommunication,MediaRouter,NetworkTimeServiceQuerying,\
-     OptimizationHints,Translate",
+    "--disable-features=AimEnabled,AimServerEligibilityEnabled,AimServerRequestOnStartupEnabled,\
+     AutofillServerCommunication,MediaRouter,NetworkTimeServiceQuerying,OptimizationHints,\
+     Translate,WebUIOmniboxAimPopup,WebUIOmniboxPopup",
 ];
 
 /// A browser that we started. Dropping it kills it; [`Process::close`] lets it save first.

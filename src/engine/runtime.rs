@@ -5,7 +5,7 @@ use std::{
     time::Duration,
 };
 
-use futures_util::future::join_all;
+use futures_util::future::{join_all, try_join_all};
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::{Value, json};
 use tokio::time::timeout;
@@ -134,19 +134,70 @@ impl Runtime {
             Evaluate { expression: SOURCE.clone(), unique_context_id, ..Evaluate::default() };
         // Calls run in the order sent, and a fault in the first shows in the second.
         self.world.session.tell(source);
-        self.run("startRuntime", json!([[self.tab.id, self.world.document]])).await
+        self.run("startRuntime", json!([[self.tab.id, self.world.document]])).await?;
+        // A closed root may hold more of them.
+        while self.tab.unless_blocked(self.open_closed_roots()).await.unwrap_or(false) {}
+        Ok(())
     }
 
-    async fn call_with<T: DeserializeOwned>(&self, arguments: Vec<Value>) -> Result<T> {
-        self.tab.check_unblocked()?;
-        let call = self.world.session.call(CallFunction {
+    /// Hands the runtime the closed shadow roots that it has not seen. Returns whether there were any.
+    async fn open_closed_roots(&self) -> Result<bool> {
+        let hosts = self.world.session.call(CallFunction {
+            // One call then tells of every element's root.
+            serialization_options: Some(json!({
+                "serialization": "deep",
+                "maxDepth": 2,
+                "additionalParameters": { "maxNodeDepth": 0, "includeShadowTree": "all" },
+            })),
+            return_by_value: false,
+            ..self.request(vec![json!({ "value": "possibleHosts" })])
+        });
+        let hosts = hosts.await?.result.deep_serialized_value;
+        let roots = hosts["value"]
+            .as_array()
+            .into_iter()
+            .flatten()
+            .map(|host| &host["value"]["shadowRoot"]["value"]);
+        let closed: Vec<_> = roots
+            .filter(|root| root["mode"] == "closed")
+            .filter_map(|root| root["backendNodeId"].as_u64())
+            .collect();
+        if !closed.is_empty() {
+            self.run_with_nodes(&["adoptRoots"], &closed).await?;
+        }
+        Ok(!closed.is_empty())
+    }
+
+    /// Calls a function with the words after its name, and then with these nodes.
+    async fn run_with_nodes(&self, words: &[&str], nodes: &[u64]) -> Result<()> {
+        let IsolatedWorld { session, context_id, .. } = &self.world;
+        let resolve = |node: &u64| {
+            session.call(ResolveNode { backend_node_id: *node, execution_context_id: *context_id })
+        };
+        let resolved = try_join_all(nodes.iter().map(resolve)).await?;
+        let objects: Vec<_> =
+            resolved.into_iter().filter_map(|node| node.object.object_id).collect();
+        let words = words.iter().map(|word| json!({ "value": word }));
+        let arguments = words.chain(objects.iter().map(|object| json!({ "objectId": object })));
+        let called = self.call_with::<IgnoredAny>(arguments.collect()).await;
+        objects.into_iter().for_each(|object_id| session.tell(ReleaseObject { object_id }));
+        called.map(drop)
+    }
+
+    fn request(&self, arguments: Vec<Value>) -> CallFunction {
+        CallFunction {
             function_declaration: CALL,
             arguments,
             unique_context_id: Some(self.world.unique_id.clone()),
             await_promise: true,
             return_by_value: true,
             ..CallFunction::default()
-        });
+        }
+    }
+
+    async fn call_with<T: DeserializeOwned>(&self, arguments: Vec<Value>) -> Result<T> {
+        self.tab.check_unblocked()?;
+        let call = self.world.session.call(self.request(arguments));
         let answer = async {
             tokio::select! {
                 biased;
@@ -186,22 +237,9 @@ impl Runtime {
         join_all(runtimes).await.into_iter().flatten().collect()
     }
 
-    async fn link(&self, frame_id: String) -> Result<IgnoredAny> {
-        let IsolatedWorld { session, context_id, .. } = &self.world;
-        let owner = session.call(GetFrameOwner { frame_id: frame_id.clone() }).await?;
-        let node = ResolveNode {
-            backend_node_id: owner.backend_node_id,
-            execution_context_id: *context_id,
-        };
-        let element = session.call(node).await?.object.object_id;
-        let arguments = [
-            json!({ "value": "linkFrame" }),
-            json!({ "value": frame_id }),
-            json!({ "objectId": element }),
-        ];
-        let linked = self.call_with(arguments.into()).await;
-        session.tell(ReleaseObject { object_id: element.unwrap_or_default() });
-        linked
+    async fn link(&self, frame_id: String) -> Result<()> {
+        let owner = self.world.session.call(GetFrameOwner { frame_id: frame_id.clone() }).await?;
+        self.run_with_nodes(&["linkFrame", &frame_id], &[owner.backend_node_id]).await
     }
 }
 

@@ -59,7 +59,8 @@ impl Tab {
         session.tell(EnablePage {});
         let frames = session.call(GetFrameTree {});
         session.tell(SetLifecycleEvents { enabled: true });
-        session.tell(AddScript { source: page_script("hook.js"), run_immediately: true });
+        let source = ["hook.js", "reveal.js"].map(page_script).concat();
+        session.tell(AddScript { source, run_immediately: true });
         session.tell(EnableRuntime {});
         session.tell(EnableNetwork {});
         let last_setting = session.call(EnableLog {});

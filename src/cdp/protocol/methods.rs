@@ -100,7 +100,8 @@ methods! {
         function_declaration: &'static str, arguments: Vec<Value>,
         #[serde(skip_serializing_if = "Option::is_none")] object_id: Option<String>,
         #[serde(skip_serializing_if = "Option::is_none")] unique_context_id: Option<String>,
-        await_promise: bool, return_by_value: bool
+        await_promise: bool, return_by_value: bool,
+        #[serde(skip_serializing_if = "Option::is_none")] serialization_options: Option<Value>
     } -> Called { result: RemoteObject, exception_details: Option<ExceptionDetails> };
     "Runtime.enable" EnableRuntime {};
     "Runtime.evaluate" Evaluate {

@@ -36,7 +36,8 @@ types! {
     "Runtime.PropertyPreview" PropertyPreview { name: String, r#type: String, value: String };
     "Runtime.RemoteObject" RemoteObject {
         r#type: String, subtype: Option<String>, value: Value, description: Option<String>,
-        unserializable_value: Option<String>, object_id: Option<String>, preview: Option<Preview>
+        unserializable_value: Option<String>, object_id: Option<String>, preview: Option<Preview>,
+        deep_serialized_value: Value
     };
     "Target.TargetInfo" TargetInfo {
         target_id: String, r#type: String, url: String, title: String, opener_id: Option<String>,
