@@ -23,7 +23,7 @@ async function treeOf(html) {
 }
 
 test("a snapshot has one node a line, without wrappers, and prose stays prose", async () => {
-  const tree = await treeOf(`<div><div><main><h1>Check<b>out</b></h1>
+  const tree = await treeOf(`<div><div><main><h1 id=top>Check<b>out</b><a href=#top>¶</a></h1>
     <p>Read <a href=/terms>the terms</a> <em>first</em>.</p>
     <label>Email <input required value="kim@example.com"></label>
     <label for=s>Shipping</label><select id=s><option>Post<option>Courier</select>

@@ -77,3 +77,12 @@ function saysMoreThanItsName({ element, name, role }) {
 function isOperatedByLabel(control) {
   return control.matches("input[type=checkbox],input[type=radio],input[type=file]");
 }
+
+/**
+ * A heading's link to its own anchor leads nowhere.
+ * @param {Element} link
+ */
+function pointsToItself(link) {
+  const anchor = link.closest("[id]")?.getAttribute("id");
+  return typeof anchor === "string" && link.getAttribute("href") === `#${anchor}`;
+}

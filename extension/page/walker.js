@@ -185,10 +185,10 @@ class Walker {
     if (isText && !hasMore && (visit.flow === "inline" || this.#joining)) {
       // A link stays in its sentence, and has its own line below that.
       const text = parent.showsText ? collapse(element.textContent) && contentOf(element) : "";
-      const isSign = !hasWords(text) && this.#joining?.role === "heading";
-      if (isSign && line.role === "link") return false;
+      const isPermalink = this.#joining?.role === "heading" && pointsToItself(element);
+      if (isPermalink && !hasWords(text)) return false;
       this.#run.text += visit.flow === "inline" ? text : ` ${text} `;
-      this.#run.controls.push(line);
+      if (!isPermalink) this.#run.controls.push(line);
       return false;
     }
     if (hasMoreText && line.name.endsWith("…")) {
