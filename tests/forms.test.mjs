@@ -177,6 +177,19 @@ test("type appends real keys, or replaces with clearFirst", async () => {
   assert.equal(await rig.value("a.value"), "z");
 });
 
+test("keys that a field refuses, and an amount that it misreads, are errors", async () => {
+  await rig.open("<input id=full maxlength=3 value=abc><input id=amount type=number>");
+  assertShows(
+    await rig.fails("value_differs", "type", { selector: "#full", text: "zz" }),
+    '= "abc"',
+  );
+  await rig.fails("value_differs", "type", { selector: "#amount", text: "abc" });
+  assertShows(
+    await rig.fails("value_differs", "fill", { selector: "#amount", text: "12,50" }),
+    '= "1250"',
+  );
+});
+
 test("select takes a value or a label, and lists the options when it has neither", async () => {
   await rig.open(
     `<select id=s aria-label=Size onchange="out.textContent = value"><option value=s>Small<option value=m>Medium<option disabled>Huge</select><p id=out>`,

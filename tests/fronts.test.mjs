@@ -91,6 +91,7 @@ test("a bad argument names the field and what it takes", async () => {
       'amount must be a whole number from 0 to 4294967295, not "lots"',
     ],
     ["scroll", { direction: "north" }, "direction must be one of up, down, left, right"],
+    ["scroll", { y: 1.5 }, "y must be a whole number from -2147483648 to 2147483647, not 1.5"],
     ["dialog", { accept: "maybe" }, "accept must be true or false"],
     [
       "fill",

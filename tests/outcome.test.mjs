@@ -136,6 +136,50 @@ test("a rebuilt list reports only the row that is new", async () => {
   assert.equal(await outcomeOf("show('A', 'B', 'C')", list), '+ "B"\n+   @e button "Edit"');
 });
 
+test("a new order is a change, whether rows are moved, rebuilt or rewritten", async () => {
+  const list = `<ul id=list>${["Ann", "Bob", "Cy"].map((name) => `<li><b>${name}</b> <button>Edit</button>`).join("")}</ul>`;
+  for (const handler of [
+    "list.append(...[...list.children].reverse())",
+    "list.innerHTML = [...list.children].reverse().map((row) => row.outerHTML).join('')",
+  ]) {
+    assert.equal(await outcomeOf(handler, list), 'in a new order:\n  "Cy"\n  "Bob"\n  "Ann"');
+  }
+  const swap =
+    "const [a, b] = list.querySelectorAll('b'); [a.textContent, b.textContent] = ['Bob', 'Ann']";
+  assert.equal(await outcomeOf(swap, list), 'in a new order:\n  "Bob"\n  "Ann"');
+});
+
+test("a new title, and a change that is hidden only from screen readers, are changes", async () => {
+  assert.equal(await outcomeOf("document.title = 'Saved'"), '+ title "Saved"');
+  assert.equal(
+    await outcomeOf("total.textContent = '$9'", "<p aria-hidden=true id=total>$5"),
+    '~ "$9"',
+  );
+});
+
+test("progress that outlasts the wait is pending, and how it ended is told later", async () => {
+  const handler =
+    "let n = 0; const timer = setInterval(() => { say(window.ending ?? 'Step ' + ++n); if (window.ending) clearInterval(timer) }, 100)";
+  assertShows(await outcomeOf(handler), "pending: repeating work");
+  await rig.value(`const shown = out.textContent; while (+out.textContent.slice(5) < +shown.slice(5) + 4) await sleep(20);
+    ending = "Export failed"; while (out.textContent !== ending) await sleep(20)`);
+  assert.match(await rig.do("hover", { selector: "#go" }), /^meanwhile:\n {2}[+~] "Export failed"/);
+});
+
+test("filtering a long table shows the rows that are left", async () => {
+  const table = `<table id=rows>${Array.from({ length: 600 }, (_, at) => `<tr><td>K${at}K`).join("")}</table>`;
+  const reply = await outcomeOf(
+    "for (const row of rows.rows) row.hidden = row.textContent !== 'K500K'",
+    table,
+  );
+  assertShows(reply, '+ row "K500K"');
+  assertLacks(reply, "- table");
+  assert.equal(
+    await outcomeOf("rows.rows[590].remove()", table),
+    "nothing changed near the viewport",
+  );
+});
+
 test("on a large page the reply holds the change, even far from the viewport", async () => {
   const filler = `${"<div><p>Filler <a href=#>link</a></div>".repeat(3000)}<div><p id=end>Old</p><p id=note hidden>Note</div>`;
   assert.equal(

@@ -67,6 +67,45 @@ test("a snapshot leaves out what is not shown", async () => {
   assert.deepEqual(await treeOf(HIDDEN), ['"Seen"', '"Also seen"']);
 });
 
+test("what styling says is in the snapshot, and what it hides is not", async () => {
+  const tree =
+    await treeOf(`<style>.out::after { content: "Sold out" }</style><p>Mug <span class=out></span>
+    <p><del>$20</del> $19<sup>99</sup><p inert>Inert<div style="transform:scale(0)">no1</div><p style="font-size:0">no2</p>
+    <a href=/next><span aria-hidden=true>Next</span></a><a href=/last class=disabled style="pointer-events:none">Last</a>`);
+  assert.deepEqual(tree, [
+    '"Mug Sold out"',
+    '"~~$20~~ $19^99"',
+    '"Inert"',
+    '@e link ("Next")',
+    '@e link "Last" disabled',
+  ]);
+});
+
+test("a banner that only claims to be modal hides nothing, and find looks behind a real one", async () => {
+  const banner =
+    '<h1>Café</h1><div role=dialog aria-modal=true style="position:fixed;bottom:0">Cookies</div>';
+  assert.deepEqual(await treeOf(banner), ['heading "Café"', "dialog", '  "Cookies"']);
+  const veiled =
+    await treeOf(`<h1 aria-hidden=true>Café</h1><div style="position:fixed;inset:0"></div>
+    <div role=dialog aria-modal=true style="position:fixed;bottom:0">Cookies</div><p style="position:fixed;right:0">Failed</p>`);
+  assert.deepEqual(veiled, [
+    "dialog",
+    '  "Cookies"',
+    '"Failed"',
+    "not shown: the page behind this modal dialog",
+  ]);
+  assertShows(await rig.do("find", { text: "cafe" }), 'heading "Café" (behind the modal dialog)');
+});
+
+test("a long select is found by any option, and lists them all in its own snapshot", async () => {
+  assertShows(
+    await rig.open(`<select aria-label=Town>${times(300, (at) => `<option>Town ${at}`)}</select>`),
+    "(300 options",
+  );
+  const selector = refOf(await rig.do("find", { text: "Town 299" }), 'combobox "Town"');
+  assertShows(await rig.do("snapshot", { selector }), '  option "Town 299"');
+});
+
 test("frames, shadow roots and slots are part of the snapshot", async () => {
   const inner = rig.site.page("<button>Nested</button>");
   const cross = rig.site.crossSitePage(`<input aria-label=Card><iframe src="${inner}"></iframe>`);
@@ -229,7 +268,7 @@ test("read_page leaves out text that a person cannot see", async () => {
     <p><span style="position:absolute;clip:rect(0,0,0,0)">$12.50</span><span aria-hidden=true>$12<sup>50</sup></span>`);
   assert.equal(
     fenced(await rig.do("read_page")),
-    "Seen\n\nAlso seen\n\nOn black\n\nTitle\n\n$1250",
+    "Seen\n\nAlso seen\n\nOn black\n\nTitle\n\n$12^50",
   );
 });
 

@@ -216,6 +216,38 @@ test("a ref retires when its element shows other data, even by its own click", a
   assert.deepEqual(await clicks(), ["x"]);
 });
 
+test("a ref retires when its own click moves other data into its row", async () => {
+  for (const row of [
+    "'<span>Customer</span><span>' + name + '</span>'",
+    "'<span>Invoice</span><span>' + name.length + '</span>'",
+    "'<input value=' + name + '>'",
+  ]) {
+    const page = await open(`<div id=list></div><script>
+      const names = ["Ann", "Bobby", "Cy"];
+      list.innerHTML = names.map(() => "<div><b></b><button id=x>Delete</button></div>").join("");
+      const show = () => names.forEach((name, at) => { list.children[at].firstChild.innerHTML = ${row} });
+      list.onclick = () => { names.shift(); list.lastChild.remove(); show() };
+      show();</script>`);
+    const selector = refOf(page, 'button "Delete"');
+    await rig.do("click", { selector });
+    await rig.fails("stale_ref", "click", { selector });
+    assert.deepEqual(await clicks(), ["x"], row);
+  }
+});
+
+test("a row of fields keeps its refs when they are filled", async () => {
+  const page = await open("<div><input><input><button id=x>Save</button></div>".repeat(2));
+  const [first, second, save] = page.match(/@e\d+/g);
+  await rig.do("fill_form", {
+    fields: [first, second, first].map((selector, at) => ({
+      selector,
+      value: `Word${"s".repeat(at)}`,
+    })),
+  });
+  await rig.do("click", { selector: save });
+  assert.deepEqual(await clicks(), ["x"]);
+});
+
 test("a ref never follows to a lookalike that stood beside it", async () => {
   const page = await open("<button id=a>Go</button><button id=b>Go</button>");
   await rig.value("a.remove()");
@@ -239,11 +271,13 @@ test("a control keeps its ref when its own click renames it or counts up in its 
 test("fields keep their refs when errors appear beside them", async () => {
   const group = (name) =>
     `<div class="form-row"><label for=${name}>${name}</label><input id=${name}><p></p></div>`;
-  const page = await open(`${group("First")}${group("Last")}
+  const page =
+    await open(`${group("First")}${group("Last")}<div class=item><input id=Town placeholder=Town><p></p></div>
     <button onclick="for (const p of document.querySelectorAll('p')) p.textContent = 'Required'">Send</button>`);
   await rig.do("click", { selector: "text=Send" });
   await rig.do("fill", { selector: refOf(page, 'textbox "Last"'), text: "Lee" });
-  assert.equal(await rig.value("Last.value"), "Lee");
+  await rig.do("fill", { selector: refOf(page, 'textbox "Town"'), text: "Oslo" });
+  assert.deepEqual(await rig.value("[Last.value, Town.value]"), ["Lee", "Oslo"]);
 });
 
 test("a ref from an earlier page is refused, and never given out again", async () => {

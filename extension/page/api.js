@@ -40,6 +40,7 @@ const pageApi = {
   readBack,
   readPage,
   readToggle,
+  readTyped,
   revealElement,
   scrollByOffset,
   searchPage,

@@ -12,6 +12,9 @@ const watch = {
   /** Counts batches of mutations, noise left out. */
   mutations: 0,
   mutatedSinceBaseline: false,
+  /** @type {Set<Element>} Ticking elements whose last change no reply has told of. */
+  withheld: new Set(),
+  title: "",
   lastScrollAt: Number.NEGATIVE_INFINITY,
   /** @type {Set<Element>} What the action is aimed at. */
   targets: new Set(),
@@ -104,6 +107,7 @@ function resetBaseline(region = captureRegion()) {
   watch.baseline = region;
   watch.changed.clear();
   watch.passing.clear();
+  watch.title = document.title;
   watch.mutatedSinceBaseline = false;
 }
 
@@ -115,18 +119,36 @@ function compareWithBaseline() {
   const baseline = watch.baseline ?? { lines: [], complete: true, narrowed: new Map() };
   const now = revisitRegion(baseline, watch.changed);
   const identify = (/** @type {Line} */ line) => `${keyOf(line)} ${wordingOf(line)}`;
-  const without = (/** @type {Line[]} */ lines, /** @type {Line[]} */ others) => {
-    const known = new Set(others.map(identify));
-    return lines.filter((line) => !known.has(identify(line)) && !isTicking(line.element));
-  };
+  const isNews = (/** @type {Line} */ line) => !isTicking(line.element);
+  // A line that was held back while it ticked has not been seen as it now is.
+  const old = baseline.lines.filter((line) => isNews(line) && !watch.withheld.has(line.element));
+  const current = now.lines.filter(isNews);
+  const [oldIds, currentIds] = [old.map(identify), current.map(identify)];
+  const kept = unmovedIn(oldIds, currentIds);
+
   const cutShort = !now.complete && baseline.complete;
   const isReallyGone = (/** @type {Line} */ line) => !cutShort || !line.element.isConnected;
   return {
     baseline,
     now,
-    before: without(baseline.lines, now.lines).filter(isReallyGone),
-    after: without(now.lines, baseline.lines),
+    before: old.filter((line, at) => !kept.has(oldIds[at]) && isReallyGone(line)),
+    after: current.filter((_, at) => !kept.has(currentIds[at])),
   };
+}
+
+/**
+ * The items of both lists, less the stretch in which their order differs.
+ * @param {string[]} before
+ * @param {string[]} after
+ */
+function unmovedIn(before, after) {
+  const shared = new Set(before).intersection(new Set(after));
+  const [old, current] = [before, after].map((ids) => ids.filter((id) => shared.has(id)));
+  const hasMoved = (/** @type {string} */ id, /** @type {number} */ at) => id !== old[at];
+  const first = current.findIndex(hasMoved);
+  if (first >= 0)
+    for (const id of current.slice(first, current.findLastIndex(hasMoved) + 1)) shared.delete(id);
+  return shared;
 }
 
 /** Remembers new messages, in case they are gone by the time the action has settled. */
@@ -145,6 +167,19 @@ function takeChanges() {
   const passed = [...watch.passing].filter(
     ([key, line]) => !present.has(key) && !present.has(line.name),
   );
+  if (
+    before.length + after.length === 0 &&
+    watch.baseline &&
+    !differsInDigits(watch.title, document.title)
+  ) {
+    after.push({
+      element: pageRoot(),
+      depth: 0,
+      role: "title",
+      name: clip(document.title, LONGEST_NAME),
+    });
+  }
+  watch.withheld = new Set(now.lines.map((line) => line.element).filter(isTicking));
   if (baseline.narrowed.size === 0 && now.complete && now.lines.length < SMALL_PAGE_ELEMENTS) {
     resetBaseline({ ...now, narrowed: baseline.narrowed });
   } else resetBaseline();
@@ -155,6 +190,7 @@ function takeChanges() {
       .slice(0, MOST_CHANGED_LINES)
       .map((line) => ({ ...publishChange(line, true), position: positions.get(line) })),
     passed: passed.slice(0, 3).map(([, line]) => publish(line)),
+    isPartial: baseline.narrowed.size > 0,
     linesBefore: baseline.lines.length,
     cutShort: Math.max(before.length, after.length) > MOST_CHANGED_LINES,
   };
@@ -166,15 +202,14 @@ function takeChanges() {
  */
 function publishChange(line, isPresent) {
   // A rebuilt button is the old one only if it is in the same row.
-  const context = line.hasRef
-    ? contextOf(line.element, line.name).map((text) => collapse(text.data))
-    : [];
+  const context = line.hasRef ? contextOf(line.element, line.name).texts : [];
   return { ...publish({ ...line, hasRef: line.hasRef && isPresent }), row: leadOf(context) };
 }
 
 /** What the page did on its own since the last reply. */
 function lateChanges() {
-  return watch.baseline && watch.mutatedSinceBaseline ? takeChanges() : null;
+  const hasStoppedTicking = [...watch.withheld].some((element) => !isTicking(element));
+  return watch.baseline && (watch.mutatedSinceBaseline || hasStoppedTicking) ? takeChanges() : null;
 }
 
 /** Call just before input is sent. */
@@ -197,7 +232,10 @@ function endAction(wantsChanges) {
   watch.targets.clear();
   delivery = null;
   const changes = wantsChanges ? takeChanges() : null;
-  if (!wantsChanges) resetBaseline();
+  if (!wantsChanges) {
+    watch.withheld.clear();
+    resetBaseline();
+  }
   const refusals = [...watch.refusals]
     .slice(0, 5)
     .map(([field, message]) => ({ field: publishSummary(field), message }));

@@ -61,7 +61,22 @@ function focusField(id, selectAll) {
     getSelection()?.selectAllChildren(field);
     if (!selectAll) getSelection()?.collapseToEnd();
   }
+  textAtFocus = textIn(field);
   return encloses(host, focusedElement());
+}
+
+let textAtFocus = "";
+
+/**
+ * What a field holds after keys were typed. They were refused if they had no effect at all.
+ * @param {number} id
+ */
+async function readTyped(id) {
+  await nextTask();
+  const field = elementOf(id);
+  const isRefused =
+    textIn(field) === textAtFocus && field === focusedElement() && !hasVisibleChange();
+  return { match: isRefused ? "different" : "same", line: publishActedOn(field) };
 }
 
 /**
@@ -94,7 +109,8 @@ function isReformatted(held, wanted) {
   if (isAmount && /\d/.test(held) && Number(held.replace(/[^\d.-]/g, "")) === Number(wanted))
     return true;
   // Dropping a point or a sign makes another number.
-  if (bare(wanted) === "" || (isAmount && /\D/.test(wanted) && /^\d+$/.test(held))) return false;
+  const lostItsPoint = /^(-\d+|-?\d+[.,]\d+)$/.test(wanted) && /^\d+$/.test(held);
+  if (bare(wanted) === "" || lostItsPoint) return false;
   return bare(held) === bare(wanted) || (held.startsWith("+") && bare(held).endsWith(bare(wanted)));
 }
 

@@ -86,3 +86,16 @@ function pointsToItself(link) {
   const anchor = link.closest("[id]")?.getAttribute("id");
   return typeof anchor === "string" && link.getAttribute("href") === `#${anchor}`;
 }
+
+/**
+ * Of what is hidden from assistive tools: an icon, or a copy of text that is there for them.
+ * @param {Element} element
+ */
+function isDecoration(element) {
+  if (/icon|symbol/i.test(element.getAttribute("class") ?? "") || hasSpokenTwin(element))
+    return true;
+  return (
+    element.matches("input,svg,img") ||
+    (isBrief(element, 20) && !hasWords(element.textContent ?? ""))
+  );
+}

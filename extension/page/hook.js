@@ -34,13 +34,14 @@
   // Loading the page is action 1.
   let action = 1;
   let acting = true;
+  let hasOutlastedPatience = false;
   let lastInputAt = Number.NEGATIVE_INFINITY;
   let cause = UNKNOWN;
   let causeTurn = 0;
   /** @type {(() => void) | undefined} Called when the running callback starts work or mutates. */
   let onEffect;
 
-  /** @typedef {{label: string, until: number}} Job */
+  /** @typedef {{label: string, until: number, isLively?: boolean}} Job */
   /** @type {Set<Job>} */
   const jobs = new Set();
   /** @type {Map<unknown, Job>} */
@@ -121,6 +122,7 @@
     const isHabit = countOf(habits, signature) >= 2;
     const isOurs = acting && (cause === action || (cause === UNKNOWN && !isHabit));
     if (isOurs && (!repeats || now() < lastInputAt + PATIENCE)) return action;
+    hasOutlastedPatience ||= isOurs && cause === action && action > 1;
     if (!repeats && !isHabit && cause !== REPEATING) return IDLE;
     remember(habits, signature);
     return REPEATING;
@@ -130,6 +132,7 @@
   function start(work) {
     onEffect?.();
     const owner = ownerOf(work);
+    /** @type {Job} */
     const job = { label: work.label, until: now() + work.patience };
     if (owner === action && work.patience > 0) jobs.add(job);
     const finish = () => {
@@ -226,7 +229,9 @@
       const isAwaited = jobs.has(job) && now() < job.until;
       enter(isAwaited ? owner : REPEATING);
       onEffect = () => {
-        if (isAwaited) job.until = Math.min(now() + patience, latest);
+        if (!isAwaited) return;
+        job.until = Math.min(now() + patience, latest);
+        job.isLively = job.until === latest;
       };
       return apply(callback, window, args);
     };
@@ -309,6 +314,7 @@
   /** @param {boolean} isActing */
   function turn(isActing) {
     acting = isActing;
+    hasOutlastedPatience = false;
     jobs.clear();
     timerJobs.clear();
     finished.clear();
@@ -328,6 +334,9 @@
       return [...polledUrls.keys()];
     },
     pending: () => [...jobs].filter((job) => job.until > now()).map((job) => job.label),
+    /** Repeating work of the action that was still having effects when patience ran out. */
+    unfinished: () =>
+      hasOutlastedPatience || [...jobs].some((job) => job.isLively) ? ["repeating work"] : [],
     /** The runtime asks this when the DOM has changed. */
     cause() {
       onEffect?.();

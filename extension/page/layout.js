@@ -8,7 +8,22 @@ function openModal() {
   const modals = [...observedRoots()]
     .flatMap((root) => [...root.querySelectorAll("dialog:modal,[aria-modal=true]")])
     .filter((modal) => isShown(modal) && modal.checkVisibility({ opacityProperty: true }));
-  return modals.findLast(isOnTop) ?? modals.at(-1);
+  const blocking = modals.filter((modal) => !isMereBanner(modal));
+  return blocking.findLast(isOnTop) ?? blocking.at(-1);
+}
+
+/**
+ * Cookie banners claim to be modal while the page beside them is in full use.
+ * @param {Element} modal
+ */
+function isMereBanner(modal) {
+  const box = modal.getBoundingClientRect();
+  const hugsEdge = box.bottom > innerHeight - 40 || box.top < 1;
+  if (modal.matches(":modal") || getComputedStyle(modal).position !== "fixed" || !hugsEdge)
+    return false;
+  const middle = lineageOf(middleOfScreen());
+  const isVeiled = middle.some((step) => getComputedStyle(step).position === "fixed");
+  return box.height < innerHeight / 2 && !isVeiled;
 }
 
 /** @param {Element} element */
@@ -21,7 +36,12 @@ function isOnTop(element) {
  * @param {Element} modal
  */
 function popupsOver(modal) {
-  const popups = [...document.querySelectorAll(POPUP_CSS)].filter(
+  const floats = (/** @type {Element} */ element) =>
+    getComputedStyle(element).position === "fixed" &&
+    isBrief(element, 300) &&
+    contentOf(element) !== "";
+  const messages = childElementsOf(pageRoot()).slice(-30).filter(floats);
+  const popups = [...document.querySelectorAll(POPUP_CSS), ...messages].filter(
     (popup) => !encloses(modal, popup) && !encloses(popup, modal) && isOnTop(popup),
   );
   return outermost(popups);

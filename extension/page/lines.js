@@ -44,9 +44,10 @@ function lineOf(element, role = shownRoleOf(element)) {
   if (value.length > LONGEST_VALUE) line.states?.push(`(${value.length} characters)`);
   if (element instanceof HTMLSelectElement) {
     line.options = [...element.options].slice(0, MOST_OPTIONS).map(optionLabel);
-    if (element.length > MOST_OPTIONS) line.states?.push(`(${element.length} options)`);
+    if (element.length > MOST_OPTIONS)
+      line.states?.push(`(${element.length} options; its own snapshot lists all)`);
   }
-  if (!name && isControl(element, role)) line.hint = hintOf(element);
+  if (!name && isControl(element, role)) line.hint = hintOf(element, NAMED_BY_CONTENT.has(role));
   return line;
 }
 
@@ -118,7 +119,11 @@ function isChecked(element) {
 
 /** @param {Element} element */
 function isDisabled(element) {
-  return element.matches(":disabled") || element.closest("[aria-disabled=true]") !== null;
+  if (element.matches(":disabled") || element.closest("[aria-disabled=true]")) return true;
+  // A link cannot be disabled, so style sheets make it ignore the pointer.
+  return (
+    element.closest(".disabled") !== null && getComputedStyle(element).pointerEvents === "none"
+  );
 }
 
 /** @param {Element} element */
@@ -150,6 +155,8 @@ function statesOf(element, role) {
   if (aria("current") && aria("current") !== "false") states.push("current");
   if (!isControl(element, role)) return states;
 
+  const order = element.closest("[aria-sort]")?.getAttribute("aria-sort");
+  if (order === "ascending" || order === "descending") states.push(order);
   if (isDisabled(element)) states.push("disabled");
   if (isReadOnly(element)) states.push("readonly");
   if (element.hasAttribute("required") || aria("required") === "true") states.push("required");
@@ -157,8 +164,13 @@ function statesOf(element, role) {
   return states;
 }
 
-/** @param {Element} element */
-function hintOf(element) {
+/**
+ * @param {Element} element
+ * @param {boolean} [showsText] whether its text, though hidden from assistive tools, says what it is
+ */
+function hintOf(element, showsText) {
+  const text = showsText && element instanceof HTMLElement ? collapse(element.innerText) : "";
+  if (hasWords(text)) return clip(text, 50);
   for (const attribute of ["name", "id", "href", "data-testid", "class"]) {
     const value = collapse(element.getAttribute(attribute));
     if (value) return `${attribute}=${clip(value, 50)}`;

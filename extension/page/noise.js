@@ -3,12 +3,14 @@
 /** Changes further apart than this are not a rhythm. */
 const LONGEST_BEAT = 5000;
 
-/** @type {WeakMap<Element, {count: number, at: number}>} */
+/** @type {WeakMap<Element, {count: number, at: number, isCounter: boolean}>} */
 const beats = new WeakMap();
-/** @type {WeakMap<Element, number>} Until when an element's own text counts as ticking. */
-const tickingText = new WeakMap();
+/** @type {WeakMap<Element, number>} Until when an element counts as ticking. */
+const tickingUntil = new WeakMap();
+/** @type {WeakMap<Element, Element>} The ticking element that a line's text or a feed's item is from. */
+const tickingSource = new WeakMap();
 /** Elements that a feed has added or removed. */
-const tickingTrees = new WeakSet();
+const feedItems = new WeakSet();
 
 /**
  * @param {string} a
@@ -20,9 +22,10 @@ function differsInDigits(a, b) {
 
 /** @param {Element | null} element */
 function isTicking(element) {
-  if (!element) return false;
-  if ((tickingText.get(element) ?? 0) > performance.now()) return true;
-  return lineageOf(element).some((step) => tickingTrees.has(step));
+  return lineageOf(element).some((step) => {
+    const source = step === element || feedItems.has(step) ? tickingSource.get(step) : undefined;
+    return source !== undefined && (tickingUntil.get(source) ?? 0) > performance.now();
+  });
 }
 
 /**
@@ -35,25 +38,29 @@ function noteRhythm(records, cause) {
   for (const [element, { before, after, nodes }] of textChangesIn(records)) {
     if (cause === "action") {
       beats.delete(element);
-      for (const step of lineageOf(element)) {
-        tickingText.delete(step);
-        tickingTrees.delete(step);
-      }
+      for (const step of lineageOf(element)) tickingSource.delete(step);
+      tickingSource.delete(lineHolderOf(element));
       continue;
     }
     if (before === after || (cause === "maybe action" && !isTicking(element))) continue;
-    const last = beats.get(element) ?? { count: 0, at: now };
-    const count = now - last.at < LONGEST_BEAT ? last.count + 1 : 1;
-    beats.set(element, { count, at: now });
 
     // New digits are a tick sooner than new words are: "Running", then "Done", is news.
+    // So are words that end a count.
     const isCounter = differsInDigits(before, after);
+    const last = beats.get(element) ?? { count: 0, at: now, isCounter };
+    const isInRhythm = now - last.at < LONGEST_BEAT && (isCounter || !last.isCounter);
+    const count = isInRhythm ? last.count + 1 : 1;
+    beats.set(element, { count, at: now, isCounter });
     const isClock = isCounter && cause === "repeating" && /\d:\d\d/.test(after);
-    if (count < (isClock ? 1 : isCounter ? 2 : 3)) continue;
-    for (const node of nodes) if (node instanceof Element) tickingTrees.add(node);
-    if (element.isConnected && element !== document.body) {
-      const until = now + Math.max(2 * (now - last.at), 1500);
-      tickingText.set(element, until).set(lineHolderOf(element), until);
+    const ticks = count >= (isClock ? 1 : isCounter ? 2 : 3);
+    tickingUntil.set(element, ticks ? now + Math.max(2 * (now - last.at), 1500) : 0);
+    if (!ticks) continue;
+
+    const items = nodes.filter((node) => node instanceof Element);
+    const ownsText = element.isConnected && element !== document.body;
+    for (const item of items) feedItems.add(item);
+    for (const shown of [...items, ...(ownsText ? [element, lineHolderOf(element)] : [])]) {
+      tickingSource.set(shown, element);
     }
   }
 }

@@ -30,6 +30,15 @@ function planReading(scope, length, inView) {
   const root = pageRoot();
   if (typeof scope === "number") {
     const element = elementOf(scope);
+    if (element instanceof HTMLSelectElement) {
+      const options = [...element.options].map((option) => ({
+        element: option,
+        depth: 1,
+        role: "option",
+        name: optionLabel(option),
+      }));
+      return { walkers: [], first: [{ ...lineOf(element), options: [], states: [] }, ...options] };
+    }
     // A heading stands for what follows it.
     const isHeading = levelOf(lineOf(element)) > 0;
     return { walkers: [isHeading ? new Walker(root, { from: element }) : new Walker(element)] };

@@ -5,13 +5,10 @@
  * @property {string} role
  * @property {string} name
  * @property {string[]} context the texts of its row, card or dialog
+ * @property {number} [rows] how many rows its list had
  *
  * @typedef {Identity & {element: WeakRef<Element>}} RefEntry
  */
-
-const ROW_CSS = "tr,li,article,[role=row],[role=listitem],[role=article]";
-const DIALOG_CSS = "dialog,[role=dialog],[role=alertdialog]";
-const MOST_CONTEXT_TEXTS = 12;
 
 /** The hub's numbers for this tab and document, which lead every handle. */
 let refOwner = [0, 0];
@@ -48,7 +45,8 @@ function refIdOf(element) {
 function identityOf(element) {
   const role = roleOf(element);
   const name = identifyingNameOf(element, role);
-  return { role, name, context: contextOf(element, name).map((text) => collapse(text.data)) };
+  const { holder, texts } = contextOf(element, name);
+  return { role, name, context: texts, rows: holder?.parentElement?.childElementCount };
 }
 
 /**
@@ -71,68 +69,14 @@ function hasIdentity(element, identity) {
   if (name !== identity.name && !(isTicking(element) && differsInDigits(name, identity.name))) {
     return false;
   }
-  const context = contextOf(element, name);
+  const { texts, sources } = contextOf(element, name);
+  // A note may come or go at the end, such as the error below a field.
+  const shared = texts.slice(0, identity.context.length);
+  const isField = role !== "button" && element.matches("input,select,textarea");
   return (
-    context.length === identity.context.length &&
-    context.every(
-      (text, at) =>
-        collapse(text.data) === identity.context[at] || (at > 0 && isTicking(parentOf(text))),
-    )
+    (shared.length > 0 || isField || texts.length === identity.context.length) &&
+    shared.every((text, at) => text === identity.context[at] || (at > 0 && isTicking(sources[at])))
   );
-}
-
-/**
- * The texts that tell a control from its like in other rows.
- * @param {Element} element
- * @param {string} name
- * @returns {Text[]}
- */
-function contextOf(element, name) {
-  for (const holder of lineageOf(parentOf(element))) {
-    if (holder.matches(DIALOG_CSS)) return textsAround(element, holder).slice(0, 2);
-    if (!holder.matches(ROW_CSS) && !isCard(holder)) continue;
-    const texts = textsAround(element, holder);
-    // A field's own label, with perhaps an error below it, says nothing that its name does not.
-    if (texts.length > 0 && !name.startsWith(collapse(texts[0].data))) return texts;
-  }
-  return [];
-}
-
-/**
- * One of several wrappers built alike.
- * @param {Element} element
- */
-function isCard(element) {
-  const shapeOf = (/** @type {Element | null | undefined} */ node) =>
-    node ? `${node.localName}.${node.classList[0] ?? ""}` : "";
-  const outlineOf = (/** @type {Element | null} */ node) =>
-    [node, node?.firstElementChild, node?.lastElementChild].map(shapeOf).join();
-  const outline = outlineOf(element);
-  return (
-    outline === outlineOf(element.previousElementSibling) ||
-    outline === outlineOf(element.nextElementSibling) ||
-    /(^|[-_ ])(card|item|row)($|[-_ ])/.test(element.getAttribute("class") ?? "")
-  );
-}
-
-/**
- * @param {Element} element
- * @param {Element} holder
- */
-function textsAround(element, holder) {
-  const skipped =
-    "button,select,textarea,script,style,[role=button],[role=alert],[contenteditable]";
-  /** @type {Text[]} */
-  const texts = [];
-  const stack = childrenOf(holder).reverse();
-  while (stack.length > 0 && texts.length < MOST_CONTEXT_TEXTS) {
-    const node = stack.pop();
-    if (node instanceof Text && hasWords(node.data)) texts.push(node);
-    if (node instanceof Element && node !== element && !node.matches(skipped)) {
-      for (const child of childrenOf(node).reverse()) stack.push(child);
-    }
-  }
-  return texts;
 }
 
 /**
@@ -167,29 +111,46 @@ function stoodBeside(twin, id) {
 }
 
 /**
- * Lets refs keep up with what an action on `target` did to it and to its row: a new label,
- * a new count. A row whose leading text changed shows other data, and its refs retire.
+ * Lets refs keep up with what an action on `target` did to it and to its row: a new label, a new
+ * count, a value that was typed. A row that may now show other data lets its refs retire.
  * @param {Element} target
  */
 function renewRefsAround(target) {
-  const holder = lineageOf(parentOf(target)).find(
+  const row = lineageOf(parentOf(target)).find(
     (step) => step.matches(`${ROW_CSS},${DIALOG_CSS}`) || isCard(step),
   );
-  for (const element of [target, ...(holder?.querySelectorAll(CONTROL_CSS) ?? [])]) {
+  for (const element of [target, ...(row?.querySelectorAll(CONTROL_CSS) ?? [])]) {
     const id = refIds.get(element);
     if (id === undefined) continue;
-    const entry = refEntries[id];
-    const now = identityOf(element);
-    const sameRow = leadOf(now.context) === leadOf(entry.context);
-    if (sameRow && (element === target || now.name === entry.name)) Object.assign(entry, now);
+    const [entry, now] = [refEntries[id], identityOf(element)];
+    const keepsName = element === target || now.name === entry.name;
+    if (keepsName && isSameRow(entry, now, contextOf(element, now.name), target))
+      Object.assign(entry, now);
   }
 }
 
 /**
- * A row's texts up to its first word, so that a running number alone does not identify it.
- * @param {string[]} context
+ * @param {Identity} before
+ * @param {Identity} now
+ * @param {Context} context as it is now
+ * @param {Element} target
  */
-function leadOf(context) {
-  const firstWord = context.findIndex((text) => /\p{L}/u.test(text));
-  return context.slice(0, firstWord < 0 ? 1 : firstWord + 1).join("\n");
+function isSameRow(before, now, { holder, texts, sources }, target) {
+  const old = before.context;
+  if (old.join("\n") === texts.join("\n")) return true;
+  // A list that lost a row, or whose other rows changed too, is moving data between its elements.
+  const list = holder?.parentElement;
+  const isInOtherRow = (/** @type {Node} */ node) =>
+    holder && list?.contains(node) && !holder.contains(node) && hasTwinBeside(holder);
+  if (before.rows !== now.rows || [...watch.changed].some(isInOtherRow)) return false;
+  if (
+    old.length === texts.length &&
+    texts.every((text, at) => text === old[at] || sources[at] === target)
+  ) {
+    return true;
+  }
+  // Counts may change and notes may come or go, but no word may become another.
+  const [fewer, more] = [old, texts].sort((a, b) => a.length - b.length);
+  const isKept = (/** @type {string} */ text) => more.some((other) => differsInDigits(text, other));
+  return leadOf(old) === leadOf(texts) && fewer.every(isKept);
 }

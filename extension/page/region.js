@@ -8,7 +8,8 @@ const LONGEST_REGION = 60_000;
  * @typedef {object} Region
  * @property {Line[]} lines
  * @property {boolean} complete false if the walk was cut short
- * @property {Map<Element, Node[]>} narrowed the children kept, for parents that lost some
+ * @property {Map<Element, {kept: Node[], shown: number}>} narrowed for parents that lost children:
+ *   those kept, and how many of them were displayed
  */
 
 function isLargePage() {
@@ -26,15 +27,20 @@ function captureRegion() {
     // The count above leaves out shadow trees.
     if (++visited < SMALL_PAGE_ELEMENTS && !isLarge) return children;
     const kept = nearViewport(children, innerHeight / 2);
-    if (kept.length < children.length) narrowed.set(parent, kept);
+    if (kept.length < children.length) narrowed.set(parent, { kept, shown: countShown(kept) });
     return kept;
   });
   return { ...walked, narrowed };
 }
 
+/** @param {Node[]} nodes */
+function countShown(nodes) {
+  return nodes.filter((node) => node instanceof Element && node.checkVisibility()).length;
+}
+
 /** @param {(parent: Element) => Node[]} children */
 function walkRegion(children) {
-  const walker = new Walker(pageRoot(), { children, behindModal: true });
+  const walker = new Walker(pageRoot(), { children, withAriaHidden: true });
   return { lines: walker.take(LONGEST_REGION), complete: walker.done };
 }
 
@@ -109,9 +115,12 @@ function revisitRegion({ narrowed }, changed) {
   /** @type {Set<Node>} Outside the region, and only on the way to a change. */
   const passedThrough = new Set();
   return walkRegion((parent) => {
-    const kept = passedThrough.has(parent) ? [] : narrowed.get(parent);
-    if (!kept) return childrenOf(parent);
-    const known = new Set(kept);
+    const earlier = passedThrough.has(parent) ? { kept: [], shown: 0 } : narrowed.get(parent);
+    if (!earlier) return childrenOf(parent);
+    // When a filter hides most rows, those that are left come into view without a change.
+    const isFiltered = countShown(earlier.kept) < earlier.shown / 2;
+    const inView = isFiltered ? nearViewport(childrenOf(parent), innerHeight / 2) : [];
+    const known = new Set([...earlier.kept, ...inView]);
     const extra = paths.get(parent) ?? new Set();
     for (const child of extra) if (!known.has(child) && !ends.has(child)) passedThrough.add(child);
     return childrenOf(parent).filter(

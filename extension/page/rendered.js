@@ -19,7 +19,7 @@ function readPage(id, format) {
   const root = id === null ? pageRoot() : elementOf(id);
   /** @type {Element[]} */
   const frames = [];
-  const tree = renderedTree(root, frames);
+  const tree = renderedTree(root, frames, format !== "html");
   const writers = { text: plainTextOf, markdown: markdownOf, html: innerHtmlOf };
   return { content: tree ? writers[format](tree).trim() : "", frames: frames.map(publishSummary) };
 }
@@ -27,9 +27,10 @@ function readPage(id, format) {
 /**
  * @param {Element} element
  * @param {Element[]} frames collects the visible frames, whose content is not included
+ * @param {boolean} spellsOutStyle whether to add the text that only styling shows
  * @returns {Rendered | null}
  */
-function renderedTree(element, frames) {
+function renderedTree(element, frames, spellsOutStyle) {
   const tag = element.localName;
   if (UNRENDERED_TAGS.has(tag)) return null;
   const style = getComputedStyle(element);
@@ -50,6 +51,11 @@ function renderedTree(element, frames) {
     if (value && !isPassword(element)) node.children.push(value);
     return node;
   }
+  if (spellsOutStyle && isExponent(element)) node.children.push("^");
+  if (spellsOutStyle && !element.firstChild && style.visibility === "visible") {
+    const generated = generatedTextOf(element);
+    if (hasWords(generated)) node.children.push(` ${generated} `);
+  }
   /** @type {boolean | undefined} */
   let showsText;
   for (const child of childrenOf(element)) {
@@ -57,7 +63,7 @@ function renderedTree(element, frames) {
       showsText ??= !foldsContent(element, style) && isLegible(element, style);
       if (showsText) node.children.push(keepsSpaces ? child.data : child.data.replace(/\s+/g, " "));
     } else if (child instanceof Element) {
-      const inner = renderedTree(child, frames);
+      const inner = renderedTree(child, frames, spellsOutStyle);
       if (inner) node.children.push(inner);
     }
   }

@@ -8,9 +8,18 @@ const SIDE_CSS = "nav,aside,footer,[role=navigation],[role=complementary],[role=
  * @param {number} limit
  */
 function searchPage(text, limit) {
-  const query = comparable(text);
-  const lines = new Walker(openModal() ?? pageRoot()).take(Number.POSITIVE_INFINITY);
+  const query = searchable(text);
+  const lines = new Walker(pageRoot(), { withAriaHidden: true }).take(Number.POSITIVE_INFINITY);
+  const modal = openModal();
+  const front = modal ? [modal, ...popupsOver(modal)] : [pageRoot()];
   const ranked = rankLines(lines, query);
+  for (const hit of ranked) {
+    const line = lines[hit.at];
+    if (!modal || front.some((part) => encloses(part, line.element))) continue;
+    hit.score /= 4;
+    line.states = [...(line.states ?? []), "(behind the modal dialog)"];
+  }
+  ranked.sort((a, b) => b.score - a.score);
   const hits = ranked.slice(0, limit).map(({ at, score }) => ({
     score,
     line: publish({ ...lines[at], depth: 0, hasRef: true, name: excerpt(lines[at].name, query) }),
@@ -19,6 +28,17 @@ function searchPage(text, limit) {
   const section = ranked.length > 0 ? sectionAround(lines, ranked[0].at).map(publish) : [];
   const folded = ranked.length > 0 ? [] : foldedHits(query).slice(0, limit).map(publishSummary);
   return { total: ranked.length, hits, section, folded };
+}
+
+/**
+ * Accents do not count in a search.
+ * @param {string | null | undefined} text
+ */
+function searchable(text) {
+  return comparable(text)
+    .normalize("NFD")
+    .replace(/[\u0300-\u036f]/g, "")
+    .normalize();
 }
 
 /**
@@ -38,7 +58,7 @@ function rankLines(lines, query) {
     scores.delete(holder);
     scores.set(hit, weigh(lines[hit], match, query));
   });
-  return [...scores].map(([at, score]) => ({ at, score })).sort((a, b) => b.score - a.score);
+  return [...scores].map(([at, score]) => ({ at, score }));
 }
 
 /**
@@ -76,15 +96,17 @@ function levelOf({ element, role, hasRef }) {
  * @param {string[]} words
  */
 function matchScore(line, query, words) {
-  const name = comparable(line.name);
+  const name = searchable(line.name);
   if (name === query) return 100;
   const at = name.indexOf(query);
   if (at >= 0) {
     const edges = (name[at - 1] ?? "") + (name[at + query.length] ?? "");
     return (/[\p{L}\p{N}_]/u.test(edges) ? 40 : 60) + (20 * query.length) / name.length;
   }
-  const rest = [line.value, line.hint, line.options, words.length > 1 ? line.role : ""].join(" ");
-  const all = `${name} ${rest.toLowerCase()}`;
+  const options =
+    line.element instanceof HTMLSelectElement ? [...line.element.options].map(optionLabel) : [];
+  const rest = [line.value, line.hint, options, words.length > 1 ? line.role : ""].join(" ");
+  const all = `${name} ${searchable(rest)}`;
   return words.every((word) => all.includes(word)) ? 20 + 10 / (1 + name.length / 40) : 0;
 }
 
@@ -110,7 +132,9 @@ function placeOf(lines, at) {
   if (levelOf(lines[at]) > 0) return undefined;
   let place = holderOf(lines, at);
   for (let back = at - 1; place < 0 && back >= 0; back--) {
-    if (levelOf(lines[back]) > 0) place = back;
+    // A card's heading heads only the card.
+    const isCardLink = lines[back].hasRef && lines[back].element.localName !== "summary";
+    if (levelOf(lines[back]) > 0 && !isCardLink) place = back;
   }
   return place < 0 ? undefined : clip(lines[place].name, 80);
 }
@@ -135,7 +159,8 @@ function sectionAround(lines, at) {
   const isHeading = (/** @type {number} */ index) => levelOf(lines[index]) > 0;
 
   let start = hit;
-  while (start > 0 && hit - start < 3 && !isHeading(start)) start--;
+  while (start > 0 && hit - start < 3 && !isHeading(start) && lines[start - 1].name.length < 250)
+    start--;
   while (start < hit && holderOf(lines, start) >= 0) start++;
   const level = isHeading(hit) ? levelOf(lines[hit]) : Number.POSITIVE_INFINITY;
   const last = Math.min(lines.length, at + (isHeading(hit) ? SECTION_LINES : 10));
@@ -150,6 +175,6 @@ function sectionAround(lines, at) {
  */
 function foldedHits(query) {
   return [...queryDeep("details:not([open]) > summary")].filter(
-    (summary) => comparable(summary.parentElement?.textContent).includes(query) && isShown(summary),
+    (summary) => searchable(summary.parentElement?.textContent).includes(query) && isShown(summary),
   );
 }

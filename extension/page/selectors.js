@@ -10,7 +10,7 @@
  */
 
 const MOST_CANDIDATES = 8;
-const FIELD_CSS = `input,select,textarea,[contenteditable],[aria-label],[aria-labelledby]`;
+const FIELD_CSS = `input,select,textarea,fieldset,[contenteditable],[aria-label],[aria-labelledby]`;
 
 /**
  * @param {string} source
@@ -69,8 +69,7 @@ function matchSelector(source) {
 /** @param {Element} element */
 function publishCandidate(element) {
   const line = summaryOf(element);
-  const place = contextOf(element, line.name).map((text) => collapse(text.data));
-  return { ...publish(line), place: clip(place.slice(0, 3).join(" "), 60) || undefined };
+  return { ...publish(line), place: wordsFor(contextOf(element, line.name).texts) };
 }
 
 /**
@@ -169,7 +168,10 @@ function elementsWithText(needle) {
     for (let child = parent.firstElementChild; child; child = child.nextElementSibling) {
       if (UNRENDERED_TAGS.has(child.localName) || child.localName === "textarea") continue;
       if (!squeeze(child.textContent).includes(squeezed) || search(child)) continue;
-      const name = comparable(child instanceof HTMLElement ? child.innerText : child.textContent);
+      const isSeen = child.checkVisibility({ visibilityProperty: true });
+      const name = comparable(
+        isSeen && child instanceof HTMLElement ? child.innerText : child.textContent,
+      );
       const exact = squeeze(name) === squeezed;
       if (name.includes(needle) || exact)
         found.push({ element: child, name: exact ? needle : name });
@@ -210,7 +212,7 @@ function matchRef(id) {
     return { visible: isReachable(followed), count: 1, candidates: [line] };
   }
   const { was, now, removed } = followed;
-  const place = clip(was.context.slice(0, 3).join(" "), 60) || undefined;
+  const place = wordsFor(was.context);
   return {
     retired: { was: { role: was.role || "text", name: was.name, place }, removed },
     candidates: now.slice(0, MOST_CANDIDATES).map(publishCandidate),

@@ -39,7 +39,7 @@ async function settle({ limit, grace, drawn }) {
     const churns = now - lastMutationAt <= stillFor && now - lastWorkAt < LONGEST_CHURN;
     const mayYetStart = grace && !didWork && watch.mutations === 0 && now - startedAt < GRACE;
     if (!wasBusy && pending.length === 0 && !churns && !(mayYetStart && !hasVisibleChange()))
-      return [];
+      return textsIn(askHook("unfinished"));
 
     if (watch.baseline && watch.mutations !== noted && now - lastNotedAt > 50) {
       notePassingText();

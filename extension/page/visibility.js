@@ -15,6 +15,9 @@ function isUndisplayed(element, style) {
 
   const position = style.position;
   const clips = style.overflow !== "visible" && style.display !== "inline";
+  // Scaled to nothing, as a closed menu may be.
+  if (style.transform.startsWith("matrix(0, 0, 0,") && element.getAnimations().length === 0)
+    return true;
   if (!clips && position !== "fixed" && position !== "absolute") return false;
 
   const box = element.getBoundingClientRect();
@@ -153,4 +156,15 @@ function scrollsAlong(element, style, axis) {
   return axis === "y"
     ? element.scrollHeight > element.clientHeight + 1
     : element.scrollWidth > element.clientWidth + 1;
+}
+
+/**
+ * Raised digits after digits, which as plain text would make another number.
+ * @param {Element} element
+ */
+function isExponent(element) {
+  if (element.localName !== "sup") return false;
+  return (
+    /^\d/.test(element.textContent ?? "") && /\d$/.test(element.previousSibling?.textContent ?? "")
+  );
 }

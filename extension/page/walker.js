@@ -7,7 +7,7 @@
  * @property {Set<Element>} [skip]
  * @property {string} [signpost] a line of ours to put first, if the walk finds anything
  * @property {(parent: Element) => Node[]} [children] narrows the walk
- * @property {boolean} [behindModal] include what is inert or hidden from assistive tools
+ * @property {boolean} [withAriaHidden] include what is hidden only from assistive tools
  *
  * @typedef {object} Visit
  * @property {Element} element
@@ -152,15 +152,34 @@ class Walker {
     }
 
     visit.showsText = visible && !faded && !visit.muted && !foldsContent(element, style);
+    visit.showsText &&= style.fontSize !== "0px";
     visit.keepsBreaks = !this.#joining && style.whiteSpaceCollapse !== "collapse";
     visit.children = this.#childrenToWalk(element);
     this.#stack.push(visit);
+    if (visit.showsText) this.#addStyledText(visit, style);
+  }
+
+  /**
+   * What CSS and typography say that the bare text does not.
+   * @param {Visit} visit
+   * @param {CSSStyleDeclaration} style
+   */
+  #addStyledText(visit, style) {
+    const { element } = visit;
+    if (!element.firstChild) {
+      const generated = generatedTextOf(element);
+      if (hasWords(generated)) this.#addText(` ${generated} `, visit);
+    } else if (isExponent(element)) {
+      this.#run.text += "^";
+    } else if (style.textDecorationLine.includes("line-through") && isBrief(element, 200)) {
+      visit.children = [new Text("~~"), ...visit.children, new Text("~~")];
+    }
   }
 
   /** @param {Element} element */
   #isWithheld(element) {
-    const hidden = element.getAttribute("aria-hidden") === "true" || element.hasAttribute("inert");
-    return hidden && !(this.#options.behindModal && !isBrief(element, 20));
+    if (element.getAttribute("aria-hidden") !== "true") return false;
+    return !this.#options.withAriaHidden || isDecoration(element);
   }
 
   /** @param {Element} element */

@@ -117,6 +117,8 @@ async fn submit(page: &Page, field: &Target, prefers_enter: bool) -> Result<Stri
 }
 
 /// Type key by key at the end of a field, for pages that react to each key.
+///
+/// A line break presses Enter and a tab presses Tab, with whatever the page makes of those keys.
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 struct Type {

@@ -39,9 +39,12 @@ impl Command for Click {
 
     async fn run(self, cx: &Context) -> Result<Outcome<Clicked>> {
         let target = cx.page().await?.click(&self.selector).await.map_err(Error::not("clicked"))?;
-        // A native list opens outside the page, where no click can follow it.
-        let hint =
-            if target.node.options.is_empty() { "" } else { "; browser_select chooses in it" };
+        // A native list or file chooser opens outside the page, where no click can follow it.
+        let hint = match &target.node {
+            node if !node.options.is_empty() => "; browser_select chooses in it",
+            node if node.states.iter().any(|state| state == "file") => "; no file was chosen",
+            _ => "",
+        };
         Outcome::new(
             format!("clicked {}{hint}", target.node.label(cx.refs())),
             Clicked { success: true, element_found: true },

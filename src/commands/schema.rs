@@ -37,8 +37,14 @@ fn generate<T: JsonSchema>(settings: SchemaSettings) -> Value {
         if let Some(Value::Array(types)) = node.get("type") {
             node.insert("type".into(), types.first().cloned().unwrap_or_default());
         }
-        if node.get("format").is_some_and(|format| format == "uint32") {
-            node.entry("maximum").or_insert(u32::MAX.into());
+        let bounds: Option<(i64, i64)> = match node.get("format").and_then(Value::as_str) {
+            Some("int32") => Some((i32::MIN.into(), i32::MAX.into())),
+            Some("uint32" | "uint64") => Some((0, u32::MAX.into())),
+            _ => None,
+        };
+        if let Some((least, most)) = bounds {
+            node.entry("minimum").or_insert(least.into());
+            node.entry("maximum").or_insert(most.into());
         }
         node.retain(|key, value| match key.as_str() {
             "title" | "format" | "additionalProperties" => false,

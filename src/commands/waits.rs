@@ -27,6 +27,9 @@ fn milliseconds(count: u32) -> Duration {
 }
 
 /// Wait for something slow to appear, such as text=Done. Actions already wait for their own effects.
+///
+/// Text counts only when it is visible. Any other selector finds a hidden element too, unless
+/// `visible` is set.
 #[derive(Deserialize, JsonSchema)]
 struct WaitFor {
     #[schemars(length(min = 1))]

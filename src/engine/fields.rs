@@ -107,8 +107,11 @@ impl Page {
             self.insert_text("").await?;
         }
         self.type_keys(text, humanize).await?;
-        let held =
-            self.read_back(&field, "").await.map(|held| Held { r#match: Match::Same, ..held });
+        // Replacing a text with itself, or pressing Enter, rightly leaves the field as it was.
+        let held = match replace || text.is_empty() || text.contains('\n') {
+            true => self.read_as_it_is(&field).await,
+            false => self.if_responsive(field.call("readTyped", json!([]))).await,
+        };
         self.conclude(field, held)
     }
 
@@ -244,8 +247,7 @@ impl Page {
             choice.line.clone().ok_or_else(|| self.unknown_option(&field, value, &choice))?;
         let option = field.beside(line)?;
         self.keep_trying(|| self.press(&option)).await?;
-        let held =
-            self.read_back(&field, "").await.map(|held| Held { r#match: Match::Same, ..held });
+        let held = self.read_as_it_is(&field).await;
         self.conclude(field, held)
     }
 
@@ -261,6 +263,10 @@ impl Page {
 
     async fn read_back(&self, field: &Target, wanted: &str) -> Option<Held> {
         self.if_responsive(field.call("readBack", json!([wanted]))).await
+    }
+
+    async fn read_as_it_is(&self, field: &Target) -> Option<Held> {
+        self.read_back(field, "").await.map(|held| Held { r#match: Match::Same, ..held })
     }
 
     /// `held` is `None` when the page opened a dialog or left on receiving the value.
@@ -280,7 +286,8 @@ impl Page {
         if r#match != Match::Different {
             return Ok(field);
         }
-        let is_empty = field.node.value.is_none() && field.node.role == "textbox";
+        let is_empty =
+            field.node.value.is_none() && matches!(&*field.node.role, "textbox" | "spinbutton");
         let shown = field.node.state(&self.refs) + if is_empty { " (no text shown)" } else { "" };
         Err(Error::new(
             Code::ValueDiffers,

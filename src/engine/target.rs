@@ -196,9 +196,11 @@ impl Page {
                 .next_step("browser_snapshot and browser_find give current refs.")
         };
         let gone = || stale("is from a page that is no longer open".into());
-        let handle = self.refs.handle(number).ok_or_else(|| match number > self.refs.last() {
-            true => stale("was never given out in this session".into()),
-            false => gone(),
+        let handle = self.refs.handle(number).ok_or_else(|| {
+            match !(1..=self.refs.last()).contains(&number) {
+                true => stale("was never given out in this session".into()),
+                false => gone(),
+            }
         })?;
         if handle.tab != self.tab.id {
             let cause = format!("is from tab {}, and this is tab {}", handle.tab, self.tab.id);
@@ -231,10 +233,16 @@ impl Page {
             frame = parent;
         }
         let Some(cover) = aim.cover else { return Err(self.obstacle(&aim.obstacle, target)) };
-        let cover = Node { handle: None, ..cover }.label(&self.refs);
+        let is_control = matches!(&*cover.role, "link" | "button" | "clickable");
+        let advice = if is_control {
+            "A click there would be a click on that."
+        } else {
+            "Close that, or wait for it to go."
+        };
+        let cover = Node { handle: cover.handle.filter(|_| is_control), ..cover }.label(&self.refs);
         let cause = format!("{} is behind {cover}", target.node.label(&self.refs));
         Err(match aim.controls.is_empty() {
-            true => Error::new(Code::Covered, cause).next_step("Close that, or wait for it to go."),
+            true => Error::new(Code::Covered, cause).next_step(advice),
             false => Error::new(Code::Covered, format!("{cause}: {}", self.labels(&aim.controls))),
         })
     }

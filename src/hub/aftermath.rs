@@ -95,9 +95,12 @@ async fn follow_new_tabs(
                 tabs.make_current(id);
                 note += " and is now current";
             }
-            if let Some(failure) = first.moved_to.as_ref().and_then(|place| place.failure.as_ref())
-            {
-                note += &format!(", but did not load ({failure})");
+            match &first.moved_to {
+                Some(Place { status: Some(status @ 400..), .. }) => {
+                    note += &format!(" (HTTP {status})")
+                }
+                Some(Place { failure: Some(failure), .. }) => note += &format!(" ({failure})"),
+                _ => {}
             }
             report.show_other_tab(first);
             shown = Some(Arc::clone(&tab));

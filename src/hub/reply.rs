@@ -137,7 +137,8 @@ async fn text_of(
         && report.nothing_changed()
         && report.view.is_none();
     if is_unchanged {
-        trailing.insert(0, "nothing changed".into());
+        let scope = if report.changes.is_partial { " near the viewport" } else { "" };
+        trailing.insert(0, format!("nothing changed{scope}"));
     }
     let screenshots = screenshots.iter().map(|path| format!("screenshot: {path}"));
     let trailing =

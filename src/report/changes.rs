@@ -23,6 +23,8 @@ pub struct Difference {
     passed: Vec<Node>,
     lines_before: usize,
     cut_short: bool,
+    /// Whether only a part of a large page was compared.
+    is_partial: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -30,6 +32,7 @@ enum Kind {
     Added,
     Changed,
     Removed,
+    Moved,
     Passed,
 }
 
@@ -38,12 +41,13 @@ pub struct Changes {
     list: Vec<(Kind, Node)>,
     lines_before: usize,
     cut_short: bool,
+    pub is_partial: bool,
 }
 
 impl Changes {
     pub fn add(&mut self, difference: Difference) {
-        let Difference { before, after, passed, lines_before, cut_short } = difference;
-        let (gone, come) = without_rebuilt(before, after);
+        let Difference { before, after, passed, lines_before, cut_short, is_partial } = difference;
+        let Sorted { gone, come, moved } = sort_out(&before, &after);
         let gone_roles: HashMap<_, _> = gone.iter().map(|node| (&node.key, &node.role)).collect();
         let twins: HashSet<_> = gone.iter().filter_map(twin_key).collect();
         let mut replaced = HashSet::new();
@@ -59,11 +63,12 @@ impl Changes {
             replaced.contains(&node.key)
                 || twin_key(node).is_some_and(|twin| replaced.contains(&twin))
         };
+        list.extend(moved.into_iter().map(|node| (Kind::Moved, node)));
         list.extend(passed.into_iter().map(|node| (Kind::Passed, node)));
         list.extend(
             gone.into_iter().filter(|node| !is_replaced(node)).map(|node| (Kind::Removed, node)),
         );
-        self.append(Self { list, lines_before, cut_short });
+        self.append(Self { list, lines_before, cut_short, is_partial });
     }
 
     /// Adds later changes, which overrule what was said of the same nodes.
@@ -73,7 +78,7 @@ impl Changes {
                 continue;
             };
             *kind = match (self.list.remove(at).0, *kind) {
-                (Kind::Added, Kind::Changed) => Kind::Added,
+                (Kind::Added, Kind::Changed | Kind::Moved) => Kind::Added,
                 (Kind::Added, Kind::Removed) => Kind::Passed,
                 (_, kind) => kind,
             };
@@ -81,6 +86,7 @@ impl Changes {
         self.list.append(&mut later.list);
         self.lines_before += later.lines_before;
         self.cut_short |= later.cut_short;
+        self.is_partial |= later.is_partial;
     }
 
     pub fn without_removals(mut self) -> Self {
@@ -114,7 +120,11 @@ impl Changes {
 
     /// Messages first, so that a budget never cuts them; removals last.
     pub fn lines(&self, refs: &Refs) -> Vec<String> {
-        let present: Vec<_> = self.list.iter().filter(|(kind, _)| *kind != Kind::Removed).collect();
+        let present: Vec<_> = self
+            .list
+            .iter()
+            .filter(|(kind, _)| !matches!(kind, Kind::Removed | Kind::Moved))
+            .collect();
         let is_urgent =
             |node: &Node| present.len() > 10 && matches!(&*node.role, "alert" | "status");
         let (urgent, rest): (Vec<_>, Vec<_>) = present
@@ -138,11 +148,14 @@ impl Changes {
             });
         }
 
+        lines.extend(self.of(Kind::Moved).next().map(|_| "in a new order:".into()));
+        lines.extend(self.of(Kind::Moved).map(|node| format!("  {}", node.state(refs))));
+
         let removed: Vec<_> = self.of(Kind::Removed).collect();
         let shown = if removed.len() > MOST_REMOVALS_SHOWN { 3 } else { removed.len() };
-        lines.extend(
-            removed[..shown].iter().map(|node| format!("- {}", clip(&node.label(refs), 120))),
-        );
+        lines.extend(removed[..shown].iter().map(|node| {
+            format!("- {}", clip(&Node { states: Vec::new(), ..(*node).clone() }.state(refs), 120))
+        }));
         if shown < removed.len() {
             lines.push(format!("- and {}", count(removed.len() - shown, "more line")));
         }
@@ -162,18 +175,58 @@ fn changed_line(node: &Node, refs: &Refs) -> String {
     node.line(refs) + if is_emptied { " = \"\"" } else { "" }
 }
 
-/// A framework that rebuilds a list makes new elements that say what the old ones did.
-fn without_rebuilt(before: Vec<Node>, after: Vec<Node>) -> (Vec<Node>, Vec<Node>) {
-    let [old, new] = [&before, &after]
-        .map(|nodes| nodes.iter().map(|node| (node.wording(), &node.row)).collect::<Vec<_>>());
-    let (mut gone, mut come) = (Vec::new(), Vec::new());
-    for edit in capture_diff_slices(Algorithm::Myers, &old, &new) {
-        if !matches!(edit, DiffOp::Equal { .. }) {
-            gone.extend_from_slice(&before[edit.old_range()]);
-            come.extend_from_slice(&after[edit.new_range()]);
-        }
-    }
-    (gone, come)
+struct Sorted {
+    gone: Vec<Node>,
+    come: Vec<Node>,
+    /// The stretch whose order changed, as it is now.
+    moved: Vec<Node>,
+}
+
+/// Compares by what lines say, since a framework may rebuild an element or reuse it for other data.
+fn sort_out(before: &[Node], after: &[Node]) -> Sorted {
+    // A control whose state changed is that control, even if a neighbour now reads as it did.
+    let earlier: HashMap<_, _> = before.iter().map(|node| (&node.key, node)).collect();
+    let changed_state = |node: &&Node| {
+        earlier.get(&node.key).is_some_and(|old| {
+            old.name == node.name && old.row == node.row && old.states != node.states
+        })
+    };
+    let restated: HashSet<_> = after.iter().filter(changed_state).map(|node| &node.key).collect();
+    let [old, new] = [before, after].map(|nodes| {
+        nodes
+            .iter()
+            .map(|node| (node.wording(), &node.row, restated.get(&node.key)))
+            .collect::<Vec<_>>()
+    });
+
+    let mut edits = capture_diff_slices(Algorithm::Myers, &old, &new);
+    edits.retain(|edit| !matches!(edit, DiffOp::Equal { .. }));
+    let mut gone: Vec<_> = edits.iter().flat_map(DiffOp::old_range).collect();
+    let mut come: Vec<_> = edits.iter().flat_map(DiffOp::new_range).collect();
+    let mut moves = Vec::new();
+    come.retain(|at| {
+        let from =
+            gone.iter().position(|from| old[*from] == new[*at]).map(|from| gone.remove(from));
+        moves.extend(from.map(|from| (from, *at)));
+        from.is_none()
+    });
+
+    // A line that moved is shown with those that it passed.
+    let left_at =
+        |from| edits.iter().find(|edit| edit.old_range().contains(&from)).map(DiffOp::new_range);
+    let spans =
+        moves.iter().flat_map(|(from, to)| [left_at(*from).unwrap_or(*to..*to), *to..*to + 1]);
+    let span = spans.reduce(|a, b| a.start.min(b.start)..a.end.max(b.end)).unwrap_or_default();
+    let mut moved: Vec<_> =
+        span.filter(|at| !come.contains(at)).map(|at| after[at].clone()).collect();
+    // A row stands for its controls.
+    let top = moved.iter().filter(|node| node.handle.is_none()).map(|node| node.depth).min();
+    moved.retain(|node| node.handle.is_none() || top.is_none_or(|top| node.depth <= top));
+
+    let pick = |nodes: &[Node], indices: Vec<usize>| {
+        indices.into_iter().map(|at| nodes[at].clone()).collect()
+    };
+    Sorted { gone: pick(before, gone), come: pick(after, come), moved }
 }
 
 /// What a rebuilt control has in common with the one that it replaces.

@@ -48,7 +48,8 @@ pub fn node_page(
 fn longest_fitting(text: &str, fits: impl Fn(&str) -> bool) -> Option<&str> {
     let ends: Vec<_> = text.char_indices().skip(1).map(|(at, _)| at).collect();
     let fitting = ends.partition_point(|end| fits(&text[..*end]));
-    fitting.checked_sub(1).map(|last| &text[..ends[last]])
+    let part = &text[..ends[fitting.checked_sub(1)?]];
+    Some(part.rfind(' ').filter(|at| *at > part.len() / 2).map_or(part, |at| &part[..=at]))
 }
 
 /// The start of `text` that fits `budget`, ending at a line's or word's end where one is near.

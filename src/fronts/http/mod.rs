@@ -62,6 +62,10 @@ pub async fn serve(daemon: Daemon, listener: TcpListener, ends_when_idle: bool) 
         .route("/v1/sessions/{name}/commands/{command}", post(run_command))
         .route("/v1/stop", post(stop))
         .route_service("/mcp", mcp::service(&daemon))
+        .fallback(async || {
+            Error::new(Code::UnknownCommand, "there is no such route")
+                .next_step("docs/connecting.md lists them.")
+        })
         .layer(DefaultBodyLimit::max(LARGEST_BODY))
         .layer(middleware::from_fn_with_state(Arc::clone(&daemon), door::guard))
         .with_state(Arc::clone(&daemon));
