@@ -75,6 +75,14 @@ test("a click that does nothing says so", async () => {
   );
 });
 
+test("a long timer is pending while the page has no outcome to show", async () => {
+  assert.match(
+    await outcomeOf("say('Saving…'); setTimeout(say, 9000, 'Saved')"),
+    /^~ "Saving…"\npending: timer in \d s$/,
+  );
+  assert.equal(await outcomeOf("say('Saved'); setTimeout(say, 9000, '')"), '~ "Saved"');
+});
+
 test("a toast that has gone again is in the reply", async () => {
   const toast =
     "const p = document.createElement('p'); p.role = 'status'; p.append('Saved'); out.after(p); await sleep(400); p.remove()";

@@ -41,7 +41,7 @@
   /** @type {(() => void) | undefined} Called when the running callback starts work or mutates. */
   let onEffect;
 
-  /** @typedef {{label: string, until: number, isLively?: boolean}} Job */
+  /** @typedef {{label: string, until: number, isLively?: boolean, dueAt?: number}} Job */
   /** @type {Set<Job>} */
   const jobs = new Set();
   /** @type {Map<unknown, Job>} */
@@ -134,7 +134,7 @@
     const owner = ownerOf(work);
     /** @type {Job} */
     const job = { label: work.label, until: now() + work.patience };
-    if (owner === action && work.patience > 0) jobs.add(job);
+    if (owner === action) jobs.add(job);
     const finish = () => {
       jobs.delete(job);
       remember(finished, work.signature);
@@ -208,6 +208,7 @@
     const runs = renewsItself ? 0 : wait < 10 ? 20 : 1;
     const patience = wait <= LONGEST_TIMER ? wait + 1000 : 0;
     const { job, finish } = start({ label: "timer", signature, patience, runs });
+    job.dueAt = now() + wait;
     const run = (/** @type {unknown[]} */ ...args) => {
       timerJobs.delete(timer);
       finish();
@@ -224,6 +225,7 @@
     // One that only watches, as a focus trap does, is given up on after a few silent ticks.
     const patience = wait > 500 ? 0 : Math.min(Math.max(5 * wait, 200), LONGEST_TIMER);
     const { owner, job } = start({ label: "timer", signature, patience, runs: 0 });
+    if (patience === 0) job.dueAt = now() + wait;
     const latest = now() + PATIENCE;
     const run = (/** @type {unknown[]} */ ...args) => {
       const isAwaited = jobs.has(job) && now() < job.until;
@@ -337,6 +339,13 @@
     /** Repeating work of the action that was still having effects when patience ran out. */
     unfinished: () =>
       hasOutlastedPatience || [...jobs].some((job) => job.isLively) ? ["repeating work"] : [],
+    /** The action's timers that were too long to wait for, and are not mere time limits. */
+    timers() {
+      const seconds = [...jobs].map((job) => ((job.dueAt ?? 0) - now()) / 1000);
+      return seconds
+        .filter((left) => left > 0 && left < 10)
+        .map((left) => `timer in ${Math.ceil(left)} s`);
+    },
     /** The runtime asks this when the DOM has changed. */
     cause() {
       onEffect?.();

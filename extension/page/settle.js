@@ -39,7 +39,7 @@ async function settle({ limit, grace, drawn }) {
     const churns = now - lastMutationAt <= stillFor && now - lastWorkAt < LONGEST_CHURN;
     const mayYetStart = grace && !didWork && watch.mutations === 0 && now - startedAt < GRACE;
     if (!wasBusy && pending.length === 0 && !churns && !(mayYetStart && !hasVisibleChange()))
-      return textsIn(askHook("unfinished"));
+      return unawaitedWork();
 
     if (watch.baseline && watch.mutations !== noted && now - lastNotedAt > 50) {
       notePassingText();
@@ -47,6 +47,14 @@ async function settle({ limit, grace, drawn }) {
     }
     if (!drawn) await pause(10);
   }
+}
+
+/** A long timer is worth a mention when the page has nothing to show yet but that it is busy. */
+function unawaitedWork() {
+  const timers = watch.baseline ? textsIn(askHook("timers")).slice(0, 1) : [];
+  const isOutcome = (/** @type {Line} */ line) => !IN_PROGRESS.test(line.name);
+  const hasOutcome = () => hasVisibleChange() && compareWithBaseline().after.every(isOutcome);
+  return [...textsIn(askHook("unfinished")), ...(timers.length > 0 && !hasOutcome() ? timers : [])];
 }
 
 /** A tick in a box or a hover menu changes the page without a mutation. */

@@ -193,7 +193,7 @@ impl Frames {
                 frame.navigated_at = Some(Instant::now());
             }
             Event::NavigationStarted(started)
-                if !started.navigation_type.ends_with("ameDocument") =>
+                if !matches!(&*started.navigation_type, "sameDocument" | "historySameDocument") =>
             {
                 let frame = self.entry(&started.frame_id);
                 let place = Place { url: started.url.clone(), ..Place::default() };

@@ -60,7 +60,7 @@ export async function startSite() {
   return site;
 }
 
-export function deferred() {
+function deferred() {
   let resolve;
   const promise = new Promise((settle) => {
     resolve = settle;

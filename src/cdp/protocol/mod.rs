@@ -24,7 +24,8 @@ mod tests {
     /// A declared name, and the fields that we send or read under each key of its definition.
     pub type Declared = (&'static str, &'static [(&'static str, &'static [&'static str])]);
 
-    fn camel_case(field: &str) -> String {
+    /// Names are compared without their case.
+    fn unspaced(field: &str) -> String {
         field.trim_start_matches("r#").replace('_', "").to_lowercase()
     }
 
@@ -56,7 +57,7 @@ mod tests {
                 let definition = definition.unwrap_or_else(|| panic!("there is no {name}"));
                 for (part, fields) in *parts {
                     for field in *fields {
-                        let found = named(&definition[part], "name", &camel_case(field));
+                        let found = named(&definition[part], "name", &unspaced(field));
                         assert!(found.is_some(), "{name} has no {field} among its {part}");
                     }
                 }
