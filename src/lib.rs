@@ -15,6 +15,7 @@ mod fronts;
 mod home;
 mod hub;
 mod journal;
+mod json;
 mod options;
 mod platform;
 mod policy;

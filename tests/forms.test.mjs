@@ -50,14 +50,26 @@ test("fill_form sets a field of every kind, and submits", async () => {
   }));
   assertShows(
     await rig.do("fill_form", { fields, submit: true }),
-    "filled 11 fields",
-    '\nclicked @e button "Send"',
+    'filled 11 fields, then clicked @e button "Send"',
     '"Stored"',
   );
   assert.equal(
     rig.site.requests.findLast((request) => request.method === "POST").body,
     "text=a&area=x%0D%0Ay&n=42&date=2030-01-31&range=3&color=%2300ff00&pick=2&on=on&stays=on&size=l",
   );
+});
+
+test("on a long form, the outcome is shown before all the values are", async () => {
+  await rig.open(
+    `<form onsubmit="note.textContent = 'Postcode is wrong'; return false">${"<input>".repeat(40)}<button>Send</button></form><p role=alert id=note>`,
+  );
+  const fields = Array.from({ length: 40 }, (_, at) => ({
+    selector: `input:nth-child(${at + 1})`,
+    value: "x".repeat(60),
+  }));
+  const reply = await rig.do("fill_form", { fields, submit: true });
+  assert.ok(reply.length <= 2000, `${reply.length} characters`);
+  assertShows(reply, 'then clicked @e button "Send"', '+ alert "Postcode is wrong"');
 });
 
 test("fill_form waits for a field that depends on an earlier one", async () => {

@@ -146,6 +146,25 @@ for (const [transport, connect] of [
   });
 }
 
+test("cancelling stops a navigation that gets no answer, and a script that does not end", async () => {
+  await rig.open("<p>Stays");
+  for (const [path, name, args] of [
+    ["/unanswered", "navigate", { url: `${rig.site.origin}/unanswered` }],
+    ["/looping", "evaluate", { expression: "navigator.sendBeacon('/looping'); for (;;);" }],
+  ]) {
+    const [gate, abort] = [rig.site.gate(path), new AbortController()];
+    gate.reached.then(() => abort.abort());
+    await assert.rejects(rig.call(name, args, { signal: abort.signal }));
+    assert.equal(await rig.value("document.body.innerText"), "Stays");
+  }
+});
+
+test("half of an emoji in an argument is taken as a replacement character", async () => {
+  await rig.open("<input id=a>");
+  await rig.do("fill", { selector: "#a", text: "a\ud83d" });
+  assert.equal(await rig.value("a.value"), "a\ufffd");
+});
+
 test("several clients work at once, over HTTP and stdio, and outlast one that drops", async () => {
   const [first, second] = [
     await overHttp("session=test"),
@@ -158,15 +177,20 @@ test("several clients work at once, over HTTP and stdio, and outlast one that dr
   assert.equal(await rig.value("document.body.innerText"), "Shared");
 });
 
-test("each pilotfish mcp has a session of its own, whose browser ends with it", async () => {
-  const agent = await rig.home.mcp();
-  assert.equal(await agent.do("tabs_list"), "no tabs are open");
-  await agent.do("navigate", { url: rig.site.page("<p>Own") });
-  const isOwn = ({ line }) => line.includes("/sessions/mcp-");
-  assert.ok(rig.home.browserProcesses().some(isOwn));
-  await agent.client.close();
-  await until(() => !rig.home.browserProcesses().some(isOwn));
-});
+for (const [ending, end] of [
+  ["its client closes", (client) => client.close()],
+  ["it is killed", (client) => process.kill(client.transport.pid, "SIGKILL")],
+]) {
+  test(`each pilotfish mcp has a session of its own, whose browser ends when ${ending}`, async () => {
+    const agent = await rig.home.mcp();
+    assert.equal(await agent.do("tabs_list"), "no tabs are open");
+    await agent.do("navigate", { url: rig.site.page("<p>Own") });
+    const isOwn = ({ line }) => line.includes("/sessions/mcp-");
+    assert.ok(rig.home.browserProcesses().some(isOwn));
+    await end(agent.client);
+    await until(() => !rig.home.browserProcesses().some(isOwn));
+  });
+}
 
 test("the CLI takes required parameters in order and the others as flags", async () => {
   await rig.open(
@@ -272,4 +296,14 @@ test("no token, a wrong token, a foreign Host and any Origin are refused on ever
     assert.deepEqual(statuses, [401, 401, 403, 403, 403], path);
   }
   assert.equal(await rig.value("document.body.innerText"), "Guarded");
+});
+
+test("a call that is running when the hub stops is answered", async () => {
+  const agent = await overHttp("session=test");
+  await rig.open("<p>Last");
+  const gate = rig.site.gate("/stopped");
+  const interrupted = agent.fails("browser_gone", "evaluate", { expression: "fetch('/stopped')" });
+  await gate.reached;
+  await rig.home.cli("stop");
+  await interrupted;
 });

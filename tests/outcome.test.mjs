@@ -174,6 +174,41 @@ test("progress that outlasts the wait is pending, and how it ended is told later
   assert.match(await rig.do("hover", { selector: "#go" }), /^meanwhile:\n {2}[+~] "Export failed"/);
 });
 
+test("news in a line or table that also ticks is told, and the ticks are not", async () => {
+  await rig.open(`${HELPERS}<button>Look</button><p>Job: <b id=job>idle</b>, updated <span id=age>0</span><table id=hosts></table><script>
+    window.state = "up";
+    window.ticks = 0;
+    window.after = async (more) => { for (const end = ticks + more; ticks < end; ) await sleep(20) };
+    setInterval(() => { age.textContent = ++ticks; hosts.innerHTML = "<tr><td>web<td>up<td>" + ticks + "<tr><td>db<td>" + state + "<td>" + ticks }, 50);</script>`);
+  await rig.value("after(4)");
+  await rig.do("snapshot");
+  await rig.value("job.textContent = 'ERROR'; state = 'FAILED'; after(5)");
+  const reply = await rig.do("hover", { selector: "button" });
+  assertShows(reply, '"Job: ERROR, updated', 'row "db | FAILED');
+  assertLacks(reply, "web");
+});
+
+test("an alert that came and went between two calls is told", async () => {
+  await outcomeOf("", "<p role=alert id=note>");
+  await rig.value("note.textContent = 'Save failed'; await sleep(300); note.textContent = ''");
+  assertShows(
+    await rig.do("hover", { selector: "#go" }),
+    'meanwhile:\n  + alert "Save failed" (gone again)',
+  );
+});
+
+test("an answer that comes as an event stream is waited for", async () => {
+  rig.site.route("/events", (_request, response) => {
+    response.writeHead(200, { "content-type": "text/event-stream" });
+    ["One", "two", "three"].forEach((word, at) => {
+      setTimeout(() => response.write(`event: word\ndata: ${word}\n\n`), 200 * at);
+    });
+  });
+  const handler =
+    "const s = new EventSource('/events'); s.addEventListener('word', ({ data }) => { out.append(' ' + data); if (data === 'three') s.close() })";
+  assert.equal(await outcomeOf(handler), '~ "Idle One two three"');
+});
+
 test("filtering a long table shows the rows that are left", async () => {
   const table = `<table id=rows>${Array.from({ length: 600 }, (_, at) => `<tr><td>K${at}K`).join("")}</table>`;
   const reply = await outcomeOf(

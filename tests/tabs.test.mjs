@@ -21,6 +21,15 @@ test("back, forward and reload move through the history and show the page", asyn
   assertShows(await rig.do("forward"), "there is no page to go forward to");
 });
 
+test("a move within the document waits for what the page then fetches", async () => {
+  const url = rig.site.page(`<p id=out></p><script>
+    onhashchange = () => fetch("/slow?ms=200").then(() => { out.textContent = "View " + location.hash })</script>`);
+  await rig.do("navigate", { url });
+  for (const hash of ["#a", "#b"])
+    assertShows(await rig.do("navigate", { url: url + hash }), `"View ${hash}"`);
+  assertShows(await rig.do("back"), '"View #a"');
+});
+
 test("navigate gives the address after redirects", async () => {
   const end = rig.site.page("<title>End</title>");
   const hop = rig.site.page(`<script>location.replace("${end}")</script>`);
@@ -250,6 +259,20 @@ test("a batch stops at the first failure, and runs nothing if a step is malforme
     "no step was run: step 2",
   );
   assert.equal(await rig.value("n"), 1);
+});
+
+test("a batch says where each step led, and keeps to a read's budget", async () => {
+  const url = rig.site.page(`<h1>Long</h1>${"<p>Some words of a long page".repeat(900)}`);
+  const go = (url) => ({ command: "navigate", params: { url } });
+  const reply = await rig.do("batch", {
+    steps: [go(`${rig.site.origin}/none`), go(url), { command: "snapshot" }],
+  });
+  assertShows(reply, "/none (HTTP 404)");
+  assert.equal(reply.split('heading "Long"').length, 2, "the page is shown once");
+  const reads = await rig.do("batch", {
+    steps: [go(url), ...Array(60).fill({ command: "read_page" })],
+  });
+  for (const text of [reply, reads]) assert.ok(text.length <= 8000, `${text.length} characters`);
 });
 
 test("commands lists what is not a tool, and explains one", async () => {

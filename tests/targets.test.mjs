@@ -248,6 +248,15 @@ test("a row of fields keeps its refs when they are filled", async () => {
   assert.deepEqual(await clicks(), ["x"]);
 });
 
+test("a ref does not follow to a button that was rebuilt for another record", async () => {
+  const page = await open("<main><h1>Invoice 1</h1><button id=x>Delete</button></main>");
+  await rig.value(
+    "document.querySelector('main').innerHTML = '<h1>Invoice 2</h1><button id=x>Delete</button>'",
+  );
+  await rig.fails("stale_ref", "click", { selector: refOf(page, 'button "Delete"') });
+  assert.deepEqual(await clicks(), []);
+});
+
 test("a ref never follows to a lookalike that stood beside it", async () => {
   const page = await open("<button id=a>Go</button><button id=b>Go</button>");
   await rig.value("a.remove()");

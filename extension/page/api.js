@@ -6,6 +6,11 @@ function startRuntime(owner) {
   observeRoot(document);
 }
 
+/** A navigation within the document has effects to wait for, as input has. */
+function beginNavigation() {
+  askHook("begin");
+}
+
 function pageTitle() {
   return document.title;
 }
@@ -15,6 +20,7 @@ const pageApi = {
   aimAt,
   aimThroughFrame,
   beginAction,
+  beginNavigation,
   beginReading,
   boxThroughFrame,
   chooseOption,

@@ -60,6 +60,10 @@ function onMutations(records) {
   noteRhythm(records, cause);
   watch.mutatedSinceBaseline = true;
   if (cause !== "repeating") watch.mutations++;
+  if (cause === "idle" && watch.baseline && records.slice(0, 20).some(showsMessage)) {
+    // It may be gone before the next command looks.
+    nextFrame().then(notePassingText);
+  }
   for (const record of records) {
     for (const node of record.addedNodes) {
       refCountAtArrival.set(node, refEntries.length);
@@ -72,6 +76,16 @@ function onMutations(records) {
         passwordFields.add(record.target);
     }
   }
+}
+
+/** @param {MutationRecord} record */
+function showsMessage(record) {
+  const css = "[role=alert],[role=status],[aria-live],[class*=toast],[class*=snackbar]";
+  const added = [...record.addedNodes].filter((node) => node instanceof Element);
+  const holder = record.type === "attributes" ? null : mutatedElement(record);
+  const isMessage =
+    holder?.closest(css) || added.some((node) => node.matches(css) || node.querySelector(css));
+  return Boolean(isMessage) && !isTicking(holder);
 }
 
 /** @param {Node} node */
@@ -107,6 +121,7 @@ function resetBaseline(region = captureRegion()) {
   watch.baseline = region;
   watch.changed.clear();
   watch.passing.clear();
+  linesWithNews.clear();
   watch.title = document.title;
   watch.mutatedSinceBaseline = false;
 }
@@ -119,21 +134,26 @@ function compareWithBaseline() {
   const baseline = watch.baseline ?? { lines: [], complete: true, narrowed: new Map() };
   const now = revisitRegion(baseline, watch.changed);
   const identify = (/** @type {Line} */ line) => `${keyOf(line)} ${wordingOf(line)}`;
-  const isNews = (/** @type {Line} */ line) => !isTicking(line.element);
-  // A line that was held back while it ticked has not been seen as it now is.
-  const old = baseline.lines.filter((line) => isNews(line) && !watch.withheld.has(line.element));
-  const current = now.lines.filter(isNews);
-  const [oldIds, currentIds] = [old.map(identify), current.map(identify)];
+  // A line that was held back while it ticked has not been seen as it came to rest.
+  const old = baseline.lines.filter((line) => !hasComeToRest(line.element));
+  const [oldIds, currentIds] = [old.map(identify), now.lines.map(identify)];
   const kept = unmovedIn(oldIds, currentIds);
 
   const cutShort = !now.complete && baseline.complete;
   const isReallyGone = (/** @type {Line} */ line) => !cutShort || !line.element.isConnected;
-  return {
-    baseline,
-    now,
-    before: old.filter((line, at) => !kept.has(oldIds[at]) && isReallyGone(line)),
-    after: current.filter((_, at) => !kept.has(currentIds[at])),
-  };
+  const before = old.filter((line, at) => !kept.has(oldIds[at]) && isReallyGone(line));
+  const after = now.lines.filter((_, at) => !kept.has(currentIds[at]));
+  return { baseline, now, ...withoutTicks(before, after) };
+}
+
+/** @param {Element} element */
+function hasComeToRest(element) {
+  return (
+    watch.withheld.has(element) &&
+    element.isConnected &&
+    !isTicking(element) &&
+    !linesWithNews.has(element)
+  );
 }
 
 /**
@@ -161,7 +181,7 @@ function notePassingText() {
 
 /** Reports the changes, and makes the page as it is now the baseline. */
 function takeChanges() {
-  const { baseline, now, before, after } = compareWithBaseline();
+  const { baseline, now, before, after, withheld } = compareWithBaseline();
   const positions = new Map(now.lines.map((line, position) => [line, position]));
   const present = new Set(now.lines.flatMap((line) => [keyOf(line), line.name]));
   const passed = [...watch.passing].filter(
@@ -179,7 +199,9 @@ function takeChanges() {
       name: clip(document.title, LONGEST_NAME),
     });
   }
-  watch.withheld = new Set(now.lines.map((line) => line.element).filter(isTicking));
+  watch.withheld = new Set(
+    [...withheld, ...watch.withheld].filter((element) => element.isConnected && isTicking(element)),
+  );
   if (baseline.narrowed.size === 0 && now.complete && now.lines.length < SMALL_PAGE_ELEMENTS) {
     resetBaseline({ ...now, narrowed: baseline.narrowed });
   } else resetBaseline();
@@ -208,7 +230,7 @@ function publishChange(line, isPresent) {
 
 /** What the page did on its own since the last reply. */
 function lateChanges() {
-  const hasStoppedTicking = [...watch.withheld].some((element) => !isTicking(element));
+  const hasStoppedTicking = [...watch.withheld].some(hasComeToRest);
   return watch.baseline && (watch.mutatedSinceBaseline || hasStoppedTicking) ? takeChanges() : null;
 }
 

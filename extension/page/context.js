@@ -94,3 +94,14 @@ function leadOf(context) {
 function wordsFor(context) {
   return clip(collapse(context.slice(0, 3).join(" ")), 60) || undefined;
 }
+
+/** @param {Element} element */
+function headingOver(element) {
+  for (const step of lineageOf(element).slice(0, 6)) {
+    let sibling = step.previousElementSibling;
+    for (let left = 20; sibling && left > 0; left--, sibling = sibling.previousElementSibling) {
+      if (sibling.matches(HEADING_CSS)) return collapse(sibling.textContent);
+    }
+  }
+  return "";
+}

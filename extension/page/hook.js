@@ -144,6 +144,17 @@
   }
 
   /**
+   * Waits on for work that is still having effects.
+   * @param {Job} job
+   * @param {number} patience
+   * @param {number} latest
+   */
+  function prolong(job, patience, latest) {
+    job.until = Math.min(now() + patience, latest);
+    job.isLively = job.until === latest;
+  }
+
+  /**
    * @param {any} holder
    * @param {string} name
    * @param {(call: (args?: any[]) => any, args: any[], self: any) => any} around
@@ -231,9 +242,7 @@
       const isAwaited = jobs.has(job) && now() < job.until;
       enter(isAwaited ? owner : REPEATING);
       onEffect = () => {
-        if (!isAwaited) return;
-        job.until = Math.min(now() + patience, latest);
-        job.isLively = job.until === latest;
+        if (isAwaited) prolong(job, patience, latest);
       };
       return apply(callback, window, args);
     };
@@ -313,12 +322,36 @@
     });
   }
 
+  /** @type {Map<Job, number>} Event streams that the action opened, and until when each may be waited for. */
+  const streams = new Map();
+  window.EventSource = new Proxy(EventSource, {
+    construct(original, args, subclass) {
+      const source = Reflect.construct(original, args, subclass);
+      const { job, finish } = start({
+        label: "stream",
+        signature: String(args[0]),
+        patience: action > 1 ? 1000 : 100,
+      });
+      if (jobs.has(job) && action > 1) streams.set(job, now() + PATIENCE);
+      apply(listen, source, ["error", finish, { capture: true, once: true }]);
+      streamEnds.set(source, finish);
+      return source;
+    },
+  });
+  /** @type {WeakMap<EventSource, () => void>} */
+  const streamEnds = new WeakMap();
+  wrap(EventSource.prototype, "close", (call, _args, source) => {
+    call();
+    streamEnds.get(source)?.();
+  });
+
   /** @param {boolean} isActing */
   function turn(isActing) {
     acting = isActing;
     hasOutlastedPatience = false;
     jobs.clear();
     timerJobs.clear();
+    streams.clear();
     finished.clear();
   }
 
@@ -349,6 +382,8 @@
     /** The runtime asks this when the DOM has changed. */
     cause() {
       onEffect?.();
+      // A stream's events may have any name, so it is known by its effects.
+      if (cause === UNKNOWN) for (const [job, latest] of streams) prolong(job, 1000, latest);
       if (isHandlingInput() || (acting && cause === action)) return "action";
       if (cause === REPEATING) return "repeating";
       // A framework renders in a task of its own, so during an action this may be its doing.

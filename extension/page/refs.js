@@ -5,6 +5,7 @@
  * @property {string} role
  * @property {string} name
  * @property {string[]} context the texts of its row, card or dialog
+ * @property {string} heading for a button in no row: the heading that it stands under
  * @property {number} [rows] how many rows its list had
  *
  * @typedef {Identity & {element: WeakRef<Element>}} RefEntry
@@ -46,7 +47,8 @@ function identityOf(element) {
   const role = roleOf(element);
   const name = identifyingNameOf(element, role);
   const { holder, texts } = contextOf(element, name);
-  return { role, name, context: texts, rows: holder?.parentElement?.childElementCount };
+  const heading = role === "button" && !holder ? headingOver(element) : "";
+  return { role, name, context: texts, heading, rows: holder?.parentElement?.childElementCount };
 }
 
 /**
@@ -93,7 +95,12 @@ function followRef(id) {
   const twins = [...queryDeep(CONTROL_ROLES.has(entry.role) ? CONTROL_CSS : "*")].filter(
     (other) => hasIdentity(other, entry) && isShown(other),
   );
-  if (twins.length !== 1 || stoodBeside(twins[0], id)) {
+  // A button that was rebuilt under another heading belongs to another view.
+  if (
+    twins.length !== 1 ||
+    stoodBeside(twins[0], id) ||
+    identityOf(twins[0]).heading !== entry.heading
+  ) {
     return { was: entry, now: twins, removed: true };
   }
   entry.element = new WeakRef(twins[0]);

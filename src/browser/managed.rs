@@ -122,7 +122,7 @@ impl Targets {
 #[async_trait]
 impl Browser for Managed {
     fn is_alive(&self) -> bool {
-        self.session.is_connected()
+        self.session.ending().is_none()
     }
 
     fn front_tab(&self) -> Option<TabId> {

@@ -8,11 +8,11 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use tokio::sync::{mpsc, oneshot};
 
-use super::{
-    parse_json,
-    protocol::{Event, Method},
+use super::protocol::{Event, Method};
+use crate::{
+    error::{Code, Error, Result},
+    json::parse_json,
 };
-use crate::error::{Code, Error, Result};
 
 /// Moves whole JSON messages and knows nothing else. The stream ends when the link does.
 pub struct Transport {
@@ -35,7 +35,8 @@ struct Routes {
     last_id: u64,
     calls: HashMap<u64, (SessionId, oneshot::Sender<Answer>)>,
     listeners: HashMap<SessionId, Listener>,
-    closed: bool,
+    /// Why the connection is over.
+    ending: Option<Error>,
 }
 
 #[derive(Serialize)]
@@ -81,8 +82,7 @@ impl Session {
             while let Some(message) = incoming.next().await {
                 reader.receive(&String::from_utf8_lossy(&message));
             }
-            reader.routes.lock().closed = true;
-            reader.end_sessions(|_| true, &browser_gone());
+            reader.end(browser_gone());
         });
         Self { connection, id: None }
     }
@@ -92,8 +92,13 @@ impl Session {
         Self { connection: Arc::clone(&self.connection), id: Some(id.into()) }
     }
 
-    pub fn is_connected(&self) -> bool {
-        !self.connection.routes.lock().closed
+    pub fn ending(&self) -> Option<Error> {
+        self.connection.routes.lock().ending.clone()
+    }
+
+    /// Fails every call, running or later, with this reason. The first reason stands.
+    pub fn end(&self, reason: Error) {
+        self.connection.end(reason);
     }
 
     /// The listener runs before any later reply is delivered, so what it records is never
@@ -124,10 +129,13 @@ impl Session {
         routes.last_id += 1;
         let id = routes.last_id;
         let message = Outgoing { id, method: M::NAME, params, session_id: &self.id };
-        let sent = serde_json::to_vec(&message)
-            .is_ok_and(|message| self.connection.outgoing.send(message).is_ok());
-        if sent && !routes.closed {
-            routes.calls.insert(id, (self.id.clone(), sender));
+        let sent = routes.ending.is_none()
+            && serde_json::to_vec(&message)
+                .is_ok_and(|message| self.connection.outgoing.send(message).is_ok());
+        match &routes.ending {
+            Some(reason) => _ = sender.send(Err(reason.clone())),
+            None if sent => _ = routes.calls.insert(id, (self.id.clone(), sender)),
+            None => {}
         }
         answer
     }
@@ -168,6 +176,11 @@ impl Connection {
         if let Some(listener) = listener {
             listener(event);
         }
+    }
+
+    fn end(&self, reason: Error) {
+        let reason = self.routes.lock().ending.get_or_insert(reason).clone();
+        self.end_sessions(|_| true, &reason);
     }
 
     fn end_sessions(&self, is_ended: impl Fn(&SessionId) -> bool, error: &Error) {

@@ -17,7 +17,7 @@ use tokio::{
 };
 
 use super::{
-    Session, pipe,
+    Session, browser_gone, pipe,
     protocol::{CloseBrowser, GetVersion},
 };
 use crate::{
@@ -122,6 +122,8 @@ impl Process {
     /// A signal would lose the cookies that were set last.
     pub async fn close(&mut self) {
         self.session.tell(CloseBrowser {});
+        // Its tabs close first, which is not why a running command ends.
+        self.session.end(browser_gone());
         if timeout(TIME_TO_CLOSE, self.child.wait()).await.is_err() {
             platform::kill_tree(&mut self.child);
             let _ = self.child.wait().await;

@@ -1,7 +1,6 @@
 //! The DevTools protocol: a connection over any transport, typed messages, and launching.
 
 mod connection;
-mod json;
 #[cfg(feature = "launcher")]
 pub mod launch;
 #[cfg(feature = "launcher")]
@@ -9,4 +8,3 @@ mod pipe;
 pub mod protocol;
 
 pub use connection::{Session, Transport, browser_gone};
-pub use json::parse_json;

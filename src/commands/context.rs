@@ -44,6 +44,8 @@ pub struct Gathered {
     pub shots: Vec<Shot>,
     /// Whether the handler's text is a read, which has a budget of its own.
     pub has_read: bool,
+    /// Whether that read shows the whole page, so that no first view need follow.
+    pub has_shown_page: bool,
 }
 
 pub struct Context {
@@ -59,6 +61,9 @@ impl Gathered {
     /// Adds what a later step gathered.
     pub fn append(&mut self, mut step: Self) {
         self.report.append(step.report);
+        if step.has_shown_page {
+            self.report.view = None;
+        }
         self.has_acted |= step.has_acted;
         self.has_read |= step.has_read;
         self.tab = step.tab.or(self.tab.take());

@@ -99,10 +99,10 @@ impl Command for FillForm {
             Some(last) => submit(page, last, false).await?,
             None => String::new(),
         };
+        let then = if self.submit { ", then " } else { "" };
         Outcome::done(lines([
-            format!("filled {}", count(filled.len(), "field")),
+            format!("filled {}{then}{submitted}", count(filled.len(), "field")),
             list(&filled),
-            submitted,
         ]))
     }
 }

@@ -67,6 +67,7 @@ impl Command for Snapshot {
                 cursors.show(Reading::begin(&page.tab, scope, room, false).await?, room).await?;
             if is_whole_page {
                 page.mark_seen().await;
+                cx.gathered.lock().has_shown_page = true;
             }
             (lines([heading, part.text]), part.cursor)
         };

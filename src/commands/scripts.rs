@@ -5,6 +5,7 @@ use serde_json::Value;
 use super::prelude::*;
 use crate::{
     engine::World,
+    options::Toolset,
     report::{ConsoleEntry, text::length},
 };
 
@@ -56,7 +57,8 @@ impl Command for Evaluate {
 }
 
 fn returned(cx: &Context, result: Value) -> Result<Outcome<Returned>> {
-    let budget = cx.read_budget(None);
+    // FoxxyCode's tools cannot follow a cursor.
+    let budget = cx.read_budget((cx.caller.tools == Toolset::Foxxycode).then_some(100_000));
     let json = one_line(&result.to_string());
     let text = match length(&json) + 10 <= budget {
         true => format!("result: {json}"),

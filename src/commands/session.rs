@@ -3,7 +3,13 @@
 use serde_json::{Map, Value};
 
 use super::{Caller, Effect, lookup, manual, prelude::*, toolsets};
-use crate::hub::dispatch;
+use crate::{
+    hub::dispatch,
+    report::{ACTION_BUDGET, READ_BUDGET, text::length},
+};
+
+/// A read's budget, less room for the report.
+const READS_BUDGET: usize = READ_BUDGET - ACTION_BUDGET;
 
 pub fn commands() -> Vec<Entry> {
     vec![entry::<Batch>(), entry::<Commands>(), entry::<Close>()]
@@ -77,14 +83,20 @@ impl Command for Batch {
             .iter()
             .filter(|entry| matches!(entry.spec.effect, Effect::Reads | Effect::Scripts))
             .count();
-        let caller = Caller {
-            read_budget: (cx.caller.read_budget / reads.max(1)).max(200),
-            ..cx.caller.clone()
-        };
+        let caller =
+            Caller { read_budget: (READS_BUDGET / reads.max(1)).max(200), ..cx.caller.clone() };
 
         let (mut texts, mut results, mut error) = (Vec::new(), Vec::new(), None);
         for ((step, entry), number) in self.steps.iter().zip(entries).zip(1..) {
-            let (outcome, gathered) = dispatch::run_step(&caller, entry, step.params()).await;
+            let (mut outcome, mut gathered) =
+                dispatch::run_step(&caller, entry, step.params()).await;
+            // Each step says where it led, since the report knows only the last page.
+            if let Some(place) =
+                gathered.report.moved_to.take().filter(|place| place.failure.is_none())
+            {
+                outcome.text = lines([outcome.text, place.line()]);
+                gathered.report.stated_change = true;
+            }
             cx.gathered.lock().append(gathered);
             results.push(StepResult {
                 command: entry.full_name(),
@@ -106,7 +118,13 @@ impl Command for Batch {
                 break;
             }
         }
-        Ok(Outcome { text: lines(texts), data: Steps { steps: results }, error })
+        let mut text = lines(texts);
+        let budget = READ_BUDGET - ACTION_BUDGET / 2;
+        let asked_for_more = self.steps.iter().any(|step| step.params().get("maxChars").is_some());
+        if cx.gathered.lock().has_read && length(&text) > budget && !asked_for_more {
+            text = cx.session().cursors.show_text(&text, budget).text;
+        }
+        Ok(Outcome { text, data: Steps { steps: results }, error })
     }
 }
 

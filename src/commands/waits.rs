@@ -161,20 +161,13 @@ struct Wait {
     ms: Option<i32>,
     timeout_ms: Option<i32>,
     timeout: Option<i32>,
-    r#type: Option<WaitType>,
+    /// selector, navigation or network_idle; anything else sleeps
+    #[schemars(length(min = 1))]
+    r#type: Option<String>,
     #[schemars(length(min = 1))]
     selector: Option<String>,
     #[serde(default)]
     visible: bool,
-}
-
-#[derive(Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-enum WaitType {
-    Selector,
-    Navigation,
-    NetworkIdle,
-    Timeout,
 }
 
 impl Wait {
@@ -193,24 +186,24 @@ impl Command for Wait {
 
     async fn run(self, cx: &Context) -> Result<Outcome<Value>> {
         let timeout = self.duration();
-        match (self.r#type, self.selector) {
-            (Some(WaitType::Selector) | None, Some(selector)) => {
+        match (self.r#type.as_deref(), self.selector) {
+            (Some("selector") | None, Some(selector)) => {
                 WaitFor { selector, timeout, visible: self.visible }
                     .run(cx)
                     .await
                     .map(Outcome::into_json)
             }
-            (Some(WaitType::Selector), None) => {
+            (Some("selector"), None) => {
                 Err(Error::new(Code::BadArgument, "selector is required for type=selector"))
             }
-            (Some(WaitType::Navigation), _) => {
+            (Some("navigation"), _) => {
                 WaitForNavigation { timeout }.run(cx).await.map(Outcome::into_json)
             }
-            (Some(WaitType::NetworkIdle), _) => WaitForNetworkIdle { timeout, idle_time: None }
+            (Some("network_idle"), _) => WaitForNetworkIdle { timeout, idle_time: None }
                 .run(cx)
                 .await
                 .map(Outcome::into_json),
-            (Some(WaitType::Timeout) | None, _) => {
+            _ => {
                 let waited =
                     cx.page().await?.sleep(milliseconds(timeout.unwrap_or(0))).await.as_millis()
                         as u64;

@@ -2,6 +2,9 @@
 
 use std::time::Duration;
 
+use serde_json::json;
+use tokio::time::timeout;
+
 use super::{Page, page::Settling, state::TabState};
 use crate::{
     cdp::protocol::{GetHistory, Method, Navigate, NavigateToEntry, Reload},
@@ -11,6 +14,7 @@ use crate::{
 
 /// A tab that a script opens blank, to write into, never gets a document.
 const LONGEST_BLANK: Duration = Duration::from_millis(300);
+const TIME_TO_BEGIN: Duration = Duration::from_secs(1);
 
 impl Page {
     /// Loads a URL. Returns whether it turned out to be a download.
@@ -74,7 +78,9 @@ impl Page {
 
     /// Returns `None` if a dialog holds the browser's answer up.
     async fn start<M: Method>(&self, method: M, settling: Settling) -> Result<Option<M::Reply>> {
-        // Leaving is the way out of a crashed page, and needs nothing from the old one.
+        // Leaving is the way out of a hung or crashed page, so the old one need not answer.
+        let begun = async { self.main().await?.run("beginNavigation", json!([])).await };
+        let _ = timeout(TIME_TO_BEGIN, self.if_responsive(begun)).await;
         self.tab.state.send_modify(|state| state.crashed = false);
         self.tab.check_unblocked()?;
         self.start_watching(settling, Changes::default());

@@ -16,8 +16,9 @@ use super::{
     tab::page_changed,
 };
 use crate::{
-    cdp::{self, protocol::*},
+    cdp::protocol::*,
     error::{Code, Error, Result},
+    json::parse_json,
 };
 
 /// A hung advertisement must not hold up the page around it.
@@ -215,7 +216,7 @@ impl Runtime {
             return Err(fault(exception.message()));
         }
         let text = called.result.value.as_str().unwrap_or_default();
-        cdp::parse_json(text).map_err(|cause| fault(cause.to_string()))
+        parse_json(text).map_err(|cause| fault(cause.to_string()))
     }
 
     /// Also tells this runtime which of its elements holds which frame.

@@ -14,8 +14,9 @@ use super::{
     tab::page_changed,
 };
 use crate::{
-    cdp::{self, protocol::*},
+    cdp::protocol::*,
     error::{Code, Error, Result},
+    json::parse_json,
     report::text::{clip, quote},
 };
 
@@ -70,7 +71,7 @@ impl Page {
         self.tab.session.tell(ReleaseObject { object_id });
         let Called { result, exception_details } = called?;
         let json = returned(result, exception_details)?.value;
-        cdp::parse_json(json.as_str().unwrap_or("null")).map_err(|cause| {
+        parse_json(json.as_str().unwrap_or("null")).map_err(|cause| {
             Error::new(Code::ScriptError, format!("the result cannot be read as JSON: {cause}"))
                 .next_step("Return a simpler value.")
         })

@@ -190,8 +190,8 @@ impl Tab {
 
     pub fn check_unblocked(&self) -> Result<()> {
         let state = self.state.borrow();
-        if !self.session.is_connected() {
-            Err(cdp::browser_gone())
+        if let Some(reason) = self.session.ending() {
+            Err(reason)
         } else if state.closed {
             Err(Error::new(Code::TabClosed, format!("tab {} has closed", self.id))
                 .next_step("browser_tabs_list shows the open tabs."))

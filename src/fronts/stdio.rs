@@ -1,19 +1,22 @@
 //! `pilotfish mcp`: the MCP server on standard input and output, as a client of the hub.
 
-use std::sync::{
-    Arc,
-    atomic::{AtomicBool, Ordering},
-};
+use std::sync::Arc;
 
+use parking_lot::Mutex;
 use rmcp::{RoleServer, ServiceExt, service::RequestContext};
 use serde_json::Value;
-use tokio::sync::OnceCell;
+use tokio::{
+    io::{AsyncBufReadExt, AsyncRead, AsyncWriteExt, BufReader},
+    sync::OnceCell,
+    task::JoinHandle,
+};
 
 use super::mcp::{Backend, McpServer};
 use crate::{
     config::Config,
     home::SessionName,
-    hub::{Call, Reply, client::Client, daemon::Address},
+    hub::{Call, Reply, client::Client},
+    json,
     options::{Options, Toolset},
     platform,
 };
@@ -24,10 +27,20 @@ struct HubClient {
     flags: Options,
     options: Options,
     stored_flags: OnceCell<()>,
-    is_used: AtomicBool,
+    is_own_session: bool,
+    /// Held from the first call in a session of our own.
+    lease: Mutex<Option<JoinHandle<()>>>,
 }
 
 impl HubClient {
+    fn keep_lease(&self) {
+        let mut lease = self.lease.lock();
+        if self.is_own_session && lease.as_ref().is_none_or(JoinHandle::is_finished) {
+            let (client, session) = (self.client.clone(), self.session.clone());
+            *lease = Some(tokio::spawn(async move { client.lease(&session).await }));
+        }
+    }
+
     async fn send(&self, command: String, arguments: Value) -> Reply {
         let call =
             Call { session: self.session.clone(), command, arguments, options: self.options };
@@ -48,7 +61,7 @@ impl Backend for HubClient {
         command: String,
         arguments: Value,
     ) -> Reply {
-        self.is_used.store(true, Ordering::Relaxed);
+        self.keep_lease();
         match self
             .stored_flags
             .get_or_try_init(|| self.client.store_options(&self.session, self.flags))
@@ -62,21 +75,21 @@ impl Backend for HubClient {
 
 /// Serves until the client goes. A session that nobody named then has its browser closed.
 pub async fn serve(client: Client, named: Option<SessionName>, flags: Options, options: Options) {
-    let is_own_session = named.is_none();
     let backend = Arc::new(HubClient {
         client: client.clone(),
+        is_own_session: named.is_none(),
         session: named.unwrap_or_else(|| SessionName::unique("mcp")),
         flags,
         options,
         stored_flags: OnceCell::new(),
-        is_used: AtomicBool::new(false),
+        lease: Mutex::default(),
     });
     let starter = client.clone();
     // Any fault is met again by the first call, whose reply can tell of it.
     tokio::spawn(async move { starter.ensure_hub().await });
 
     let served = async {
-        match McpServer(Arc::clone(&backend)).serve(rmcp::transport::stdio()).await {
+        match McpServer(Arc::clone(&backend)).serve((mended_input(), tokio::io::stdout())).await {
             Ok(server) => _ = server.waiting().await,
             Err(cause) => eprintln!("pilotfish mcp: no MCP client on standard input: {cause}"),
         }
@@ -85,8 +98,23 @@ pub async fn serve(client: Client, named: Option<SessionName>, flags: Options, o
         () = served => {}
         () = platform::termination() => {}
     }
-    let has_hub = Address::find(&client.home).is_ok_and(|address| address.is_some());
-    if is_own_session && has_hub && backend.is_used.load(Ordering::Relaxed) {
+    // The lease would see to this too, but only after our caller has seen us end.
+    if backend.lease.lock().as_ref().is_some_and(|lease| !lease.is_finished()) {
         backend.send("close".into(), Value::Null).await;
     }
+}
+
+/// Standard input, less lone surrogates. A client that cuts an emoji in half sends one, and a
+/// request that cannot be parsed would never be answered.
+fn mended_input() -> impl AsyncRead {
+    let (mended, mut writer) = tokio::io::duplex(64 * 1024);
+    tokio::spawn(async move {
+        let mut lines = BufReader::new(tokio::io::stdin()).split(b'\n');
+        while let Some(line) = lines.next_segment().await? {
+            let line = json::without_lone_surrogates(&String::from_utf8_lossy(&line)) + "\n";
+            writer.write_all(line.as_bytes()).await?;
+        }
+        std::io::Result::Ok(())
+    });
+    mended
 }

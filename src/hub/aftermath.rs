@@ -60,10 +60,10 @@ fn load_failure(place: &Place) -> Option<Error> {
         (failure, _) => failure.clone(),
     };
     let cause = format!("{} did not load: {reason}", one_line(&clip(&place.url, 300)));
-    Some(
-        Error::new(Code::NavigationFailed, cause)
-            .next_step("Check the address, and that its server is running."),
-    )
+    Some(Error::new(Code::NavigationFailed, cause).next_step(match &*reason {
+        "net::ERR_CACHE_MISS" => "It was the answer to a form; reloading sends that form again.",
+        _ => "Check the address, and that its server is running.",
+    }))
 }
 
 /// Names the new tabs. The last that this action opened becomes the one that the reply shows.

@@ -72,6 +72,19 @@ impl Client {
         }
     }
 
+    /// Has the hub close a session's browser when this process goes. Returns if the hub goes first.
+    pub async fn lease(&self, session: &SessionName) {
+        if let Ok(address) = self.ensure_hub().await {
+            let _ = exchange(
+                &address,
+                Method::POST,
+                &format!("/v1/sessions/{session}/lease"),
+                &Value::Null,
+            )
+            .await;
+        }
+    }
+
     /// Ends the hub and waits until it has gone. Returns whether one was running.
     pub async fn stop(&self) -> Result<bool> {
         let Some(address) = Address::find(&self.home)? else { return Ok(false) };

@@ -1,6 +1,6 @@
 //! The one path of every command, from any front or batch: record, check, run, report.
 
-use std::time::Duration;
+use std::{sync::Arc, time::Duration};
 
 use serde_json::{Map, Value};
 use tokio::time::{Instant, timeout_at};
@@ -76,7 +76,8 @@ async fn run(caller: &Caller, entry: &Entry, arguments: Value) -> (Outcome<Value
     let deadline = Instant::now() + time_limit;
     let give_up_at = deadline - (time_limit / 4).min(Duration::from_secs(2));
     let limits = Limits { give_up_at, patience: prepared.patience() };
-    let cx = Context::new(caller.clone(), entry.spec, prepared.tab_id, limits);
+    let cx = Arc::new(Context::new(caller.clone(), entry.spec, prepared.tab_id, limits));
+    let mut cancellation = FreesTab(Some(Arc::clone(&cx)));
     cx.gathered.lock().report.notices = notices;
 
     let work = async {
@@ -88,7 +89,24 @@ async fn run(caller: &Caller, entry: &Entry, arguments: Value) -> (Outcome<Value
         Ok(outcome) => outcome,
         Err(_) => overdue(&cx, time_limit).await.into(),
     };
-    (outcome, cx.gathered.into_inner())
+    cancellation.0 = None;
+    let gathered = std::mem::take(&mut *cx.gathered.lock());
+    (outcome, gathered)
+}
+
+/// When a command is cancelled, stops the load or script that it left holding its tab.
+struct FreesTab(Option<Arc<Context>>);
+
+impl Drop for FreesTab {
+    fn drop(&mut self) {
+        let Some(cx) = self.0.take() else { return };
+        // The context keeps the tab's turn, so this cannot stop the next command's work.
+        tokio::spawn(async move {
+            if let Some(page) = cx.page_in_use() {
+                page.tab.unstick().await;
+            }
+        });
+    }
 }
 
 /// Checks a call, and starts the browser if it needs one. Returns it with any notices.

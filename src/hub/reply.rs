@@ -13,7 +13,7 @@ use crate::{
     error::{Code, Error, Result},
     options::Toolset,
     report::{
-        ACTION_BUDGET, NEW_PAGE_BUDGET, View,
+        ACTION_BUDGET, NEW_PAGE_BUDGET, READ_BUDGET, View,
         paging::lines_within,
         text::{clip, length, lines, quote},
     },
@@ -22,6 +22,7 @@ use crate::{
 const TIME_FOR_A_VIEW: Duration = Duration::from_secs(5);
 /// The lines after the changes may take this much of an action's budget.
 const TRAILING_BUDGET: usize = 900;
+const LEAST_REPORT: usize = 1000;
 const LONGEST_ERROR: usize = 1200;
 
 /// What every front gives its caller.
@@ -144,17 +145,24 @@ async fn text_of(
     let trailing =
         lines(lines_within(&trailing, TRAILING_BUDGET).0.iter().cloned().chain(screenshots));
 
-    let mut body: Vec<_> = own.lines().map(String::from).collect();
-    body.extend(report.leading_lines(refs));
-    body.extend(report.changes.lines(refs));
     let used = |parts: &[&str]| parts.iter().map(|part| length(part) + 1).sum::<usize>();
-    let room = ACTION_BUDGET.saturating_sub(used(&[&preamble, &error, &trailing]));
-    let body = session.cursors.show_lines(&body, room);
+    // Beside a read, the report has what is left of a read's budget.
+    let left = READ_BUDGET.saturating_sub(length(read)).max(LEAST_REPORT);
+    let room = ACTION_BUDGET.min(left).saturating_sub(used(&[&preamble, &error, &trailing]));
+
+    // The outcome matters more than a long account of what was done.
+    let changes = [report.leading_lines(refs), report.changes.lines(refs)].concat();
+    let reserved = length(&changes.join("\n")).min(room * 2 / 3);
+    let own: Vec<_> = own.lines().map(String::from).collect();
+    let own = session.cursors.show_lines(&own, room.saturating_sub(reserved + 1));
+    let changes = session.cursors.show_lines(&changes, room.saturating_sub(length(&own) + 1));
+    let body = lines([own, changes]);
 
     let view = match (report.view, &gathered.tab) {
         (Some(view), Some(tab)) => {
             let budget = if view == View::NewPage { NEW_PAGE_BUDGET } else { ACTION_BUDGET };
-            let room = budget.saturating_sub(used(&[&preamble, &error, &body, &trailing]));
+            let room =
+                budget.min(left).saturating_sub(used(&[&preamble, &error, &body, &trailing]));
             match timeout(TIME_FOR_A_VIEW, view_of(caller, tab, view, room)).await {
                 Ok(Ok(view)) => view,
                 _ => "not shown: the page is changing; take a snapshot".into(),

@@ -191,7 +191,7 @@ impl Report {
 }
 
 impl Place {
-    fn line(&self) -> String {
+    pub fn line(&self) -> String {
         let status = self.status.filter(|status| *status >= 400);
         let status = status.map(|status| format!(" (HTTP {status})")).unwrap_or_default();
         format!("url: {}{status}", one_line(&clip(&self.url, 300)))

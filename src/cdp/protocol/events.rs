@@ -3,7 +3,7 @@
 use serde::Deserialize;
 
 use super::types::*;
-use crate::cdp::parse_json;
+use crate::json::parse_json;
 
 macro_rules! events {
     ($($name:literal $event:ident { $($field:ident: $kind:ty),* };)*) => {

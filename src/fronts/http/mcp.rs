@@ -25,8 +25,7 @@ use crate::{
 pub fn service(daemon: &Daemon) -> StreamableHttpService<McpServer<Hub>, LocalSessionManager> {
     let config = StreamableHttpServerConfig::default()
         .enforce_origin_validation()
-        .with_max_request_body_bytes(LARGEST_BODY)
-        .with_cancellation_token(daemon.stop.child_token());
+        .with_max_request_body_bytes(LARGEST_BODY);
     let hub = Arc::clone(&daemon.hub);
     StreamableHttpService::new(move || Ok(McpServer(Arc::clone(&hub))), Arc::default(), config)
 }

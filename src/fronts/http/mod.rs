@@ -18,6 +18,7 @@ use axum::{
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Value, json};
 use tokio::{net::TcpListener, time::timeout};
+use tokio_util::sync::CancellationToken;
 
 use crate::{
     error::{Code, Error, Result},
@@ -60,6 +61,7 @@ pub async fn serve(daemon: Daemon, listener: TcpListener, ends_when_idle: bool) 
         .route("/v1/sessions", get(list_sessions))
         .route("/v1/sessions/{name}", put(store_options))
         .route("/v1/sessions/{name}/commands/{command}", post(run_command))
+        .route("/v1/sessions/{name}/lease", post(lease))
         .route("/v1/stop", post(stop))
         .route_service("/mcp", mcp::service(&daemon))
         .fallback(async || {
@@ -116,6 +118,19 @@ async fn list_sessions(State(daemon): State<Arc<Daemon>>) -> Json<Value> {
     Json(json!({ "sessions": sessions }))
 }
 
+/// Stays open, and closes the session's browser when the caller goes, however it goes.
+async fn lease(State(daemon): State<Arc<Daemon>>, Path(name): Path<String>) -> Result<StatusCode> {
+    let session = daemon.hub.session(&name.parse()?)?;
+    let caller_gone = CancellationToken::new();
+    let _present = caller_gone.clone().drop_guard();
+    tokio::spawn(async move {
+        caller_gone.cancelled().await;
+        session.close_browser().await
+    });
+    daemon.stop.cancelled().await;
+    Ok(StatusCode::NO_CONTENT)
+}
+
 async fn stop(State(daemon): State<Arc<Daemon>>) -> StatusCode {
     daemon.stop.cancel();
     StatusCode::ACCEPTED
@@ -129,7 +144,7 @@ fn parse_body<T: DeserializeOwned>(body: Result<Bytes, BytesRejection>) -> Resul
     })?;
     serde_json::from_slice(if body.is_empty() { b"null" } else { &body }).map_err(|cause| {
         Error::new(Code::BadArgument, format!("the body cannot be read: {cause}"))
-            .next_step("Send a JSON object.")
+            .next_step("Send a JSON object with the fields that this route takes.")
     })
 }
 
