@@ -30,6 +30,8 @@ pub struct Config {
     idle_seconds: Option<NonZeroU32>,
     #[serde(deserialize_with = "section")]
     pub browser: BrowserConfig,
+    #[serde(deserialize_with = "section")]
+    pub extension: ExtensionConfig,
     #[serde(deserialize_with = "section", alias = "browserExtension")]
     pub screenshot: ScreenshotConfig,
     #[serde(deserialize_with = "section")]
@@ -47,6 +49,17 @@ pub struct BrowserConfig {
     executable_path: Option<PathBuf>,
     #[serde(deserialize_with = "unquoted")]
     timeout_seconds: i32,
+}
+
+#[derive(Debug, Clone, Copy, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct ExtensionConfig {
+    #[serde(deserialize_with = "unquoted")]
+    pub debugger: bool,
+    #[serde(deserialize_with = "unquoted")]
+    pub allow_unpaired: bool,
+    #[serde(deserialize_with = "unquoted")]
+    pub detach_seconds: u32,
 }
 
 /// Wolffish's settings, under our names or its own.
@@ -125,6 +138,12 @@ impl BrowserConfig {
 impl Default for BrowserConfig {
     fn default() -> Self {
         Self { enabled: true, headless: true, executable_path: None, timeout_seconds: 0 }
+    }
+}
+
+impl Default for ExtensionConfig {
+    fn default() -> Self {
+        Self { debugger: true, allow_unpaired: false, detach_seconds: 20 }
     }
 }
 

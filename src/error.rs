@@ -31,6 +31,18 @@ pub enum Code {
     LaunchFailed,
     /// The browser ended during the command. The next command starts it again.
     BrowserGone,
+    /// No extension is connected, or not that of the session's browser. The message says why.
+    NotConnected,
+    /// No connected browser fits the choice.
+    UnknownBrowser,
+    /// Several connected browsers fit, and none was chosen.
+    AmbiguousBrowser,
+    /// The link to the extension, or its debugger, broke. The command was not sent again.
+    LinkLost,
+    /// The command needs the debugger, which is turned off or was refused.
+    DebuggerRefused,
+    /// The user stopped the session. `pilotfish resume` lets it go on.
+    Stopped,
     /// The page could not be loaded.
     NavigationFailed,
     /// Nothing matches the selector.
@@ -65,8 +77,14 @@ pub enum Code {
     DialogOpen,
     /// There is no dialog to answer.
     NoDialog,
-    /// The session has no tab with that id.
+    /// There is no tab with that id, or it is another session's.
     UnknownTab,
+    /// There is no window with that id, or it holds another session's tabs.
+    UnknownWindow,
+    /// The download did not start, or broke off.
+    DownloadFailed,
+    /// A file to upload cannot be read, is too large, or is one of Pilotfish's own.
+    BadFile,
     /// The tab closed during the command.
     TabClosed,
     /// The tab's process crashed.
@@ -126,6 +144,7 @@ impl Error {
     pub fn not(done: &str) -> impl FnOnce(Self) -> Self {
         use Code::*;
         move |error| match error.code {
+            _ if error.progress.is_some() => error,
             NotFound | Ambiguous | StaleRef | Hidden | Disabled | ReadOnly | Moving | Covered
             | Unreachable | NotAField | UnknownOption | BadValue => {
                 error.progress(format!("not {done}"))

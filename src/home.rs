@@ -1,14 +1,16 @@
 //! The home folder, and where things are in it.
 
 use std::{
-    env, fmt,
+    env, fmt, fs,
     io::{self, Write},
     path::{self, Path, PathBuf},
     str::FromStr,
 };
 
 use etcetera::BaseStrategy;
-use serde::Serialize;
+use serde::{Serialize, de::DeserializeOwned};
+use serde_json::Value;
+use tempfile::NamedTempFile;
 
 use crate::{
     error::{Code, Error, Result},
@@ -51,20 +53,61 @@ impl Home {
         self.0.join("sessions")
     }
 
+    /// The name of every session, whether it is open or not.
+    pub fn session_names(&self) -> impl Iterator<Item = SessionName> {
+        let folders = fs::read_dir(self.sessions()).into_iter().flatten().flatten();
+        folders.filter_map(|folder| folder.file_name().to_str()?.parse().ok())
+    }
+
     pub fn session(&self, name: &SessionName) -> PathBuf {
         self.sessions().join(&name.0)
     }
 }
 
 /// Replaces a file at once, so that a reader never sees half of it. Only its owner can read it.
-pub fn write_json(path: &Path, value: &impl Serialize) -> Result<()> {
+pub fn write_file(path: &Path, bytes: &[u8]) -> Result<()> {
     let write = || -> io::Result<()> {
-        let mut draft = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(path))?;
-        draft.write_all(&serde_json::to_vec(value)?)?;
-        draft.persist(path)?;
+        draft_for(path, bytes)?.persist(path)?;
         Ok(())
     };
     write().map_err(Error::storage("write", path))
+}
+
+pub fn draft_for(path: &Path, bytes: &[u8]) -> io::Result<NamedTempFile> {
+    let mut draft = NamedTempFile::new_in(path.parent().unwrap_or(path))?;
+    draft.write_all(bytes)?;
+    Ok(draft)
+}
+
+pub fn write_json(path: &Path, value: &impl Serialize) -> Result<()> {
+    write_file(path, serde_json::json!(value).to_string().as_bytes())
+}
+
+/// Reads a file of ours that must have this format version. `loss` is what deleting it costs.
+pub fn read_json<T: DeserializeOwned>(path: &Path, version: u32, loss: &str) -> Result<Option<T>> {
+    let text = match fs::read(path) {
+        Err(cause) if cause.kind() == io::ErrorKind::NotFound => return Ok(None),
+        read => read.map_err(Error::storage("read", path))?,
+    };
+    let refuse = |cause: String| {
+        Error::new(Code::Storage, format!("{}: {cause}", path.display()))
+            .next_step(format!("Upgrade Pilotfish, or delete the file; {loss}."))
+    };
+    let unreadable = |cause: serde_json::Error| refuse(cause.to_string());
+    let stored: Value = serde_json::from_slice(&text).map_err(unreadable)?;
+    if stored["version"] != version {
+        return Err(refuse(format!("it has version {}, not {version}", stored["version"])));
+    }
+    serde_json::from_value(stored).map(Some).map_err(unreadable)
+}
+
+/// 256 random bits, in hexadecimal.
+pub fn new_secret() -> Result<String> {
+    let mut bytes = [0_u8; 32];
+    getrandom::fill(&mut bytes).map_err(|cause| {
+        Error::new(Code::HubUnavailable, format!("the system gives no random numbers: {cause}"))
+    })?;
+    Ok(hex::encode(bytes))
 }
 
 /// A session's name, which is also its folder's and so cannot lead out of the home.

@@ -2,13 +2,14 @@
 //!
 //! `docs/architecture.md` is the map of the modules.
 
-// Without the launcher nothing connects to a browser, and the code behind it goes unused.
+// Without the launcher, the protocol's methods for a whole browser go unused.
 #![cfg_attr(not(feature = "launcher"), allow(dead_code, unused_imports))]
 
 mod browser;
 mod cdp;
 mod commands;
 mod config;
+mod embedded;
 mod engine;
 mod error;
 mod fronts;
@@ -20,5 +21,6 @@ mod options;
 mod platform;
 mod policy;
 mod report;
+mod wire;
 
 pub use fronts::cli::run_cli;

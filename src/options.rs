@@ -1,18 +1,56 @@
 //! The options that a caller chooses by flag, environment or `config.yaml`.
 
-use std::env;
+use std::{env, str::FromStr};
 
 use clap::ValueEnum;
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Code, Error, Result};
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize, ValueEnum)]
-#[serde(rename_all = "lowercase")]
+const BROWSER_CHOICES: &str = "managed, extension, extension:<which>";
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
 pub enum BrowserChoice {
-    /// A Chromium that Pilotfish starts, with a profile for the session
+    /// A Chromium that Pilotfish starts, with a profile for the session.
     #[default]
     Managed,
+    /// The user's own browser. The words pick one of several.
+    Extension(Option<String>),
+}
+
+impl FromStr for BrowserChoice {
+    type Err = String;
+
+    fn from_str(written: &str) -> Result<Self, String> {
+        let text = written.trim().to_lowercase();
+        match text.split_once(':').map(|(kind, which)| (kind, which.trim())) {
+            None if text == "managed" => Ok(Self::Managed),
+            None if text == "extension" => Ok(Self::Extension(None)),
+            Some(("extension", which)) if !which.is_empty() => {
+                Ok(Self::Extension(Some(which.into())))
+            }
+            _ => Err(format!("{written:.60?} is not one of: {BROWSER_CHOICES}")),
+        }
+    }
+}
+
+impl TryFrom<String> for BrowserChoice {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        text.parse()
+    }
+}
+
+impl From<BrowserChoice> for String {
+    fn from(choice: BrowserChoice) -> Self {
+        match choice {
+            BrowserChoice::Managed => "managed".into(),
+            BrowserChoice::Extension(None) => "extension".into(),
+            BrowserChoice::Extension(Some(which)) => format!("extension:{which}"),
+        }
+    }
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize, ValueEnum)]
@@ -42,10 +80,11 @@ pub enum Vision {
 }
 
 /// Options from one source. What is unset is left to the next source.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize, clap::Args)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, clap::Args)]
 #[serde(default, deny_unknown_fields)]
 pub struct Options {
-    /// Which browser the session uses (stored with the session)
+    /// managed (a Chromium that Pilotfish starts), extension (your own browser), or
+    /// extension:<which> for one of several (stored with the session)
     #[arg(long, global = true, help_heading = "Global options")]
     #[serde(skip_serializing_if = "Option::is_none")]
     pub browser: Option<BrowserChoice>,
@@ -64,34 +103,38 @@ pub struct Options {
 impl Options {
     pub fn from_environment() -> Result<Self> {
         Ok(Self {
-            browser: variable("PILOTFISH_BROWSER")?,
-            vision: variable("PILOTFISH_VISION")?,
-            tools: variable("PILOTFISH_TOOLS")?,
+            browser: variable("PILOTFISH_BROWSER", |text| text.parse().ok(), BROWSER_CHOICES)?,
+            vision: enum_variable("PILOTFISH_VISION")?,
+            tools: enum_variable("PILOTFISH_TOOLS")?,
         })
     }
 
-    pub fn or(self, fallback: Self) -> Self {
+    pub fn or(&self, fallback: &Self) -> Self {
         Self {
-            browser: self.browser.or(fallback.browser),
+            browser: self.browser.clone().or_else(|| fallback.browser.clone()),
             vision: self.vision.or(fallback.vision),
             tools: self.tools.or(fallback.tools),
         }
     }
 
     /// The part that a session remembers.
-    pub fn lasting(self) -> Self {
-        Self { tools: None, ..self }
+    pub fn lasting(&self) -> Self {
+        Self { tools: None, ..self.clone() }
     }
 }
 
-fn variable<T: ValueEnum>(name: &str) -> Result<Option<T>> {
+fn enum_variable<T: ValueEnum>(name: &str) -> Result<Option<T>> {
+    let choices = T::value_variants().iter().filter_map(T::to_possible_value);
+    let names: Vec<_> = choices.map(|choice| choice.get_name().to_owned()).collect();
+    variable(name, |text| T::from_str(text, true).ok(), &names.join(", "))
+}
+
+fn variable<T>(name: &str, parse: impl Fn(&str) -> Option<T>, choices: &str) -> Result<Option<T>> {
     let Some(value) = env::var(name).ok().filter(|value| !value.is_empty()) else {
         return Ok(None);
     };
-    T::from_str(&value, true).map(Some).map_err(|_| {
-        let choices = T::value_variants().iter().filter_map(T::to_possible_value);
-        let names: Vec<_> = choices.map(|choice| choice.get_name().to_owned()).collect();
+    parse(&value).map(Some).ok_or_else(|| {
         Error::new(Code::BadConfig, format!("{name} is {value:?}"))
-            .next_step(format!("Set it to one of: {}.", names.join(", ")))
+            .next_step(format!("Set it to one of: {choices}."))
     })
 }

@@ -52,7 +52,34 @@ function nextTask() {
 
 /** A frame that is off the screen draws nothing, so this also ends by the clock. */
 function nextFrame() {
+  // A hidden tab draws nothing either, and its clock may tick once a minute.
+  if (document.hidden) return nextTask();
   return Promise.race([waitFor((resolve) => requestAnimationFrame(resolve)), pause(60)]);
+}
+
+async function untilDrawn() {
+  await nextFrame();
+  await nextFrame();
+}
+
+/** A browser drops input until a new page has painted content, or has had this long to do so. */
+const LONGEST_PAINT_HOLD = 700;
+
+let takesInput = false;
+
+async function untilPainted() {
+  const [loading] = /** @type {PerformanceNavigationTiming[]} */ (
+    performance.getEntriesByType("navigation")
+  );
+  // A page that loaded out of sight starts to paint when it is first seen.
+  const shownAt = performance.getEntriesByType("visibility-state").at(-1)?.startTime ?? 0;
+  const giveUpAt =
+    Math.max(loading?.domInteractive || performance.now(), shownAt) + LONGEST_PAINT_HOLD;
+  while (!takesInput && runsScripts() && !document.hidden) {
+    const hasPainted = performance.getEntriesByName("first-contentful-paint").length > 0;
+    await nextFrame();
+    takesInput = hasPainted || performance.now() > giveUpAt;
+  }
 }
 
 /** @param {Animation} animation */

@@ -1,9 +1,23 @@
-// What the hub may call. Arguments and results are JSON; elements travel as ref ids.
+// What the hub and the extension's worker may call. Arguments and results are JSON; elements
+// travel as ref ids.
+
+/** A call that cannot be carried out, for a reason that its caller passes on. */
+class Refusal extends Error {
+  /**
+   * @param {string} code one of those in docs/commands.md
+   * @param {string} message
+   */
+  constructor(code, message) {
+    super(message);
+    this.code = code;
+  }
+}
 
 /** @param {number[]} owner the hub's numbers for this tab and document */
 function startRuntime(owner) {
   refOwner = owner;
   observeRoot(document);
+  if (runsScripts()) navigation.addEventListener("navigate", onNavigate);
 }
 
 /** A navigation within the document has effects to wait for, as input has. */
@@ -19,32 +33,51 @@ const pageApi = {
   adoptRoots,
   aimAt,
   aimThroughFrame,
+  announceFrame,
+  attributesOf,
   beginAction,
   beginNavigation,
   beginReading,
-  boxThroughFrame,
+  boxesThroughFrame,
+  catchFileChooser,
+  chooseFileInput,
   chooseOption,
   commitField,
   continueReading,
+  deliverFiles,
+  elementsAtPoint,
   endAction,
+  enterAsContentScript,
   expectPointer,
   fieldFor,
   findOption,
   findPopupOption,
+  focusedFrameId,
   focusedLine,
+  focusElement,
   focusField,
   formNeededFor,
+  formOf,
+  frameIdOf,
+  goThroughHistory,
+  hasFileChooser,
+  interactiveElements,
   lateChanges,
   linkFrame,
+  listenForFrames,
   matchRef,
   matchSelector,
+  pageInfo,
   pageMeasures,
   pageTitle,
   pickValue,
   planToggle,
   pointerArrived,
+  pointInFrame,
+  queryElements,
   readBack,
   readPage,
+  readStorage,
   readToggle,
   readTyped,
   revealElement,
@@ -52,21 +85,56 @@ const pageApi = {
   searchPage,
   settle,
   shownFrames,
+  stageBytes,
+  stageFile,
   startRuntime,
   submitButtonOf,
+  submitForm,
+  synthesizeKey,
+  synthesizeMouse,
+  synthesizeText,
   takeDelivery,
   unlinkedFrames,
+  untilDrawn,
+  untilPainted,
+  uploadWayOf,
+  valueOfField,
   wantsKeys,
+  writeStorage,
 };
 
+const MOST_REMEMBERED_CALLS = 8;
+
+/** @type {Map<number, Promise<string>>} */
+const recentCalls = new Map();
+
 /**
- * Answers as JSON text, which crosses the protocol faster than an object.
+ * Answers `{value}` or `{refusal}` as JSON text, which crosses the protocol faster than an object.
+ * @param {number | null} callId a call whose answer was lost comes again, and must not act twice
  * @param {keyof typeof pageApi | "possibleHosts"} method
  * @param {unknown[]} args
  */
-async function callRuntime(method, ...args) {
+function callRuntime(callId, method, ...args) {
   collectRevealed();
   // The hub needs these as nodes.
   if (method === "possibleHosts") return possibleHosts();
-  return JSON.stringify((await Reflect.apply(pageApi[method], undefined, args)) ?? null);
+  if (callId === null) return answerTo(method, args);
+  if (!recentCalls.has(callId)) recentCalls.set(callId, answerTo(method, args));
+  if (recentCalls.size > MOST_REMEMBERED_CALLS) recentCalls.delete([...recentCalls.keys()][0]);
+  return recentCalls.get(callId);
+}
+
+/**
+ * @param {keyof typeof pageApi} method
+ * @param {unknown[]} args
+ */
+async function answerTo(method, args) {
+  try {
+    return JSON.stringify({
+      value: (await Reflect.apply(pageApi[method], undefined, args)) ?? null,
+    });
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    return JSON.stringify({ refusal: { code: error.code, message: error.message } });
+  }
 }

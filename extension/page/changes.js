@@ -15,6 +15,8 @@ const watch = {
   /** @type {Set<Element>} Ticking elements whose last change no reply has told of. */
   withheld: new Set(),
   title: "",
+  /** The browser tells of a download only once it has begun, which takes it a moment. */
+  askedForDownload: false,
   lastScrollAt: Number.NEGATIVE_INFINITY,
   /** @type {Set<Element>} What the action is aimed at. */
   targets: new Set(),
@@ -101,6 +103,11 @@ function onInvalid({ target }) {
       isPassword(target) ? "Check this field." : String(target.validationMessage),
     );
   }
+}
+
+/** @param {NavigateEvent} event */
+function onNavigate({ downloadRequest }) {
+  watch.askedForDownload ||= downloadRequest !== null;
 }
 
 function onScroll() {
@@ -239,6 +246,7 @@ function beginAction() {
   const late = lateChanges();
   if (!late) resetBaseline();
   watch.mutations = 0;
+  watch.askedForDownload = false;
   watch.refusals.clear();
   watch.earlierAnimations = new Set(document.getAnimations());
   askHook("begin");
@@ -258,9 +266,15 @@ function endAction(wantsChanges) {
     watch.withheld.clear();
     resetBaseline();
   }
-  const refusals = [...watch.refusals]
+  const refusals = publishRefusals();
+  watch.refusals.clear();
+  const { askedForDownload } = watch;
+  watch.askedForDownload = false;
+  return { changes, refusals, polled, askedForDownload };
+}
+
+function publishRefusals() {
+  return [...watch.refusals]
     .slice(0, 5)
     .map(([field, message]) => ({ field: publishSummary(field), message }));
-  watch.refusals.clear();
-  return { changes, refusals, polled };
 }

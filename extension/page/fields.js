@@ -244,3 +244,35 @@ function focusedLine() {
     ? publishSummary(focused)
     : null;
 }
+
+/**
+ * Focuses an element, or the control of a label.
+ * @param {number} id
+ */
+function focusElement(id) {
+  const named = elementOf(id);
+  const element = named instanceof HTMLLabelElement ? (named.control ?? named) : named;
+  if (isDisabled(element)) throw new Refusal("disabled", "the element is disabled");
+  element.scrollIntoView({ block: "nearest", behavior: "instant" });
+  moveFocusTo(element);
+  if (!encloses(element, focusedElement()))
+    throw new Refusal("not_delivered", "the element does not take the focus");
+}
+
+/** @param {Element} element */
+function moveFocusTo(element) {
+  const before = focusedElement();
+  if (element instanceof HTMLElement || element instanceof SVGElement)
+    element.focus({ preventScroll: true });
+  const after = focusedElement();
+  // The browser tells only a page that has the focus itself.
+  if (document.hasFocus() || after === before) return;
+  for (const [target, type] of /** @type {const} */ ([
+    [before, "blur"],
+    [before, "focusout"],
+    [after, "focus"],
+    [after, "focusin"],
+  ])) {
+    target?.dispatchEvent(new FocusEvent(type, { bubbles: /in|out/.test(type), composed: true }));
+  }
+}

@@ -99,18 +99,56 @@ async function aimThroughFrame(frameId, inner) {
 }
 
 /**
- * The bounding box, in this viewport, of a box in a child frame.
+ * The bounding boxes, in this viewport, of boxes in a child frame.
  * @param {string} frameId
- * @param {{x: number, y: number, width: number, height: number}} box
+ * @param {Box[]} boxes
+ * @returns {Box[]}
  */
-function boxThroughFrame(frameId, { x, y, width, height }) {
+function boxesThroughFrame(frameId, boxes) {
   const frame = frameElements.get(frameId);
-  if (!frame) return { x, y, width, height };
-  const [p1, p2, p3, p4] = [
-    { x, y },
-    { x: x + width, y },
-    { x: x + width, y: y + height },
-    { x, y: y + height },
-  ].map((corner) => pointOutside(frame, corner));
-  return DOMQuad.fromQuad({ p1, p2, p3, p4 }).getBounds().toJSON();
+  if (!frame) return boxes;
+  return boxes.map(({ x, y, width, height }) => {
+    const [p1, p2, p3, p4] = [
+      { x, y },
+      { x: x + width, y },
+      { x: x + width, y: y + height },
+      { x, y: y + height },
+    ].map((corner) => pointOutside(frame, corner));
+    return plainBox(DOMQuad.fromQuad({ p1, p2, p3, p4 }).getBounds());
+  });
+}
+
+/**
+ * The child frame at a point, and the point in that frame's viewport.
+ * @param {Point} point
+ */
+function pointInFrame(point) {
+  const frame = elementAt(point);
+  const frameId = frame && frameIds.get(frame);
+  if (!frame || !frameId) return null;
+  const [origin, right, down] = [
+    { x: 0, y: 0 },
+    { x: 1, y: 0 },
+    { x: 0, y: 1 },
+  ].map((inner) => pointOutside(frame, inner));
+  const outward = new DOMMatrix([
+    right.x - origin.x,
+    right.y - origin.y,
+    down.x - origin.x,
+    down.y - origin.y,
+    origin.x,
+    origin.y,
+  ]);
+  const { x, y } = outward.inverse().transformPoint(point);
+  return { frameId, point: { x, y } };
+}
+
+/** @param {number} id */
+function frameIdOf(id) {
+  return frameIds.get(elementOf(id)) ?? null;
+}
+
+function focusedFrameId() {
+  const focused = focusedElement();
+  return (focused && frameIds.get(focused)) ?? null;
 }

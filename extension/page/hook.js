@@ -3,6 +3,11 @@
 // It is not part of the runtime: the two only exchange events (see activity.js).
 
 (() => {
+  // Each attachment of the debugger runs this again. A second hook would wrap the first.
+  if (!window.performance.dispatchEvent(new Event("pilotfish:hooked", { cancelable: true })))
+    return;
+  window.performance.addEventListener("pilotfish:hooked", (event) => event.preventDefault());
+
   /** Timers longer than this are not the action's immediate outcome. */
   const LONGEST_TIMER = 1100;
   /** How long an action's repeating work (a poll, a progress bar) is waited for. */

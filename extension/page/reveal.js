@@ -2,6 +2,10 @@
 // roots and click listeners that they make, and hands them to the runtime (see hidden.js).
 
 (() => {
+  if (!window.performance.dispatchEvent(new Event("pilotfish:revealing", { cancelable: true })))
+    return;
+  window.performance.addEventListener("pilotfish:revealing", (event) => event.preventDefault());
+
   const PRESS_EVENTS = new Set(["click", "mousedown", "mouseup", "pointerdown", "pointerup"]);
   const MOST_WAITING = 50_000;
 

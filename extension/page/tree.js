@@ -123,3 +123,9 @@ function pageRoot() {
 }
 
 /** @typedef {{x: number, y: number}} Point */
+/** @typedef {Point & {width: number, height: number}} Box */
+
+/** @param {Box} box */
+function plainBox({ x, y, width, height }) {
+  return { x, y, width, height };
+}

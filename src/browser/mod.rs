@@ -1,36 +1,81 @@
-//! A browser as a set of tabs. Nothing here looks at what a page holds.
+//! A browser as a set of tabs and windows. Nothing here looks at what a page holds.
 
 #[cfg(feature = "launcher")]
-mod downloads;
+mod everyday;
+mod extension;
 #[cfg(feature = "launcher")]
 mod managed;
+mod services;
+mod tenants;
+mod windows;
 
 use std::{
     path::{Path, PathBuf},
     sync::{Arc, atomic::AtomicU32},
+    time::Duration,
 };
 
 use async_trait::async_trait;
+pub use extension::Extension;
+use serde::Deserialize;
+pub use services::*;
+pub use tenants::Tenants;
 use tokio::sync::mpsc;
+pub use windows::*;
 
 use crate::{
     cdp,
-    config::BrowserConfig,
+    config::{BrowserConfig, ExtensionConfig},
     error::{Code, Error, Result},
+    wire::Channel,
 };
 
 pub type TabId = u32;
 
+/// The tab that an extension uses by default, if it does not say which that is.
+pub const UNNAMED_TAB: TabId = 0;
+pub const BLANK: &str = "about:blank";
+
+/// How what was done differs from what a person's browser does.
+pub type Caveat = Option<&'static str>;
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
 pub struct TabInfo {
     pub id: TabId,
     pub url: String,
     pub title: String,
+    pub active: bool,
     pub pinned: bool,
-    pub window_id: u64,
+    pub window_id: WindowId,
+    pub group_id: Option<i64>,
+    /// The session that it was opened for. Tabs without one are the user's.
+    pub session: Option<String>,
+    #[serde(skip)]
+    pub is_own: bool,
+}
+
+/// The engine's way into a tab.
+pub struct Attachment {
+    pub session: cdp::Session,
+    /// Whether input that is sent before a page's first paint arrives.
+    pub takes_early_input: bool,
+    /// The browser had discarded the tab's page.
+    pub was_reloaded: bool,
+}
+
+/// What becomes of a session's tabs in the user's browser. A managed browser ends in any case.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Parting {
+    CloseTabs,
+    /// The session is over, and they are the user's now.
+    GiveTabsAway,
+    /// The session may come back to them.
+    KeepTabs,
 }
 
 pub enum BrowserEvent {
-    /// A tab waits, with its page held, until the engine has attached to it.
+    /// The tab may wait, with its page held, until the engine has attached to it.
     TabOpened {
         id: TabId,
         opener: Option<TabId>,
@@ -39,30 +84,68 @@ pub enum BrowserEvent {
     DownloadBegan,
     /// The file's path, or the name of a download that failed.
     DownloadEnded(Result<PathBuf, String>),
+    /// The user pressed Cancel on the debugger's banner.
+    Cancelled,
 }
 
 #[async_trait]
-pub trait Browser: Send + Sync {
+pub trait Browser: Windows + Services + Send + Sync {
     fn is_alive(&self) -> bool;
 
-    /// The tab that a person would see.
+    /// Call it before each command. Returns the tabs, if events about them may have been missed.
+    async fn reach(&self, _config: ExtensionConfig) -> Result<Option<Vec<TabInfo>>> {
+        Ok(None)
+    }
+
+    /// The way to send wire commands, for a browser that takes them.
+    fn channel(&self) -> Option<Channel> {
+        None
+    }
+
+    /// The tab that is known to be on the screen.
     fn front_tab(&self) -> Option<TabId>;
 
-    /// Lists tabs without touching their pages, which may be hung.
+    /// The session's tabs and the user's. Their pages, which may be hung, are not touched.
     async fn tabs(&self) -> Result<Vec<TabInfo>>;
 
-    /// Opens a blank tab.
-    async fn open_tab(&self, active: bool) -> Result<TabId>;
+    /// Opens a tab. Only the stock extension is given an address other than [`BLANK`].
+    async fn open_tab(&self, url: &str, active: bool) -> Result<TabId>;
 
     async fn activate_tab(&self, id: TabId) -> Result<()>;
 
     async fn close_tab(&self, id: TabId) -> Result<()>;
 
-    /// The DevTools session through which the engine drives a tab.
-    async fn attach(&self, id: TabId) -> Result<cdp::Session>;
+    /// Returns `None` if the browser cannot copy a tab.
+    async fn duplicate_tab(&self, id: TabId) -> Result<Option<TabId>>;
+
+    /// The index -1 is the end.
+    async fn move_tab(&self, id: TabId, index: i32, window: Option<WindowId>) -> Result<Caveat>;
+
+    /// Reserves one of the user's tabs for the session.
+    async fn borrow_tab(&self, id: TabId) -> Result<()> {
+        Err(unknown_tab(id))
+    }
+
+    /// Ends a loan.
+    fn return_tab(&self, _id: TabId) {}
+
+    /// Fails with `DebuggerRefused` if the engine cannot drive any tab.
+    fn check_debugger(&self) -> Result<()> {
+        Ok(())
+    }
+
+    /// Fails with `DebuggerRefused` if the engine cannot drive this one.
+    async fn attach(&self, id: TabId) -> Result<Attachment>;
+
+    /// How long an unused tab stays attached, where the user sees that it is.
+    fn idle_time(&self) -> Option<Duration> {
+        None
+    }
+
+    async fn detach(&self, _id: TabId) {}
 
     /// Lets go of the browser, and ends it if we started it.
-    async fn close(&self);
+    async fn leave(&self, parting: Parting);
 }
 
 /// What a session lends to its browser.
@@ -77,18 +160,47 @@ pub async fn launch(
     config: &BrowserConfig,
     surroundings: Surroundings<'_>,
 ) -> Result<Arc<dyn Browser>> {
-    if !config.enabled {
-        return Err(Error::new(Code::LaunchForbidden, "browser.enabled is false in config.yaml")
-            .next_step("Set it to true to let Pilotfish start a browser."));
-    }
+    check_launching(config)?;
     #[cfg(feature = "launcher")]
     return Ok(Arc::new(managed::Managed::launch(config, surroundings).await?));
     #[cfg(not(feature = "launcher"))]
-    {
-        drop(surroundings);
-        Err(Error::new(Code::LaunchForbidden, "this build of Pilotfish cannot start a browser")
-            .next_step("Build it with the `launcher` feature."))
-    }
+    unreachable!("{} was checked", surroundings.folder.display())
+}
+
+/// Starts a browser as the user would, with their own profile. Returns its program.
+pub fn launch_everyday(config: &BrowserConfig, name: Option<&str>) -> Result<PathBuf> {
+    check_launching(config)?;
+    #[cfg(feature = "launcher")]
+    return everyday::start(config, name);
+    #[cfg(not(feature = "launcher"))]
+    unreachable!("{name:?} was checked")
+}
+
+fn check_launching(config: &BrowserConfig) -> Result<()> {
+    let (cause, next_step) = if !config.enabled {
+        (
+            "browser.enabled is false in config.yaml",
+            "Set it to true to let Pilotfish start a browser.",
+        )
+    } else if !cfg!(feature = "launcher") {
+        (
+            "this build of Pilotfish cannot start a browser",
+            "Build it with the `launcher` feature, or use --browser extension.",
+        )
+    } else {
+        return Ok(());
+    };
+    Err(Error::new(Code::LaunchForbidden, cause).next_step(next_step))
+}
+
+pub fn stopped_by_user() -> Error {
+    Error::new(
+        Code::Stopped,
+        "the user stopped this session, with Cancel on the browser's debugging banner",
+    )
+    .next_step(
+        "Do not go on. Only they may allow it again, with `pilotfish resume` for this session.",
+    )
 }
 
 pub fn unknown_tab(id: TabId) -> Error {

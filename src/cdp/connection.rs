@@ -14,10 +14,11 @@ use crate::{
     json::parse_json,
 };
 
-/// Moves whole JSON messages and knows nothing else. The stream ends when the link does.
+/// Moves whole JSON messages and knows nothing else. The stream ends when the link does, with
+/// an error if it knows why.
 pub struct Transport {
     pub outgoing: mpsc::UnboundedSender<Vec<u8>>,
-    pub incoming: BoxStream<'static, Vec<u8>>,
+    pub incoming: BoxStream<'static, Result<Vec<u8>>>,
 }
 
 /// The browser, or one of its targets. `None` is the browser's own session.
@@ -74,13 +75,17 @@ pub struct Session {
 }
 
 impl Session {
-    /// Starts to read from the transport, and returns the browser's own session.
+    /// Starts to read from the transport, and returns its root session: that of the browser, or of
+    /// the one tab that the transport reaches.
     pub fn connect(Transport { outgoing, mut incoming }: Transport) -> Self {
         let connection = Arc::new(Connection { outgoing, routes: Mutex::default() });
         let reader = Arc::clone(&connection);
         tokio::spawn(async move {
             while let Some(message) = incoming.next().await {
-                reader.receive(&String::from_utf8_lossy(&message));
+                match message {
+                    Ok(message) => reader.receive(&String::from_utf8_lossy(&message)),
+                    Err(reason) => return reader.end(reason),
+                }
             }
             reader.end(browser_gone());
         });

@@ -137,7 +137,7 @@ impl Drop for Process {
     }
 }
 
-fn find_browser(configured: Option<&PathBuf>) -> Result<PathBuf> {
+pub fn find_browser(configured: Option<&PathBuf>) -> Result<PathBuf> {
     match configured {
         Some(path) => which::which(path).map_err(|_| {
             let cause =

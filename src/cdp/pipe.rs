@@ -23,7 +23,7 @@ pub fn transport(
     });
     let messages = BufReader::with_capacity(64 * 1024, reader).split(0);
     let incoming = stream::unfold(messages, |mut messages| async {
-        Some((messages.next_segment().await.ok()??, messages))
+        Some((Ok(messages.next_segment().await.ok()??), messages))
     });
     Transport { outgoing, incoming: incoming.boxed() }
 }

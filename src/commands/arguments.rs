@@ -29,7 +29,7 @@ fn coerce(given: Value, schema: &Value, path: &str) -> Result<Value, String> {
             let item = |(at, item)| coerce(item, &schema["items"], &format!("{path}[{at}]"));
             items.into_iter().enumerate().map(item).collect()
         }
-        ("boolean", value @ Value::Bool(_)) => Ok(value),
+        ("boolean", value @ Value::Bool(_)) | ("number", value @ Value::Number(_)) => Ok(value),
         ("integer", Value::Number(number)) => {
             let is_fit = |n: &f64| n.fract() == 0.0 && within(*n, schema, "minimum", "maximum");
             number.as_f64().filter(is_fit).map(|n| (n as i64).into()).ok_or_else(|| refuse(&given))
@@ -111,6 +111,7 @@ fn expectation(schema: &Value) -> String {
             format!("one of {}", schema::notation(schema).replace('/', ", "))
         }
         "integer" => format!("a whole number from{}", range("minimum", "maximum")),
+        "number" => "a number".into(),
         "boolean" => "true or false".into(),
         "array" if schema["maxItems"].is_null() => {
             format!("an array: {}", schema::notation(schema))

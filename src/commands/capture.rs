@@ -1,13 +1,17 @@
 //! Pictures of a page.
 
+use base64::{Engine, engine::general_purpose::STANDARD};
+
 use super::{prelude::*, reading::scope_of};
 use crate::{
     config::ImageFormat,
     engine::{Area, Capture, Encoding},
+    home::write_file,
+    journal::unix_milliseconds,
 };
 
 pub fn commands() -> Vec<Entry> {
-    vec![entry::<Screenshot>()]
+    vec![entry::<Screenshot>(), entry::<Pdf>()]
 }
 
 /// Take a picture of the viewport, the full page or one element.
@@ -41,21 +45,38 @@ impl Command for Screenshot {
     type Data = Picture;
 
     async fn run(self, cx: &Context) -> Result<Outcome<Picture>> {
-        let page = cx.page().await?;
-        let (area, subject) = match scope_of(page, self.selector.as_deref()).await? {
-            Some(target) => (Area::Element(target.clone().into()), target.node.label(cx.refs())),
-            None if self.full_page => (Area::FullPage, "the full page".into()),
-            None => (Area::Viewport, "the viewport".into()),
-        };
         let usual = cx.caller.encoding();
         let encoding = Encoding {
             format: self.format.unwrap_or(usual.format),
             quality: self.quality.unwrap_or(usual.quality),
             ..usual
         };
-        let in_front = cx.session().tabs()?.is_in_front(page.tab.id);
-        let Capture { whole, tiles, scale, left_out } =
-            page.tab.capture(area, encoding, in_front).await?;
+        let (capture, element) = match cx.driver().await? {
+            Driver::Engine(page) => {
+                let target = scope_of(page, self.selector.as_deref()).await?;
+                let area = match target.clone() {
+                    Some(target) => Area::Element(target.into()),
+                    None if self.full_page => Area::FullPage,
+                    None => Area::Viewport,
+                };
+                let in_front = cx.tabs()?.is_in_front(page.tab.id);
+                (
+                    page.tab.capture(area, encoding, in_front).await?,
+                    target.map(|target| target.node),
+                )
+            }
+            Driver::Wire(page) => {
+                let capture =
+                    page.capture(self.selector.as_deref(), self.full_page, encoding).await?;
+                (capture, self.selector.map(|selector| page.target(&selector)))
+            }
+        };
+        let Capture { whole, tiles, scale, left_out } = capture;
+        let subject = match element {
+            Some(node) => node.label(cx.refs()),
+            None if self.full_page => "the full page".into(),
+            None => "the viewport".into(),
+        };
 
         let (width, height) = (whole.width, whole.height);
         let image = format!("data:{};base64,{}", whole.format.media_type(), whole.base64());
@@ -82,5 +103,42 @@ impl Command for Screenshot {
         }
         cx.gathered.lock().shots = shots;
         Outcome::new(text, Picture { image, width, height, path })
+    }
+}
+
+/// Save the page as a PDF, with the browser's default print settings.
+///
+/// The file goes into the session's `downloads` folder. `data` is the same in base64.
+#[derive(Deserialize, JsonSchema)]
+struct Pdf {}
+
+#[derive(Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+struct Printed {
+    data: String,
+    path: String,
+    size: usize,
+}
+
+impl Command for Pdf {
+    const SPEC: Spec = Spec::reads("pdf", EventType::Screenshot, "Saved a PDF");
+    type Data = Printed;
+
+    async fn run(self, cx: &Context) -> Result<Outcome<Printed>> {
+        let data = match cx.driver().await? {
+            Driver::Engine(page) => page.tab.print().await?,
+            Driver::Wire(page) => page.forward::<Printed>().await?.data,
+        };
+        let bytes = STANDARD.decode(&data).ok().filter(|bytes| !bytes.is_empty());
+        let bytes =
+            bytes.ok_or_else(|| Error::new(Code::BrowserError, "the browser gave no PDF"))?;
+        let folder = cx.session().folder.join("downloads");
+        std::fs::create_dir_all(&folder).map_err(Error::storage("create", &folder))?;
+        let mut names =
+            (unix_milliseconds()..).map(|stamp| folder.join(format!("page-{stamp}.pdf")));
+        let path = names.find(|path| !path.exists()).unwrap_or_default();
+        write_file(&path, &bytes)?;
+        let (path, size) = (path.display().to_string(), bytes.len());
+        Outcome::new(format!("saved a PDF of {size} bytes: {path}"), Printed { data, path, size })
     }
 }

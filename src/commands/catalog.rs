@@ -12,6 +12,7 @@ use super::{
 use crate::{
     browser::TabId,
     error::{Code, Error, Result},
+    options::BrowserChoice,
 };
 
 pub const PREFIXES: [&str; 3] = ["browser_", "ext_", "foxxycode_browser_"];
@@ -91,8 +92,7 @@ pub fn entries() -> &'static [Entry] {
 
 /// Finds a command by any of its names.
 pub fn lookup(name: &str) -> Result<&'static Entry> {
-    let bare = PREFIXES.iter().find_map(|prefix| name.strip_prefix(prefix)).unwrap_or(name);
-    let bare = bare.replace('-', "_");
+    let bare = bare_name(name);
     entries().iter().find(|entry| entry.spec.name == bare).ok_or_else(|| {
         let near = arguments::nearest(&bare, entries().iter().map(|entry| entry.spec.name));
         let guess = near.map(|near| format!("Did you mean browser_{near}? ")).unwrap_or_default();
@@ -101,7 +101,53 @@ pub fn lookup(name: &str) -> Result<&'static Entry> {
     })
 }
 
+/// As [`lookup`], and in the user's browser a name that we do not know goes to the extension.
+pub fn resolve(
+    browser: &BrowserChoice,
+    name: &str,
+    arguments: Value,
+) -> Result<(&'static Entry, Value)> {
+    match lookup(name) {
+        Err(_) if *browser != BrowserChoice::Managed => {
+            Ok((lookup("extension_command")?, json!({ "name": name, "params": arguments })))
+        }
+        found => Ok((found?, arguments)),
+    }
+}
+
+pub(super) fn bare_name(name: &str) -> String {
+    PREFIXES.iter().find_map(|prefix| name.strip_prefix(prefix)).unwrap_or(name).replace('-', "_")
+}
+
 impl Entry {
+    /// Makes the paths among a call's arguments absolute, by this process's working directory.
+    pub fn anchor_paths(&self, arguments: &mut Value) {
+        for step in arguments.get_mut("steps").and_then(Value::as_array_mut).into_iter().flatten() {
+            if let (Ok(entry), Some(params)) =
+                (lookup(step["command"].as_str().unwrap_or_default()), step.get_mut("params"))
+            {
+                entry.anchor_paths(params);
+            }
+        }
+        let Some(paths) = arguments
+            .get_mut("paths")
+            .filter(|_| self.parameters["properties"]["paths"].is_object())
+        else {
+            return;
+        };
+        if let Some(text) = paths.as_str().filter(|text| !text.is_empty()) {
+            // A file's name may hold a comma, so this is not read as a list of words.
+            *paths = serde_json::from_str::<Vec<String>>(text)
+                .unwrap_or_else(|_| vec![text.into()])
+                .into();
+        }
+        for path in paths.as_array_mut().into_iter().flatten() {
+            if let Some(Ok(absolute)) = path.as_str().map(std::path::absolute) {
+                *path = absolute.to_string_lossy().into();
+            }
+        }
+    }
+
     pub fn full_name(&self) -> String {
         format!("browser_{}", self.spec.name)
     }

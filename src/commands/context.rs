@@ -3,17 +3,26 @@
 use std::{path::PathBuf, sync::Arc};
 
 use parking_lot::Mutex;
-use tokio::sync::OnceCell;
+use serde::Serialize;
+use serde_json::{Map, Value};
+use tokio::sync::{OnceCell, OwnedMutexGuard};
 
-use super::spec::{Access, Effect, Spec};
+use super::{
+    Prepared,
+    spec::{Access, Effect, Spec},
+};
 use crate::{
-    browser::TabId,
+    browser::{Browser, TabId},
     config::Config,
     engine::{Encoding, Image, Limits, Page, Tab},
-    error::Result,
-    hub::Session,
-    options::{Toolset, Vision},
-    report::{Refs, Report, text::length},
+    error::{Code, Error, Result},
+    hub::{Session, Tabs},
+    options::{BrowserChoice, Toolset, Vision},
+    report::{
+        Refs, Report,
+        text::{length, one_line},
+    },
+    wire::{Peers, WirePage},
 };
 
 /// Who is calling, and how they want their replies. A batch's steps share it.
@@ -21,9 +30,10 @@ use crate::{
 pub struct Caller {
     pub session: Arc<Session>,
     pub config: Arc<Config>,
+    pub browser: BrowserChoice,
     pub tools: Toolset,
     pub vision: Vision,
-    pub hub_port: u16,
+    pub peers: Arc<Peers>,
     /// The size of a read that does not ask for one.
     pub read_budget: usize,
 }
@@ -41,6 +51,12 @@ pub struct Gathered {
     pub has_acted: bool,
     /// The tab that the reply is about.
     pub tab: Option<Arc<Tab>>,
+    /// The same, where the extension drives it by itself.
+    pub wire_page: Option<Arc<WirePage>>,
+    /// The user's browser in which the command ran.
+    pub browser: Option<String>,
+    /// Whether the reply stays out of the journal.
+    pub is_secret: bool,
     pub shots: Vec<Shot>,
     /// Whether the handler's text is a read, which has a budget of its own.
     pub has_read: bool,
@@ -52,12 +68,32 @@ pub struct Context {
     pub caller: Caller,
     pub gathered: Mutex<Gathered>,
     pub limits: Limits,
-    spec: Spec,
+    pub spec: Spec,
     tab_id: Option<TabId>,
-    page: OnceCell<Page>,
+    arguments: Map<String, Value>,
+    held: OnceCell<Held>,
+}
+
+/// What works a tab: the engine, or the extension by itself where the debugger cannot be had.
+#[derive(Clone, Copy)]
+pub enum Driver<'a> {
+    Engine(&'a Page),
+    Wire(&'a WirePage),
+}
+
+enum Held {
+    Engine(Box<Page>),
+    Wire { page: Arc<WirePage>, refusal: Error, _turn: Option<OwnedMutexGuard<()>> },
 }
 
 impl Gathered {
+    pub fn url(&self) -> Option<String> {
+        self.tab
+            .as_ref()
+            .map(|tab| tab.url())
+            .or_else(|| self.wire_page.as_ref()?.notes.lock().url.clone())
+    }
+
     /// Adds what a later step gathered.
     pub fn append(&mut self, mut step: Self) {
         self.report.append(step.report);
@@ -66,7 +102,10 @@ impl Gathered {
         }
         self.has_acted |= step.has_acted;
         self.has_read |= step.has_read;
-        self.tab = step.tab.or(self.tab.take());
+        self.is_secret |= step.is_secret;
+        if step.tab.is_some() || step.wire_page.is_some() {
+            (self.tab, self.wire_page) = (step.tab, step.wire_page);
+        }
         self.shots.append(&mut step.shots);
     }
 }
@@ -89,8 +128,17 @@ impl Caller {
 }
 
 impl Context {
-    pub fn new(caller: Caller, spec: Spec, tab_id: Option<TabId>, limits: Limits) -> Self {
-        Self { caller, gathered: Mutex::default(), limits, spec, tab_id, page: OnceCell::new() }
+    pub fn new(caller: Caller, spec: Spec, prepared: &Prepared, limits: Limits) -> Self {
+        let (tab_id, arguments) = (prepared.tab_id, prepared.arguments.clone());
+        Self {
+            caller,
+            gathered: Mutex::default(),
+            limits,
+            spec,
+            tab_id,
+            arguments,
+            held: OnceCell::new(),
+        }
     }
 
     pub fn session(&self) -> &Session {
@@ -101,37 +149,124 @@ impl Context {
         &self.session().refs
     }
 
-    /// The page that the command is for, with the access that it declared.
-    pub async fn page(&self) -> Result<&Page> {
-        if let Some(page) = self.page.get() {
-            return Ok(page);
+    pub fn tabs(&self) -> Result<Arc<Tabs>> {
+        self.session().tabs()
+    }
+
+    pub fn browser(&self) -> Result<Arc<dyn Browser>> {
+        Ok(Arc::clone(&self.tabs()?.browser))
+    }
+
+    /// The tab that was named, if one was.
+    pub fn tab_id(&self) -> Option<TabId> {
+        self.tab_id
+    }
+
+    /// The tab that the command is for, with the access that it declared.
+    pub async fn driver(&self) -> Result<Driver<'_>> {
+        if let Some(held) = self.held.get() {
+            return Ok(held.driver());
         }
-        let page = self.use_tab(self.session().tabs()?.choose(self.tab_id).await?).await;
-        if self.spec.access == Access::Page {
+        let driver = self.use_tab(self.tabs()?.choose(self.tab_id).await?).await?;
+        if let (Driver::Engine(page), Access::Page) = (driver, self.spec.access) {
             page.ensure_responsive().await?;
             if self.spec.effect == Effect::Reads {
                 let late = page.late_changes().await.without_removals();
                 self.gathered.lock().report.late = late;
             }
         }
-        Ok(page)
+        Ok(driver)
+    }
+
+    /// The same, for a command that only the engine can do.
+    pub async fn page(&self) -> Result<&Page> {
+        if let Driver::Engine(page) = self.driver().await? {
+            return Ok(page);
+        }
+        let Some(Held::Wire { refusal, .. }) = self.held.get() else {
+            unreachable!("a driver is held")
+        };
+        Err(Error::new(
+            Code::DebuggerRefused,
+            format!("browser_{} needs the debugger: {}", self.spec.name, refusal.cause),
+        ))
     }
 
     /// Makes a tab the one that the command is for.
-    pub async fn use_tab(&self, tab: Arc<Tab>) -> &Page {
-        tab.set_dismisses_dialogs(self.caller.tools == Toolset::Foxxycode);
-        self.gathered.lock().tab = Some(Arc::clone(&tab));
-        let refs = Arc::clone(&self.session().refs);
-        let page = async || match self.spec.access {
-            Access::Page | Access::Turn => Page::in_turn(tab, refs, self.limits).await,
-            _ => Page::out_of_turn(tab, refs, self.limits),
-        };
-        self.page.get_or_init(page).await
+    pub async fn use_tab(&self, id: TabId) -> Result<Driver<'_>> {
+        Ok(self.held.get_or_try_init(|| self.hold(id)).await?.driver())
     }
 
-    /// The page, if the command has got as far as having one.
+    async fn hold(&self, id: TabId) -> Result<Held> {
+        let (tabs, refs) = (self.tabs()?, Arc::clone(&self.session().refs));
+        let seat = tabs.seat(id).await?;
+        let takes_turn = matches!(self.spec.access, Access::Page | Access::Turn);
+        match (seat.attach(&*tabs.browser, id).await, tabs.browser.channel()) {
+            (Err(refusal), Some(channel)) if refusal.code == Code::DebuggerRefused => {
+                let turn = if takes_turn {
+                    Some(Arc::clone(&seat.wire.queue).lock_owned().await)
+                } else {
+                    None
+                };
+                let call = (format!("browser_{}", self.spec.name), self.arguments.clone());
+                let page =
+                    Arc::new(WirePage::new(channel, (id, Arc::clone(&seat.wire)), refs, call));
+                self.gathered.lock().wire_page = Some(Arc::clone(&page));
+                Ok(Held::Wire { page, refusal, _turn: turn })
+            }
+            (attached, _) => {
+                let (tab, was_reloaded) = attached?;
+                tab.set_dismisses_dialogs(self.caller.tools == Toolset::Foxxycode);
+                {
+                    let mut gathered = self.gathered.lock();
+                    gathered.tab = Some(Arc::clone(&tab));
+                    let notice = was_reloaded.then(|| {
+                        format!("tab: the browser had discarded {id}, so it was reloaded")
+                    });
+                    gathered.report.notices.extend(notice);
+                }
+                Ok(Held::Engine(Box::new(match takes_turn {
+                    true => Page::in_turn(tab, refs, self.limits).await,
+                    false => Page::out_of_turn(tab, refs, self.limits),
+                })))
+            }
+        }
+    }
+
+    /// The engine's page, if the command has got as far as having one.
     pub fn page_in_use(&self) -> Option<&Page> {
-        self.page.get()
+        if let Driver::Engine(page) = self.held.get()?.driver() { Some(page) } else { None }
+    }
+
+    pub fn wire_page_in_use(&self) -> Option<&WirePage> {
+        if let Driver::Wire(page) = self.held.get()?.driver() { Some(page) } else { None }
+    }
+
+    /// How many units of the mouse commands, which are a screenshot's pixels, make a CSS pixel.
+    pub async fn mouse_scale(&self) -> Result<f64> {
+        match self.driver().await? {
+            Driver::Engine(page) => Ok(page.tab.measures().await?.scale(self.caller.encoding())),
+            Driver::Wire(page) => page.scale(self.caller.encoding()).await,
+        }
+    }
+
+    /// As many lines of a read as fit.
+    pub fn show_lines(&self, lines: &[String]) -> String {
+        self.session().cursors.show_lines(lines, self.read_budget(None))
+    }
+
+    /// `label: <JSON>`, or as much of it as fits.
+    pub fn show_json(&self, label: &str, value: &impl Serialize) -> String {
+        // FoxxyCode's tools cannot follow a cursor.
+        let budget = self.read_budget((self.caller.tools == Toolset::Foxxycode).then_some(100_000));
+        let (json, room) = (
+            one_line(&serde_json::json!(value).to_string()),
+            budget.saturating_sub(label.len() + 4),
+        );
+        match length(&json) <= room {
+            true => format!("{label}: {json}"),
+            false => format!("{label}:\n{}", self.session().cursors.show_text(&json, room).text),
+        }
     }
 
     /// How long the handler's text may be.
@@ -141,5 +276,14 @@ impl Context {
         gathered.has_read = true;
         let preamble = length(&gathered.report.preamble(self.refs()));
         budget.saturating_sub(preamble + preamble.min(1)).max(budget / 4)
+    }
+}
+
+impl Held {
+    fn driver(&self) -> Driver<'_> {
+        match self {
+            Self::Engine(page) => Driver::Engine(page),
+            Self::Wire { page, .. } => Driver::Wire(page),
+        }
     }
 }

@@ -1,13 +1,20 @@
 //! Filling fields.
 
 use super::prelude::*;
-use crate::engine::{Page, Target};
+use crate::{engine::Target, report::Node};
 
 /// Generous: a key takes a few milliseconds.
 const MILLISECONDS_PER_KEY: u32 = 50;
 
 pub fn commands() -> Vec<Entry> {
-    vec![entry::<Fill>(), entry::<FillForm>(), entry::<Type>(), entry::<Select>()]
+    vec![
+        entry::<Fill>(),
+        entry::<FillForm>(),
+        entry::<Type>(),
+        entry::<Select>(),
+        entry::<SetValue>(),
+        entry::<SubmitForm>(),
+    ]
 }
 
 /// Replace the content of a field or editor.
@@ -32,10 +39,33 @@ impl Command for Fill {
     type Data = Done;
 
     async fn run(self, cx: &Context) -> Result<Outcome<Done>> {
-        let page = cx.page().await?;
-        let field = page.fill(&self.selector, &self.text).await.map_err(Error::not("filled"))?;
-        let submitted = if self.submit { submit(page, &field, true).await? } else { String::new() };
+        let field = fill(cx, &self.selector, &self.text).await.map_err(Error::not("filled"))?;
+        let submitted = if self.submit { submit(cx, &field, true).await? } else { String::new() };
         Outcome::done(lines([format!("filled {}", field.node.state(cx.refs())), submitted]))
+    }
+}
+
+struct Filled<'a> {
+    selector: &'a str,
+    node: Node,
+    /// Only the engine has one.
+    target: Option<Target>,
+}
+
+async fn fill<'a>(cx: &Context, selector: &'a str, value: &str) -> Result<Filled<'a>> {
+    match cx.driver().await? {
+        Driver::Engine(page) => {
+            let target = page.fill(selector, value).await?;
+            Ok(Filled { selector, node: target.node.clone(), target: Some(target) })
+        }
+        Driver::Wire(page) => {
+            let only = json!({ "selector": selector, "value": value, "text": null, "fields": null, "submit": null });
+            Ok(Filled {
+                selector,
+                node: page.act_as("browser_set_value", only).await?,
+                target: None,
+            })
+        }
     }
 }
 
@@ -68,16 +98,18 @@ impl Command for FillForm {
     type Data = Done;
 
     async fn run(self, cx: &Context) -> Result<Outcome<Done>> {
-        let page = cx.page().await?;
-        let mut filled: Vec<Target> = Vec::new();
-        let list = |filled: &[Target]| {
+        let driver = cx.driver().await?;
+        let mut filled: Vec<Filled> = Vec::new();
+        let list = |filled: &[Filled]| {
             lines(filled.iter().map(|field| format!("  {}", field.node.state(cx.refs()))))
         };
         for FormField { selector, value } in &self.fields {
-            if let Some(previous) = filled.last() {
+            if let (Driver::Engine(page), Some(Filled { target: Some(previous), .. })) =
+                (driver, filled.last())
+            {
                 page.await_reaction(previous).await;
             }
-            match page.fill(selector, value).await {
+            match fill(cx, selector, value).await {
                 Ok(field) => filled.push(field),
                 Err(error) => {
                     let progress =
@@ -96,7 +128,7 @@ impl Command for FillForm {
             }
         }
         let submitted = match filled.last().filter(|_| self.submit) {
-            Some(last) => submit(page, last, false).await?,
+            Some(last) => submit(cx, last, false).await?,
             None => String::new(),
         };
         let then = if self.submit { ", then " } else { "" };
@@ -108,12 +140,38 @@ impl Command for FillForm {
 }
 
 /// Returns the words for how the form was sent.
-async fn submit(page: &Page, field: &Target, prefers_enter: bool) -> Result<String> {
-    let button = page.submit(field, prefers_enter).await;
-    Ok(match button.map_err(|error| error.progress("filled, but not submitted"))? {
-        Some(button) => format!("clicked {}", button.node.label(&page.refs)),
-        None => "pressed Enter".into(),
-    })
+async fn submit(cx: &Context, field: &Filled<'_>, prefers_enter: bool) -> Result<String> {
+    let sent = match (cx.driver().await?, &field.target) {
+        (Driver::Engine(page), Some(field)) => {
+            page.submit(field, prefers_enter).await.map(|button| match button {
+                Some(button) => format!("clicked {}", button.node.label(cx.refs())),
+                None => "pressed Enter".into(),
+            })
+        }
+        (Driver::Wire(page), _) => match page
+            .send::<Value>("browser_submit_form", json!({ "selector": field.selector }))
+            .await
+        {
+            Err(error) if error.code == Code::NotFound => page
+                .send::<Value>("browser_keypress", json!({ "key": "Enter" }))
+                .await
+                .map(|_| "pressed Enter".into()),
+            sent => sent.map(|_| {
+                let form = page.target("the form").label(cx.refs());
+                submission(&form, page.notes.lock().refusals.is_empty())
+            }),
+        },
+        (Driver::Engine(_), None) => unreachable!("the engine gives each field a target"),
+    };
+    sent.map_err(|error| error.progress("filled, but not submitted"))
+}
+
+fn submission(form: &str, is_valid: bool) -> String {
+    if is_valid {
+        format!("submitted {form}")
+    } else {
+        format!("not submitted: the browser finds {form} invalid")
+    }
 }
 
 /// Type key by key at the end of a field, for pages that react to each key.
@@ -145,12 +203,18 @@ impl Command for Type {
     }
 
     async fn run(self, cx: &Context) -> Result<Outcome<Done>> {
-        let page = cx.page().await?;
-        let typed =
-            page.type_text(&self.selector, &self.text, self.clear_first, self.humanize).await;
+        let typed = match cx.driver().await? {
+            Driver::Engine(page) => page
+                .type_text(&self.selector, &self.text, self.clear_first, self.humanize)
+                .await
+                .map(|field| field.node),
+            Driver::Wire(page) => {
+                page.act_as("browser_type", json!({ "humanize": self.humanize })).await
+            }
+        };
         Outcome::done(format!(
             "typed into {}",
-            typed.map_err(Error::not("typed"))?.node.state(cx.refs())
+            typed.map_err(Error::not("typed"))?.state(cx.refs())
         ))
     }
 }
@@ -170,12 +234,74 @@ impl Command for Select {
     type Data = Done;
 
     async fn run(self, cx: &Context) -> Result<Outcome<Done>> {
-        let field = cx
-            .page()
-            .await?
-            .select(&self.selector, &self.value)
-            .await
-            .map_err(Error::not("selected"))?;
-        Outcome::done(format!("selected {}", field.node.state(cx.refs())))
+        let selected = match cx.driver().await? {
+            Driver::Engine(page) => {
+                page.select(&self.selector, &self.value).await.map(|field| field.node)
+            }
+            Driver::Wire(page) => page.act().await,
+        };
+        Outcome::done(format!(
+            "selected {}",
+            selected.map_err(Error::not("selected"))?.state(cx.refs())
+        ))
+    }
+}
+
+/// Replace a field's content at once. The same as browser_fill, under the wire protocol's name.
+#[derive(Deserialize, JsonSchema)]
+struct SetValue {
+    #[schemars(length(min = 1))]
+    selector: String,
+    value: Option<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct ValueSet {
+    success: bool,
+    value: String,
+}
+
+impl Command for SetValue {
+    const SPEC: Spec = Spec::acts("set_value", EventType::Type, "Set the value of")
+        .private(&["value"])
+        .waits_for_target();
+    type Data = ValueSet;
+
+    async fn run(self, cx: &Context) -> Result<Outcome<ValueSet>> {
+        let value = self.value.unwrap_or_default();
+        let field = fill(cx, &self.selector, &value).await.map_err(Error::not("filled"))?;
+        Outcome::new(
+            format!("filled {}", field.node.state(cx.refs())),
+            ValueSet { success: true, value },
+        )
+    }
+}
+
+/// Submit the form that holds an element, or else the focused one.
+///
+/// The browser validates the form first. If that stops it, the command succeeds and its text says so.
+#[derive(Deserialize, JsonSchema)]
+struct SubmitForm {
+    #[schemars(length(min = 1))]
+    selector: Option<String>,
+}
+
+impl Command for SubmitForm {
+    const SPEC: Spec =
+        Spec::acts("submit_form", EventType::Click, "Submitted a form").waits_for_target();
+    type Data = Done;
+
+    async fn run(self, cx: &Context) -> Result<Outcome<Done>> {
+        let submitted = match cx.driver().await? {
+            Driver::Engine(page) => page
+                .submit_form(self.selector.as_deref())
+                .await
+                .map(|(form, refusals)| (form, refusals.is_empty())),
+            Driver::Wire(page) => {
+                page.act().await.map(|form| (form, page.notes.lock().refusals.is_empty()))
+            }
+        };
+        let (form, is_valid) = submitted.map_err(Error::not("submitted"))?;
+        Outcome::done(submission(&form.label(cx.refs()), is_valid))
     }
 }

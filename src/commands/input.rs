@@ -1,7 +1,11 @@
 //! The pointer, the keyboard, scrolling and dialogs.
 
 use super::prelude::*;
-use crate::engine::{Chord, Modifier};
+use crate::{
+    engine::{self, Chord, Modifier, Page},
+    report::Node,
+    wire::WirePage,
+};
 
 const USUAL_SCROLL: u32 = 300;
 
@@ -9,6 +13,7 @@ pub fn commands() -> Vec<Entry> {
     vec![
         entry::<Click>(),
         entry::<Hover>(),
+        entry::<Focus>(),
         entry::<Keypress>(),
         entry::<Scroll>(),
         entry::<AnswerDialog>(),
@@ -38,15 +43,21 @@ impl Command for Click {
     type Data = Clicked;
 
     async fn run(self, cx: &Context) -> Result<Outcome<Clicked>> {
-        let target = cx.page().await?.click(&self.selector).await.map_err(Error::not("clicked"))?;
+        let clicked = match cx.driver().await? {
+            Driver::Engine(page) => page.click(&self.selector).await.map(|target| target.node),
+            Driver::Wire(page) => page.act().await,
+        };
+        let node = clicked.map_err(Error::not("clicked"))?;
         // A native list or file chooser opens outside the page, where no click can follow it.
-        let hint = match &target.node {
+        let hint = match &node {
             node if !node.options.is_empty() => "; browser_select chooses in it",
-            node if node.states.iter().any(|state| state == "file") => "; no file was chosen",
+            node if node.states.iter().any(|state| state == "file") => {
+                "; browser_file_upload gives it a file"
+            }
             _ => "",
         };
         Outcome::new(
-            format!("clicked {}{hint}", target.node.label(cx.refs())),
+            format!("clicked {}{hint}", node.label(cx.refs())),
             Clicked { success: true, element_found: true },
         )
     }
@@ -65,8 +76,37 @@ impl Command for Hover {
     type Data = Done;
 
     async fn run(self, cx: &Context) -> Result<Outcome<Done>> {
-        let target = cx.page().await?.hover(&self.selector).await.map_err(Error::not("hovered"))?;
-        Outcome::done(format!("hovered {}", target.node.label(cx.refs())))
+        let hovered = match cx.driver().await? {
+            Driver::Engine(page) => page.hover(&self.selector).await.map(|target| target.node),
+            Driver::Wire(page) => page.act().await,
+        };
+        Outcome::done(format!(
+            "hovered {}",
+            hovered.map_err(Error::not("hovered"))?.label(cx.refs())
+        ))
+    }
+}
+
+/// Give an element the keyboard's focus.
+#[derive(Deserialize, JsonSchema)]
+struct Focus {
+    #[schemars(length(min = 1))]
+    selector: String,
+}
+
+impl Command for Focus {
+    const SPEC: Spec = Spec::acts("focus", EventType::Click, "Focused").waits_for_target();
+    type Data = Done;
+
+    async fn run(self, cx: &Context) -> Result<Outcome<Done>> {
+        let focused = match cx.driver().await? {
+            Driver::Engine(page) => page.move_focus(&self.selector).await,
+            Driver::Wire(page) => page.act().await,
+        };
+        Outcome::done(format!(
+            "focused {}",
+            focused.map_err(Error::not("focused"))?.label(cx.refs())
+        ))
     }
 }
 
@@ -85,7 +125,12 @@ impl Command for Keypress {
 
     async fn run(self, cx: &Context) -> Result<Outcome<Done>> {
         let chord = Chord::parse(&self.key, &self.modifiers)?;
-        let focus = cx.page().await?.press_key(&chord).await?;
+        let focus = match cx.driver().await? {
+            Driver::Engine(page) => page.press_key(&chord).await?,
+            Driver::Wire(page) => {
+                page.act_as("browser_keypress", chord.on_the_wire()).await.map(|_| None)?
+            }
+        };
         let focus = focus.map(|node| format!("focus: {}", node.state(cx.refs())));
         Outcome::done(lines([
             format!("pressed {}", one_line(&chord.to_string())),
@@ -122,11 +167,47 @@ enum Direction {
 #[derive(Serialize, JsonSchema)]
 struct Scrolled {
     success: bool,
-    x: i64,
-    y: i64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    x: Option<i64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    y: Option<i64>,
 }
 
+/// The element that was brought into view, and where the scroller is, as far as that is known.
+type Scrolling = (Option<Node>, Option<engine::Scrolled>);
+
 impl Scroll {
+    async fn by_engine(&self, page: &Page) -> Result<Scrolling> {
+        let target = match &self.selector {
+            Some(selector) => Some(page.locate(selector).await?),
+            None => None,
+        };
+        match (self.offset(), target) {
+            (None, Some(target)) => {
+                page.scroll_to(&target).await.map(|at| (Some(target.node), Some(at)))
+            }
+            (offset, inside) => {
+                let (x, y) = offset.unwrap_or_default();
+                Ok((None, Some(page.scroll_by(inside, x, y).await?)))
+            }
+        }
+    }
+
+    /// The wire scrolls along one axis at a time.
+    async fn by_wire(&self, page: &WirePage) -> Result<Scrolling> {
+        let Some((x, y)) = self.offset() else { return Ok((Some(page.act().await?), None)) };
+        let across = (x != 0).then_some((if x < 0 { "left" } else { "right" }, x));
+        let down = (y != 0 || x == 0).then_some((if y < 0 { "up" } else { "down" }, y));
+        for (direction, amount) in across.into_iter().chain(down) {
+            page.act_as(
+                "browser_scroll",
+                json!({ "direction": direction, "amount": amount.abs(), "x": null, "y": null }),
+            )
+            .await?;
+        }
+        Ok((None, page.notes.lock().scrolled.take()))
+    }
+
     /// `None` where the selector's element is to be brought into view.
     fn offset(&self) -> Option<(i64, i64)> {
         let amount = i64::from(self.amount.unwrap_or(USUAL_SCROLL));
@@ -148,32 +229,31 @@ impl Command for Scroll {
     type Data = Scrolled;
 
     async fn run(self, cx: &Context) -> Result<Outcome<Scrolled>> {
-        let page = cx.page().await?;
-        let target = match &self.selector {
-            Some(selector) => Some(page.locate(selector).await.map_err(Error::not("scrolled"))?),
-            None => None,
+        let scrolled = match cx.driver().await? {
+            Driver::Engine(page) => self.by_engine(page).await,
+            Driver::Wire(page) => self.by_wire(page).await,
         };
-        let (text, at) = match (self.offset(), target) {
-            (None, Some(target)) => (
-                format!("scrolled to {}", target.node.label(cx.refs())),
-                page.scroll_to(&target).await?,
-            ),
-            (offset, inside) => {
-                let (x, y) = offset.unwrap_or_default();
-                let at = page.scroll_by(inside, x, y).await?;
+        let (revealed, at) = scrolled.map_err(Error::not("scrolled"))?;
+        let text = match (revealed, &at) {
+            (Some(node), _) => format!("scrolled to {}", node.label(cx.refs())),
+            (None, None) => "scrolled".into(),
+            (None, Some(at)) => {
                 let what =
                     at.inside.as_ref().map_or("the page".into(), |node| node.label(cx.refs()));
-                let position = match x.abs() > y.abs() {
+                let position = match self.offset().is_some_and(|(x, y)| x.abs() > y.abs()) {
                     true => format!("x {} of {}", at.x, at.max_x),
                     false => format!("y {} of {}", at.y, at.max_y),
                 };
                 match at.moved {
-                    true => (format!("scrolled {what} to {position}"), at),
-                    false => (format!("not scrolled: {what} stays at {position}"), at),
+                    true => format!("scrolled {what} to {position}"),
+                    false => format!("not scrolled: {what} stays at {position}"),
                 }
             }
         };
-        Outcome::new(text, Scrolled { success: true, x: at.x, y: at.y })
+        Outcome::new(
+            text,
+            Scrolled { success: true, x: at.as_ref().map(|at| at.x), y: at.map(|at| at.y) },
+        )
     }
 }
 

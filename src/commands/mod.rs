@@ -4,14 +4,21 @@
 //! The struct's first comment paragraph is what an agent reads; the rest goes into the manual.
 
 mod arguments;
+mod browsers;
 mod capture;
 mod catalog;
 mod context;
+mod cookies;
+mod debugger;
+mod elements;
+mod files;
 mod forms;
 pub mod foxxycode;
 mod input;
 pub mod manual;
+mod mouse;
 mod navigation;
+mod outside;
 mod reading;
 pub mod schema;
 mod scripts;
@@ -20,8 +27,9 @@ mod spec;
 mod tabs;
 pub mod toolsets;
 mod waits;
+mod windows;
 
-pub use catalog::{Entry, PREFIXES, Prepared, entries, lookup};
+pub use catalog::{Entry, PREFIXES, Prepared, entries, lookup, resolve};
 pub use context::{Caller, Context, Gathered};
 pub use spec::{Access, Effect, Outcome, Spec};
 
@@ -31,11 +39,12 @@ mod prelude {
 
     pub use schemars::JsonSchema;
     pub use serde::{Deserialize, Serialize};
+    pub use serde_json::{Map, Value, json};
 
     pub use super::{
         catalog::{Entry, entry},
-        context::Context,
-        spec::{Access, Command, Done, Outcome, Spec, time_to_wait},
+        context::{Context, Driver},
+        spec::{Access, Command, Done, Outcome, Spec, noted, time_to_wait},
     };
     pub use crate::{
         error::{Code, Error, Result},
@@ -50,11 +59,19 @@ type Topic = (&'static str, fn() -> Vec<Entry>);
 const TOPICS: &[Topic] = &[
     ("Navigation", navigation::commands),
     ("Reading", reading::commands),
+    ("Elements and page facts", elements::commands),
     ("Pointer and keys", input::commands),
+    ("The mouse by itself", mouse::commands),
     ("Forms", forms::commands),
+    ("Files", files::commands),
     ("Waiting", waits::commands),
     ("Capture", capture::commands),
     ("Scripts and console", scripts::commands),
+    ("Cookies and storage", cookies::commands),
     ("Tabs", tabs::commands),
+    ("Windows", windows::commands),
+    ("Clipboard and notices", outside::commands),
+    ("Debugger mode", debugger::commands),
+    ("The user's browsers", browsers::commands),
     ("Session", session::commands),
 ];

@@ -1,7 +1,10 @@
 //! Loading pages.
 
 use super::prelude::*;
-use crate::browser::TabId;
+use crate::{
+    browser::{BLANK, TabId},
+    engine::Identity,
+};
 
 pub fn commands() -> Vec<Entry> {
     vec![entry::<Navigate>(), entry::<Back>(), entry::<Forward>(), entry::<Reload>()]
@@ -22,17 +25,17 @@ struct Navigate {
     new_tab: bool,
 }
 
-#[derive(Deserialize, JsonSchema, PartialEq)]
+#[derive(Serialize, Deserialize, JsonSchema, PartialEq)]
 #[serde(rename_all = "lowercase")]
-enum WaitUntil {
+pub enum WaitUntil {
     Load,
     DomContentLoaded,
 }
 
-#[derive(Serialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
-struct Arrived {
-    url: String,
+#[derive(Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Arrived {
+    pub url: String,
     title: String,
     tab_id: TabId,
 }
@@ -45,24 +48,58 @@ impl Command for Navigate {
     type Data = Arrived;
 
     async fn run(self, cx: &Context) -> Result<Outcome<Arrived>> {
-        let page = match self.new_tab {
-            true => cx.use_tab(cx.session().tabs()?.open(false).await?).await,
-            false => cx.page().await?,
+        let driver = match self.new_tab {
+            true => cx.use_tab(cx.tabs()?.open(BLANK, false).await?).await?,
+            false => cx.driver().await?,
         };
-        let until_parsed = self.wait_until == Some(WaitUntil::DomContentLoaded);
-        let text = if page.navigate(&self.url, until_parsed).await? {
-            cx.session().tabs()?.expect_download().await;
-            "that address is a download; the tab is where it was".into()
-        } else if self.new_tab {
-            format!("navigated in new tab {}", page.tab.id)
-        } else {
-            "navigated".to_owned()
+        let (arrived, is_download) = load(cx, driver, &self.url, self.wait_until).await?;
+        let text = match (is_download, self.new_tab) {
+            (true, _) => "that address is a download; the tab is where it was".into(),
+            (_, true) => format!("navigated in new tab {}", arrived.tab_id),
+            _ => "navigated".to_owned(),
         };
-        let identity = page.identity().await;
-        Outcome::new(
-            text,
-            Arrived { url: identity.url, title: identity.title, tab_id: page.tab.id },
-        )
+        Outcome::new(text, arrived)
+    }
+}
+
+/// Loads a URL, and has the reply show it. Also returns whether it turned out to be a download.
+pub async fn load(
+    cx: &Context,
+    driver: Driver<'_>,
+    url: &str,
+    until: Option<WaitUntil>,
+) -> Result<(Arrived, bool)> {
+    match driver {
+        Driver::Engine(page) => {
+            let is_download =
+                page.navigate(url, until == Some(WaitUntil::DomContentLoaded)).await?;
+            if is_download {
+                cx.tabs()?.expect_download().await;
+            }
+            let Identity { url, title } = page.identity().await;
+            Ok((Arrived { url, title, tab_id: page.tab.id }, is_download))
+        }
+        Driver::Wire(page) => {
+            let arrived: Arrived =
+                page.send("browser_navigate", json!({ "url": url, "waitUntil": until })).await?;
+            page.report_arrival(Some(arrived.url.clone()));
+            Ok((arrived, false))
+        }
+    }
+}
+
+/// Returns whether there was a page to go to.
+async fn traverse(cx: &Context, step: isize) -> Result<bool> {
+    match cx.driver().await? {
+        Driver::Engine(page) => page.traverse(step).await,
+        Driver::Wire(page) => {
+            page.act().await?;
+            let went = !page.notes.lock().stayed;
+            if went {
+                page.report_arrival(None);
+            }
+            Ok(went)
+        }
     }
 }
 
@@ -76,7 +113,7 @@ impl Command for Back {
     type Data = Done;
 
     async fn run(self, cx: &Context) -> Result<Outcome<Done>> {
-        let went = cx.page().await?.traverse(-1).await?;
+        let went = traverse(cx, -1).await?;
         Outcome::done(if went { "went back" } else { "stayed: there is no page to go back to" })
     }
 }
@@ -91,7 +128,7 @@ impl Command for Forward {
     type Data = Done;
 
     async fn run(self, cx: &Context) -> Result<Outcome<Done>> {
-        let went = cx.page().await?.traverse(1).await?;
+        let went = traverse(cx, 1).await?;
         Outcome::done(if went {
             "went forward"
         } else {
@@ -113,7 +150,10 @@ impl Command for Reload {
     type Data = Done;
 
     async fn run(self, cx: &Context) -> Result<Outcome<Done>> {
-        cx.page().await?.reload(self.hard).await?;
+        match cx.driver().await? {
+            Driver::Engine(page) => page.reload(self.hard).await?,
+            Driver::Wire(page) => page.act().await.map(|_| page.report_arrival(None))?,
+        }
         Outcome::done("reloaded")
     }
 }

@@ -2,7 +2,7 @@
 
 use super::prelude::*;
 use crate::{
-    engine::{Page, Reading, Target},
+    engine::{Identity, Page, PageText, Reading, Target},
     report::{
         Node,
         paging::{Position, lines_within, node_page},
@@ -49,27 +49,37 @@ impl Command for Snapshot {
     type Data = Tree;
 
     async fn run(self, cx: &Context) -> Result<Outcome<Tree>> {
-        let page = cx.page().await?;
+        let driver = cx.driver().await?;
         // A snapshot shows what has changed by showing what there is.
         cx.gathered.lock().report.late = Default::default();
         let budget = cx.read_budget(self.max_chars);
-        let identity = page.identity().await;
         let cursors = &cx.session().cursors;
-        let (text, cursor) = if let Some(cursor) = self.cursor {
+        let (identity, text, cursor) = if let Some(cursor) = self.cursor {
             let part = cursors.follow(&cursor, budget).await?;
-            (part.text, part.cursor)
+            (identity_of(driver).await?, part.text, part.cursor)
         } else {
-            let heading = page_line(&identity.title, &identity.url, budget);
-            let room = budget - length(&heading) - 1;
-            let scope = scope_of(page, self.selector.as_deref()).await?;
-            let is_whole_page = scope.is_none();
-            let part =
-                cursors.show(Reading::begin(&page.tab, scope, room, false).await?, room).await?;
-            if is_whole_page {
-                page.mark_seen().await;
+            let heading_of =
+                |identity: &Identity| page_line(&identity.title, &identity.url, budget);
+            let room_of = |identity: &Identity| budget - length(&heading_of(identity)) - 1;
+            let (identity, reading) = match driver {
+                Driver::Engine(page) => {
+                    let (identity, scope) =
+                        (page.identity().await, scope_of(page, self.selector.as_deref()).await?);
+                    let reading =
+                        Reading::begin(&page.tab, scope, room_of(&identity), false).await?;
+                    (identity, reading)
+                }
+                Driver::Wire(page) => page.snapshot(self.selector.as_deref(), budget).await?,
+            };
+            let part = cursors.show(reading, room_of(&identity)).await?;
+            if self.selector.is_none() {
+                if let Driver::Engine(page) = driver {
+                    page.mark_seen().await;
+                }
                 cx.gathered.lock().has_shown_page = true;
             }
-            (lines([heading, part.text]), part.cursor)
+            let text = lines([heading_of(&identity), part.text]);
+            (identity, text, part.cursor)
         };
         Outcome::new(
             text.clone(),
@@ -112,7 +122,10 @@ impl Command for Find {
 
     async fn run(self, cx: &Context) -> Result<Outcome<Hits>> {
         let refs = cx.refs();
-        let mut found = cx.page().await?.search(&self.text, self.limit as usize).await?;
+        let mut found = match cx.driver().await? {
+            Driver::Engine(page) => page.search(&self.text, self.limit as usize).await?,
+            Driver::Wire(page) => page.search(&self.text, self.limit as usize).await?,
+        };
         let budget = cx.read_budget(None);
         let words = quote(&clip(&self.text, 80));
         let mut listed = vec![match (found.total, found.folded.is_empty()) {
@@ -183,7 +196,8 @@ enum Format {
     Html,
 }
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
 struct Content {
     content: String,
     url: String,
@@ -197,16 +211,26 @@ impl Command for ReadPage {
     type Data = Content;
 
     async fn run(self, cx: &Context) -> Result<Outcome<Content>> {
-        let page = cx.page().await?;
+        let driver = cx.driver().await?;
         let budget = cx.read_budget(self.max_chars);
-        let identity = page.identity().await;
         let cursors = &cx.session().cursors;
-        let (text, content, cursor) = if let Some(cursor) = self.cursor {
+        let (identity, text, content, cursor) = if let Some(cursor) = self.cursor {
             let part = cursors.follow(&cursor, budget).await?;
-            (part.text, part.whole.as_deref().unwrap_or_default().to_owned(), part.cursor)
+            let whole = part.whole.as_deref().unwrap_or_default().to_owned();
+            (identity_of(driver).await?, part.text, whole, part.cursor)
         } else {
-            let read =
-                page.read(scope_of(page, self.selector.as_deref()).await?, &self.format).await?;
+            let (identity, read) = match driver {
+                Driver::Engine(page) => {
+                    let scope = scope_of(page, self.selector.as_deref()).await?;
+                    (page.identity().await, page.read(scope, &self.format).await?)
+                }
+                Driver::Wire(page) => {
+                    let Content { content, url, title, .. } =
+                        page.forward_as("browser_read_page", json!({ "maxChars": null })).await?;
+                    let frames = std::mem::take(&mut page.notes.lock().frames);
+                    (Identity { url, title }, PageText { content, frames })
+                }
+            };
             let frames: Vec<_> = read
                 .frames
                 .iter()
@@ -221,7 +245,7 @@ impl Command for ReadPage {
             );
             let part =
                 cursors.show_text(&read.content, budget.saturating_sub(length(&heading) + 1));
-            (lines([heading, part.text]), read.content, part.cursor)
+            (identity, lines([heading, part.text]), read.content, part.cursor)
         };
         Outcome::new(text, Content { content, url: identity.url, title: identity.title, cursor })
     }
@@ -232,5 +256,12 @@ pub async fn scope_of(page: &Page, selector: Option<&str>) -> Result<Option<Targ
     match selector {
         Some(selector) => page.locate_now(selector).await.map(Some),
         None => Ok(None),
+    }
+}
+
+pub async fn identity_of(driver: Driver<'_>) -> Result<Identity> {
+    match driver {
+        Driver::Engine(page) => Ok(page.identity().await),
+        Driver::Wire(page) => page.send("browser_get_url", json!({})).await,
     }
 }

@@ -1,11 +1,8 @@
 //! Running scripts, and reading the console.
 
-use serde_json::Value;
-
 use super::prelude::*;
 use crate::{
     engine::World,
-    options::Toolset,
     report::{ConsoleEntry, text::length},
 };
 
@@ -25,7 +22,8 @@ struct ExecuteJs {
     world: Option<World>,
 }
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
 struct Returned {
     result: Value,
 }
@@ -35,7 +33,13 @@ impl Command for ExecuteJs {
     type Data = Returned;
 
     async fn run(self, cx: &Context) -> Result<Outcome<Returned>> {
-        returned(cx, cx.page().await?.execute(&self.code, self.world.unwrap_or_default()).await?)
+        let result = match cx.driver().await? {
+            Driver::Engine(page) => {
+                page.execute(&self.code, self.world.unwrap_or_default()).await?
+            }
+            Driver::Wire(page) => page.forward::<Returned>().await?.result,
+        };
+        Outcome::new(cx.show_json("result", &result), Returned { result })
     }
 }
 
@@ -52,22 +56,19 @@ impl Command for Evaluate {
     type Data = Returned;
 
     async fn run(self, cx: &Context) -> Result<Outcome<Returned>> {
-        returned(cx, cx.page().await?.evaluate(&self.expression, World::Main).await?)
+        let result = match cx.driver().await? {
+            Driver::Engine(page) => page.evaluate(&self.expression, World::Main).await?,
+            Driver::Wire(page) => {
+                page.send::<Returned>(
+                    "browser_execute_js",
+                    json!({ "code": self.expression, "world": "MAIN" }),
+                )
+                .await?
+                .result
+            }
+        };
+        Outcome::new(cx.show_json("result", &result), Returned { result })
     }
-}
-
-fn returned(cx: &Context, result: Value) -> Result<Outcome<Returned>> {
-    // FoxxyCode's tools cannot follow a cursor.
-    let budget = cx.read_budget((cx.caller.tools == Toolset::Foxxycode).then_some(100_000));
-    let json = one_line(&result.to_string());
-    let text = match length(&json) + 10 <= budget {
-        true => format!("result: {json}"),
-        false => format!(
-            "result:\n{}",
-            cx.session().cursors.show_text(&json, budget.saturating_sub(10)).text
-        ),
-    };
-    Outcome::new(text, Returned { result })
 }
 
 /// List the tab's console messages and uncaught exceptions.

@@ -1,10 +1,10 @@
 //! Commands about commands, and the end of a session's browser.
 
-use serde_json::{Map, Value};
-
-use super::{Caller, Effect, lookup, manual, prelude::*, toolsets};
+use super::{Caller, Effect, lookup, manual, prelude::*, resolve, toolsets};
 use crate::{
+    browser::Parting,
     hub::dispatch,
+    options::BrowserChoice,
     report::{ACTION_BUDGET, READ_BUDGET, text::length},
 };
 
@@ -50,13 +50,13 @@ impl Step {
         self.params.clone().unwrap_or_default().into()
     }
 
-    fn entry(&self) -> Result<&'static Entry> {
-        let entry = lookup(&self.command)?;
+    fn checked(&self, browser: &BrowserChoice) -> Result<(&'static Entry, Value)> {
+        let (entry, params) = resolve(browser, &self.command, self.params())?;
         if entry.spec.name == Batch::SPEC.name {
             return Err(Error::new(Code::BadArgument, "a batch cannot hold a batch")
                 .next_step("List its steps."));
         }
-        entry.prepare(self.params()).map(|_| entry)
+        entry.prepare(params.clone()).map(|_| (entry, params))
     }
 }
 
@@ -75,21 +75,20 @@ impl Command for Batch {
     async fn run(self, cx: &Context) -> Result<Outcome<Steps>> {
         let mut entries = Vec::new();
         for (step, number) in self.steps.iter().zip(1..) {
-            entries.push(step.entry().map_err(|error| {
+            entries.push(step.checked(&cx.caller.browser).map_err(|error| {
                 error.progress(format!("no step was run: step {number} is wrong"))
             })?);
         }
         let reads = entries
             .iter()
-            .filter(|entry| matches!(entry.spec.effect, Effect::Reads | Effect::Scripts))
+            .filter(|(entry, _)| matches!(entry.spec.effect, Effect::Reads | Effect::Scripts))
             .count();
         let caller =
             Caller { read_budget: (READS_BUDGET / reads.max(1)).max(200), ..cx.caller.clone() };
 
         let (mut texts, mut results, mut error) = (Vec::new(), Vec::new(), None);
-        for ((step, entry), number) in self.steps.iter().zip(entries).zip(1..) {
-            let (mut outcome, mut gathered) =
-                dispatch::run_step(&caller, entry, step.params()).await;
+        for ((entry, params), number) in entries.into_iter().zip(1..) {
+            let (mut outcome, mut gathered) = dispatch::run_step(&caller, entry, params).await;
             // Each step says where it led, since the report knows only the last page.
             if let Some(place) =
                 gathered.report.moved_to.take().filter(|place| place.failure.is_none())
@@ -183,12 +182,12 @@ impl Command for Commands {
             data: (entry.data)(),
         };
         let listed: Vec<_> = text.lines().map(String::from).collect();
-        let text = cx.session().cursors.show_lines(&listed, cx.read_budget(None));
+        let text = cx.show_lines(&listed);
         Outcome::new(text, CommandList { commands: entries.into_iter().map(described).collect() })
     }
 }
 
-/// Close the session's browser. Its profile, with cookies and logins, is kept.
+/// Close the session's managed browser, whose logins are kept. In the user's, close only its tabs.
 #[derive(Deserialize, JsonSchema)]
 struct Close {}
 
@@ -202,7 +201,20 @@ impl Command for Close {
     }
 
     async fn run(self, cx: &Context) -> Result<Outcome<Done>> {
-        cx.caller.session.close_browser().await;
-        Outcome::done("browser closed")
+        let session = &cx.caller.session;
+        let is_managed = cx.caller.browser == BrowserChoice::Managed;
+        let mut is_away = false;
+        if !is_managed && session.has_binding() {
+            match session.ensure_browser(&cx.caller).await {
+                Err(error) if error.code == Code::Stopped => return Err(error),
+                reached => is_away = reached.is_err(),
+            }
+        }
+        session.leave_browser(Parting::CloseTabs).await;
+        Outcome::done(match (is_managed, is_away) {
+            (true, _) => "browser closed",
+            (false, false) => "closed this session's tabs; the user's browser stays open",
+            (false, true) => "closed nothing: this session's browser is not connected",
+        })
     }
 }

@@ -8,6 +8,7 @@ use serde_json::Value;
 
 use super::Context;
 use crate::{
+    browser::Caveat,
     error::{Error, Result},
     journal::EventType,
 };
@@ -38,7 +39,7 @@ pub enum Effect {
     Acts,
     /// May change anything, and often is not meant to.
     Scripts,
-    /// Changes the session or its tabs, not a page.
+    /// Changes the session or its browser, not what a page shows.
     Manages,
 }
 
@@ -52,7 +53,9 @@ pub enum Access {
     Tab,
     /// Uses the browser, but none of its tabs.
     Browser,
-    /// Does not start a browser.
+    /// The same, and does not start a managed browser for it.
+    Running,
+    /// Needs no browser.
     Session,
 }
 
@@ -73,6 +76,8 @@ pub struct Spec {
     pub private: &'static [&'static str],
     /// Parameters that must pass the URL rule.
     pub urls: &'static [&'static str],
+    /// Its reply stays out of the journal.
+    pub has_secret_reply: bool,
 }
 
 impl Spec {
@@ -93,6 +98,7 @@ impl Spec {
             waits_for_target,
             private: &[],
             urls: &[],
+            has_secret_reply: false,
         }
     }
 
@@ -106,6 +112,11 @@ impl Spec {
 
     pub const fn scripts(name: &'static str, title: &'static str) -> Self {
         Self::new(Effect::Scripts, name, EventType::Script, title)
+    }
+
+    /// For one that changes the browser, and starts it if need be.
+    pub const fn changes(name: &'static str, event: EventType, title: &'static str) -> Self {
+        Self::new(Effect::Manages, name, event, title).access(Access::Browser)
     }
 
     pub const fn manages(name: &'static str, event: EventType, title: &'static str) -> Self {
@@ -130,6 +141,10 @@ impl Spec {
 
     pub const fn urls(self, urls: &'static [&'static str]) -> Self {
         Self { urls, ..self }
+    }
+
+    pub const fn secret_reply(self) -> Self {
+        Self { has_secret_reply: true, ..self }
     }
 
     pub fn takes_tab_id(&self) -> bool {
@@ -175,7 +190,16 @@ pub struct Done {
 }
 
 impl Outcome<Done> {
+    pub fn done_with(text: impl AsRef<str>, caveat: Caveat) -> Result<Self> {
+        Self::done(noted(text, caveat))
+    }
+
     pub fn done(text: impl Into<String>) -> Result<Self> {
         Self::new(text, Done { success: true })
     }
+}
+
+/// A reply's text, with how it differs from what a person's browser would do.
+pub fn noted(text: impl AsRef<str>, caveat: Caveat) -> String {
+    text.as_ref().to_owned() + &caveat.map(|caveat| format!("\nnote: {caveat}")).unwrap_or_default()
 }

@@ -1,12 +1,40 @@
 //! The session's tabs.
 
-use super::prelude::*;
-use crate::browser::{TabId, TabInfo, unknown_tab};
+use std::sync::Arc;
 
-const BLANK: &str = "about:blank";
+use super::{navigation::load, prelude::*};
+use crate::{
+    browser::{BLANK, TabId, WindowId, unknown_tab, unknown_window},
+    hub::Tabs,
+};
 
 pub fn commands() -> Vec<Entry> {
-    vec![entry::<TabOpen>(), entry::<TabsList>(), entry::<TabSwitch>(), entry::<TabClose>()]
+    vec![
+        entry::<TabOpen>(),
+        entry::<TabsList>(),
+        entry::<TabSwitch>(),
+        entry::<TabClose>(),
+        entry::<TabDuplicate>(),
+        entry::<TabMove>(),
+    ]
+}
+
+/// Splits an address into what a tab is opened with and what is then loaded in it. A tab opens
+/// blank so that its load can be watched, which the stock extension cannot do anyway.
+pub fn stages<'a>(cx: &Context, url: Option<&'a str>) -> Result<(&'a str, Option<&'a str>)> {
+    let is_stock = cx.browser()?.channel().is_some_and(|channel| channel.link.is_stock());
+    Ok(if is_stock {
+        (url.unwrap_or(BLANK), None)
+    } else {
+        (BLANK, url.filter(|url| *url != BLANK))
+    })
+}
+
+/// The session's tabs, if it may use this one.
+async fn tabs_with(cx: &Context, id: TabId) -> Result<Arc<Tabs>> {
+    let tabs = cx.tabs().map_err(|_| unknown_tab(id))?;
+    tabs.seat(id).await?;
+    Ok(tabs)
 }
 
 /// Open a tab and make it the current one. Any page command takes a tabId to use another.
@@ -27,27 +55,36 @@ struct Opened {
 }
 
 impl Command for TabOpen {
-    const SPEC: Spec = Spec::manages("tab_open", EventType::Tab, "Opened a tab")
-        .access(Access::Browser)
-        .urls(&["url"])
-        .listed();
+    const SPEC: Spec =
+        Spec::changes("tab_open", EventType::Tab, "Opened a tab").urls(&["url"]).listed();
     type Data = Opened;
 
     async fn run(self, cx: &Context) -> Result<Outcome<Opened>> {
-        let page = cx.use_tab(cx.session().tabs()?.open(self.active).await?).await;
-        let text = format!("opened tab {}", page.tab.id);
-        if let Some(url) = self.url.filter(|url| url != BLANK) {
-            page.navigate(&url, false).await.map_err(|error| error.progress(&text))?;
-        }
-        Outcome::new(text, Opened { tab_id: page.tab.id, url: page.tab.url() })
+        let (first, then) = stages(cx, self.url.as_deref())?;
+        let tab_id = cx.tabs()?.open(first, self.active).await?;
+        let text = format!("opened tab {tab_id}");
+        let url = match then {
+            Some(url) => {
+                load(cx, cx.use_tab(tab_id).await?, url, None)
+                    .await
+                    .map_err(|error| error.progress(&text))?
+                    .0
+                    .url
+            }
+            None => first.into(),
+        };
+        Outcome::new(text, Opened { tab_id, url })
     }
 }
 
 /// List the open tabs.
+///
+/// In the user's browser their tabs are listed too, and other sessions' are not. `wolffish` marks
+/// the session's own.
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 struct TabsList {
-    window_id: Option<u64>,
+    window_id: Option<WindowId>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -64,32 +101,46 @@ struct ListedTab {
     active: bool,
     current: bool,
     pinned: bool,
-    window_id: u64,
+    window_id: WindowId,
+    group_id: i64,
+    wolffish: bool,
 }
 
 impl Command for TabsList {
     const SPEC: Spec = Spec::reads("tabs_list", EventType::Tab, "Listed the tabs")
-        .access(Access::Session)
+        .access(Access::Running)
         .listed();
     type Data = TabList;
 
     async fn run(self, cx: &Context) -> Result<Outcome<TabList>> {
         let mut listed = Vec::new();
-        if let Ok(tabs) = cx.session().tabs() {
-            let is_wanted =
-                |tab: &TabInfo| self.window_id.is_none_or(|window| window == tab.window_id);
-            listed.extend(tabs.list().await?.into_iter().filter(is_wanted).map(|tab| ListedTab {
-                active: tabs.is_in_front(tab.id),
+        if let Ok(tabs) = cx.tabs() {
+            let mut open = tabs.browser.tabs().await?;
+            open.retain(|tab| self.window_id.is_none_or(|window| window == tab.window_id));
+            listed.extend(open.into_iter().map(|tab| ListedTab {
                 current: tabs.current() == Some(tab.id),
                 id: tab.id,
                 url: tab.url,
                 title: tab.title,
+                active: tab.active,
                 pinned: tab.pinned,
                 window_id: tab.window_id,
+                group_id: tab.group_id.unwrap_or(-1),
+                wolffish: tab.is_own,
             }));
         }
+        if let Some(id) = self.window_id.filter(|_| listed.is_empty())
+            && !super::windows::list(cx).await?.iter().any(|window| window.id == id)
+        {
+            return Err(unknown_window(id));
+        }
         let line = |tab: &ListedTab| {
-            let mark = if tab.current { " (current)" } else { "" };
+            let mark = match (tab.current, tab.wolffish, tab.active) {
+                (true, ..) => " (current)",
+                (_, true, _) => "",
+                (.., true) => " (the user's, in front)",
+                _ => " (the user's)",
+            };
             format!(
                 "tab {} {} {}{mark}",
                 tab.id,
@@ -99,16 +150,15 @@ impl Command for TabsList {
         };
         let text = match listed.is_empty() {
             true => "no tabs are open".into(),
-            false => cx
-                .session()
-                .cursors
-                .show_lines(&listed.iter().map(line).collect::<Vec<_>>(), cx.read_budget(None)),
+            false => cx.show_lines(&listed.iter().map(line).collect::<Vec<_>>()),
         };
         Outcome::new(text, TabList { tabs: listed })
     }
 }
 
 /// Make a tab the current one, and show it.
+///
+/// One of the user's own tabs is shown, but never becomes the current one: name it by `tabId`.
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 struct TabSwitch {
@@ -117,17 +167,27 @@ struct TabSwitch {
 }
 
 impl Command for TabSwitch {
-    const SPEC: Spec = Spec::manages("tab_switch", EventType::Tab, "Switched to tab").listed();
+    const SPEC: Spec = Spec::manages("tab_switch", EventType::Tab, "Switched to tab")
+        .access(Access::Running)
+        .listed();
     type Data = Done;
 
     async fn run(self, cx: &Context) -> Result<Outcome<Done>> {
-        let tabs = cx.session().tabs().map_err(|_| unknown_tab(self.tab_id))?;
-        let page = cx.use_tab(tabs.switch_to(self.tab_id).await?).await;
-        // Looking would take the changes away from a command that is running there.
-        if page.tab.is_idle() {
-            page.report_whole();
+        let (id, tabs) = (self.tab_id, tabs_with(cx, self.tab_id).await?);
+        tabs.browser.activate_tab(id).await?;
+        if !tabs.make_current(id) {
+            return Outcome::done(format!(
+                "showed the user's tab {id}; pass its tabId to work in it; {}",
+                tabs.whereabouts()
+            ));
         }
-        Outcome::done(format!("switched to tab {}", self.tab_id))
+        match cx.use_tab(id).await? {
+            // Looking would take the changes away from a command that is running there.
+            Driver::Engine(page) if !page.tab.is_idle() => {}
+            Driver::Engine(page) => page.report_whole(),
+            Driver::Wire(page) => page.report_arrival(None),
+        }
+        Outcome::done(format!("switched to tab {id}"))
     }
 }
 
@@ -142,12 +202,73 @@ struct TabClose {
 }
 
 impl Command for TabClose {
-    const SPEC: Spec = Spec::manages("tab_close", EventType::Tab, "Closed tab").listed();
+    const SPEC: Spec =
+        Spec::manages("tab_close", EventType::Tab, "Closed tab").access(Access::Running).listed();
     type Data = Done;
 
     async fn run(self, cx: &Context) -> Result<Outcome<Done>> {
-        let tabs = cx.session().tabs().map_err(|_| unknown_tab(self.tab_id))?;
+        let tabs = tabs_with(cx, self.tab_id).await?;
         tabs.close(self.tab_id).await?;
         Outcome::done(format!("closed tab {}; {}", self.tab_id, tabs.whereabouts()))
+    }
+}
+
+/// Open a copy of a tab, and make it the current one.
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct TabDuplicate {
+    /// From browser_tabs_list
+    tab_id: TabId,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Copied {
+    tab_id: TabId,
+}
+
+impl Command for TabDuplicate {
+    const SPEC: Spec =
+        Spec::manages("tab_duplicate", EventType::Tab, "Duplicated tab").access(Access::Running);
+    type Data = Copied;
+
+    async fn run(self, cx: &Context) -> Result<Outcome<Copied>> {
+        let (original, tabs) = (self.tab_id, tabs_with(cx, self.tab_id).await?);
+        let text = |copy| format!("copied tab {original} as tab {copy}, which is now current");
+        if let Some(copy) = tabs.browser.duplicate_tab(original).await? {
+            return Outcome::new(text(copy), Copied { tab_id: tabs.take_in(copy, true) });
+        }
+        let (url, copy) = (tabs.get(original).await?.url(), tabs.open(BLANK, false).await?);
+        if url != BLANK {
+            load(cx, cx.use_tab(copy).await?, &url, None)
+                .await
+                .map_err(|error| error.progress(text(copy)))?;
+        }
+        let caveat = "a managed browser loads the same address anew, without the tab's history";
+        Outcome::new(noted(text(copy), Some(caveat)), Copied { tab_id: copy })
+    }
+}
+
+/// Move a tab within its window, or to another.
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct TabMove {
+    /// From browser_tabs_list
+    tab_id: TabId,
+    /// From 0; -1 is the end
+    #[schemars(range(min = -1))]
+    index: i32,
+    window_id: Option<WindowId>,
+}
+
+impl Command for TabMove {
+    const SPEC: Spec =
+        Spec::manages("tab_move", EventType::Tab, "Moved tab").access(Access::Running);
+    type Data = Done;
+
+    async fn run(self, cx: &Context) -> Result<Outcome<Done>> {
+        let tabs = tabs_with(cx, self.tab_id).await?;
+        let caveat = tabs.browser.move_tab(self.tab_id, self.index, self.window_id).await?;
+        Outcome::done_with(format!("moved tab {}", self.tab_id), caveat)
     }
 }

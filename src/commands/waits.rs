@@ -1,9 +1,9 @@
 //! Waiting. A wait that runs out is a success with `timedOut`, and its text says so.
 
-use serde_json::Value;
 use tokio::time::Instant;
 
 use super::prelude::*;
+use crate::{engine::Identity, wire::WirePage};
 
 const ELEMENT_TIMEOUT: u32 = 10_000;
 const PAGE_TIMEOUT: u32 = 30_000;
@@ -15,6 +15,7 @@ pub fn commands() -> Vec<Entry> {
         entry::<WaitForNavigation>(),
         entry::<WaitForNetworkIdle>(),
         entry::<Wait>(),
+        entry::<Humanize>(),
     ]
 }
 
@@ -24,6 +25,11 @@ const fn wait_spec(name: &'static str, title: &'static str) -> Spec {
 
 fn milliseconds(count: u32) -> Duration {
     Duration::from_millis(count.into())
+}
+
+/// The stock extension answers alike whether or not a wait ran out.
+fn ran_out_unmarked(page: &WirePage, began: Instant, timeout: u32) -> bool {
+    page.is_stock() && began.elapsed() >= milliseconds(timeout)
 }
 
 /// Wait for something slow to appear, such as text=Done. Actions already wait for their own effects.
@@ -40,8 +46,8 @@ struct WaitFor {
     visible: bool,
 }
 
-#[derive(Serialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
+#[derive(Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase")]
 struct Found {
     found: bool,
     elapsed: u64,
@@ -57,10 +63,16 @@ impl Command for WaitFor {
     }
 
     async fn run(self, cx: &Context) -> Result<Outcome<Found>> {
-        let page = cx.page().await?;
+        let driver = cx.driver().await?;
         let (timeout, began) = (self.timeout.unwrap_or(ELEMENT_TIMEOUT), Instant::now());
-        let node =
-            page.wait_for_element(&self.selector, self.visible, milliseconds(timeout)).await?;
+        let node = match driver {
+            Driver::Engine(page) => {
+                page.wait_for_element(&self.selector, self.visible, milliseconds(timeout)).await?
+            }
+            Driver::Wire(page) => {
+                page.forward::<Found>().await?.found.then(|| page.target(&self.selector))
+            }
+        };
         let elapsed = began.elapsed().as_millis() as u64;
         let text = match &node {
             Some(node) => format!("found {} after {elapsed} ms", node.label(cx.refs())),
@@ -83,8 +95,8 @@ struct WaitForNavigation {
     timeout: Option<u32>,
 }
 
-#[derive(Serialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
+#[derive(Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase")]
 struct Reached {
     url: String,
     title: String,
@@ -100,15 +112,25 @@ impl Command for WaitForNavigation {
     }
 
     async fn run(self, cx: &Context) -> Result<Outcome<Reached>> {
-        let page = cx.page().await?;
-        let timeout = self.timeout.unwrap_or(PAGE_TIMEOUT);
-        let moved = page.wait_for_navigation(milliseconds(timeout)).await?;
+        let (timeout, began) = (self.timeout.unwrap_or(PAGE_TIMEOUT), Instant::now());
+        let (moved, identity) = match cx.driver().await? {
+            Driver::Engine(page) => {
+                (page.wait_for_navigation(milliseconds(timeout)).await?, page.identity().await)
+            }
+            Driver::Wire(page) => {
+                let Reached { url, title, timed_out } = page.forward().await?;
+                let moved = !timed_out && !ran_out_unmarked(page, began, timeout);
+                if moved {
+                    page.report_arrival(Some(url.clone()));
+                }
+                (moved, Identity { url, title })
+            }
+        };
         let text = if moved {
             "the page navigated".into()
         } else {
             format!("timed out after {timeout} ms: the page did not navigate")
         };
-        let identity = page.identity().await;
         Outcome::new(text, Reached { url: identity.url, title: identity.title, timed_out: !moved })
     }
 }
@@ -123,8 +145,8 @@ struct WaitForNetworkIdle {
     idle_time: Option<u32>,
 }
 
-#[derive(Serialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
+#[derive(Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase")]
 struct Idle {
     success: bool,
     timed_out: bool,
@@ -141,7 +163,13 @@ impl Command for WaitForNetworkIdle {
     async fn run(self, cx: &Context) -> Result<Outcome<Idle>> {
         let timeout = self.timeout.unwrap_or(PAGE_TIMEOUT);
         let quiet = milliseconds(self.idle_time.unwrap_or(IDLE_TIME));
-        let is_idle = cx.page().await?.wait_for_network_idle(quiet, milliseconds(timeout)).await;
+        let began = Instant::now();
+        let is_idle = match cx.driver().await? {
+            Driver::Engine(page) => page.wait_for_network_idle(quiet, milliseconds(timeout)).await,
+            Driver::Wire(page) => {
+                !page.forward::<Idle>().await?.timed_out && !ran_out_unmarked(page, began, timeout)
+            }
+        };
         let text = if is_idle {
             "the network is idle".into()
         } else {
@@ -204,11 +232,55 @@ impl Command for Wait {
                 .await
                 .map(Outcome::into_json),
             _ => {
-                let waited =
-                    cx.page().await?.sleep(milliseconds(timeout.unwrap_or(0))).await.as_millis()
-                        as u64;
-                Outcome::new(format!("waited {waited} ms"), serde_json::json!({ "waited": waited }))
+                let time = milliseconds(timeout.unwrap_or(0));
+                let waited = match cx.driver().await? {
+                    Driver::Engine(page) => page.sleep(time).await,
+                    Driver::Wire(page) => page.act().await.map(|_| time)?,
+                };
+                let waited = waited.as_millis() as u64;
+                Outcome::new(format!("waited {waited} ms"), json!({ "waited": waited }))
             }
         }
+    }
+}
+
+/// Pause as a person might. It does nothing else: Pilotfish does not hide that it is a program.
+#[derive(Deserialize, JsonSchema)]
+struct Humanize {
+    intensity: Option<Intensity>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+enum Intensity {
+    Light,
+    Moderate,
+    Heavy,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Paused {
+    action: &'static str,
+    duration_ms: u32,
+}
+
+impl Command for Humanize {
+    const SPEC: Spec = Spec::reads("humanize", EventType::Move, "Paused").access(Access::Tab);
+    type Data = Paused;
+
+    async fn run(self, cx: &Context) -> Result<Outcome<Paused>> {
+        if let Some(id) = cx.tab_id() {
+            cx.tabs()?.seat(id).await?;
+        }
+        let duration_ms = match self.intensity {
+            Some(Intensity::Light) => 200,
+            Some(Intensity::Moderate) | None => 500,
+            Some(Intensity::Heavy) => 1200,
+        };
+        tokio::time::sleep(milliseconds(duration_ms)).await;
+        Outcome::new(
+            format!("paused {duration_ms} ms"),
+            Paused { action: "random_pause", duration_ms },
+        )
     }
 }

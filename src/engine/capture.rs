@@ -1,24 +1,24 @@
-//! Screenshots.
+//! Screenshots and PDFs.
 
 use std::sync::Arc;
 
 use base64::{Engine, engine::general_purpose::STANDARD};
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use serde_json::json;
 
-use super::{Tab, runtime::Runtime, target::Target};
+use super::{Rect, Tab, runtime::Runtime, target::Target};
 use crate::{
     cdp::{
         self,
-        protocol::{CaptureScreenshot, Clip, StartScreencast, StopScreencast},
+        protocol::{CaptureScreenshot, Clip, PrintToPdf, StartScreencast, StopScreencast},
     },
     config::ImageFormat,
     error::{Code, Error, Result},
 };
 
 /// Models refuse larger images once a conversation holds many.
-const LONGEST_SIDE: f64 = 2000.0;
-const MOST_TILES: usize = 4;
+pub const LONGEST_SIDE: f64 = 2000.0;
+pub const MOST_TILES: usize = 4;
 /// Chromium cannot draw a surface much taller than this.
 const TALLEST_FILE: f64 = 16_000.0;
 
@@ -55,19 +55,11 @@ pub struct Capture {
     pub left_out: f64,
 }
 
-#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
-struct Rect {
-    x: f64,
-    y: f64,
-    width: f64,
-    height: f64,
-}
-
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Measures {
+pub struct Measures {
     /// In the page's coordinates.
-    viewport: Rect,
+    pub(super) viewport: Rect,
     width: f64,
     height: f64,
     pixel_ratio: f64,
@@ -95,17 +87,31 @@ impl Image {
     }
 }
 
-impl Rect {
-    fn contains(&self, other: &Self) -> bool {
-        let spans = |start: f64, size: f64, from: f64, length: f64| {
-            start <= from && from + length <= start + size
-        };
-        spans(self.x, self.width, other.x, other.width)
-            && spans(self.y, self.height, other.y, other.height)
+impl Encoding {
+    /// Image pixels for one CSS pixel. An image with a `height` is not to be cut into tiles.
+    pub fn scale_for(&self, width: f64, height: Option<f64>) -> f64 {
+        let by_height = height.map_or(1.0, |height| LONGEST_SIDE / height);
+        (f64::from(self.max_width).min(LONGEST_SIDE) / width).min(by_height).min(1.0)
+    }
+}
+
+impl Measures {
+    /// That of a screenshot of the viewport.
+    pub fn scale(&self, encoding: Encoding) -> f64 {
+        encoding.scale_for(self.viewport.width, Some(self.viewport.height))
     }
 }
 
 impl Tab {
+    pub async fn measures(self: &Arc<Self>) -> Result<Measures> {
+        Runtime::of_main_frame(self).await?.call("pageMeasures", json!([])).await
+    }
+
+    /// The page as a PDF, in base64.
+    pub async fn print(&self) -> Result<String> {
+        Ok(self.unless_blocked(self.session.call(PrintToPdf {})).await?.data)
+    }
+
     pub async fn capture(
         self: &Arc<Self>,
         area: Area,
@@ -118,21 +124,18 @@ impl Tab {
             Area::Element(target) => Some(self.box_of(target).await?),
             _ => None,
         };
-        let page: Measures =
-            Runtime::of_main_frame(self).await?.call("pageMeasures", json!([])).await?;
+        let page = self.measures().await?;
         let viewport = page.viewport;
         let mut rect = match (&area, element) {
             (_, Some(rect)) => Rect { x: rect.x + viewport.x, y: rect.y + viewport.y, ..rect },
             (Area::FullPage, _) => Rect { x: 0.0, y: 0.0, width: page.width, height: page.height },
             _ => viewport,
         };
-        let mut scale = (f64::from(encoding.max_width).min(LONGEST_SIDE) / rect.width).min(1.0);
-        if matches!(area, Area::Viewport) {
-            scale = scale.min(LONGEST_SIDE / rect.height);
-        }
-        if matches!(area, Area::Screen) {
-            scale = page.pixel_ratio;
-        }
+        let scale = match area {
+            Area::Screen => page.pixel_ratio,
+            Area::Viewport => page.scale(encoding),
+            _ => encoding.scale_for(rect.width, None),
+        };
         let left_out = (rect.height - TALLEST_FILE / scale).max(0.0);
         rect.height -= left_out;
 
@@ -151,12 +154,8 @@ impl Tab {
 
     /// Brings an element into view, and returns its box in the tab's viewport.
     async fn box_of(&self, target: &Target) -> Result<Rect> {
-        let mut rect: Rect = target.call("revealElement", json!(["nearest"])).await?;
-        let mut frame = target.runtime.clone();
-        while let Some(parent) = frame.parent().await? {
-            rect = parent.call("boxThroughFrame", json!([frame.world.frame_id, rect])).await?;
-            frame = parent;
-        }
+        let rect = target.call("revealElement", json!(["nearest"])).await?;
+        let rect = target.runtime.in_tab(vec![rect]).await?.pop().unwrap_or(rect);
         Ok(Rect { width: rect.width.ceil().max(1.0), height: rect.height.ceil().max(1.0), ..rect })
     }
 

@@ -13,34 +13,47 @@ use crate::{
 const MOST_ENTRIES: usize = 1000;
 const LONGEST_ENTRY: usize = 2000;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct ConsoleLog {
     entries: VecDeque<ConsoleEntry>,
     total: usize,
     reported: usize,
+    /// The browser's time of the newest entry, and of the newest before the last attachment.
+    newest: f64,
+    known_until: f64,
 }
 
 impl ConsoleLog {
     pub fn record(&mut self, event: &Event, source: &cdp::Session) {
-        let (kind, text) = match event {
+        let (at, kind, text) = match event {
             Event::ConsoleCalled(call) if call.r#type != "endGroup" => {
                 // The browser keeps every logged object alive for us until told otherwise.
                 if self.total % 100 == 99 {
                     source.tell(ReleaseObjectGroup { object_group: "console" });
                 }
                 let words: Vec<_> = call.args.iter().map(RemoteObject::printed).collect();
-                (call.r#type.as_str(), words.join(" "))
+                (call.timestamp, call.r#type.as_str(), words.join(" "))
             }
-            Event::ExceptionThrown(thrown) => ("exception", thrown.exception_details.message()),
+            Event::ExceptionThrown(thrown) => {
+                (thrown.timestamp, "exception", thrown.exception_details.message())
+            }
             // The browser's own complaints, such as CORS. Failed requests have their own line.
             Event::LogEntryAdded(added)
                 if added.entry.level == "error" && added.entry.source != "network" =>
             {
-                ("error", added.entry.text.clone())
+                (added.entry.timestamp, "error", added.entry.text.clone())
             }
             _ => return,
         };
-        self.push(kind, &text);
+        if at > self.known_until {
+            self.newest = self.newest.max(at);
+            self.push(kind, &text);
+        }
+    }
+
+    /// On each attachment the browser tells the page's whole console again.
+    pub fn expect_replay(&mut self) {
+        self.known_until = self.newest;
     }
 
     pub fn push(&mut self, kind: &str, text: &str) {

@@ -2,10 +2,8 @@
 
 use std::{
     collections::HashMap,
-    sync::{
-        Arc,
-        atomic::{AtomicU64, Ordering},
-    },
+    hash::{DefaultHasher, Hash, Hasher},
+    sync::Arc,
 };
 
 use tokio::{sync::OnceCell, time::Instant};
@@ -36,6 +34,7 @@ pub struct Frame {
     parent: Option<String>,
     session: Option<cdp::Session>,
     place: Place,
+    loader_id: String,
     pub stage: Stage,
     /// A navigation was asked for, and the browser has not taken it up yet.
     pub requested: bool,
@@ -65,9 +64,11 @@ pub struct IsolatedWorld {
     pub context_id: u64,
     /// Unlike `context_id`, never that of another page's context.
     pub unique_id: String,
-    /// Our number for the document, which no other in this process has.
+    /// Our number for the document. It is the same when the tab is attached again.
     pub document: u64,
     pub installed: Arc<OnceCell<()>>,
+    /// It may have gone while no events came.
+    is_doubtful: bool,
 }
 
 impl Frames {
@@ -131,14 +132,16 @@ impl Frames {
 
     /// Takes in the frames that were there before we listened. Events since then are newer.
     pub fn adopt(&mut self, tree: FrameTree, session: &cdp::Session) {
-        let protocol::Frame { id, parent_id, url, url_fragment, .. } = tree.frame;
+        let protocol::Frame { id, parent_id, loader_id, url, url_fragment, .. } = tree.frame;
         if self.main_id.is_empty() {
             self.main_id = id.clone();
+            self.documents = u64::from(url.len() > 1 && url != "about:blank");
         }
         let frame = self.all.entry(id).or_default();
         frame.parent = frame.parent.take().or(parent_id);
         frame.session.get_or_insert_with(|| session.clone());
         if frame.place.url.is_empty() {
+            frame.loader_id = loader_id;
             // A tab that has never navigated has the address ":".
             frame.place.url =
                 if url.len() > 1 { url + &url_fragment } else { "about:blank".into() };
@@ -146,6 +149,20 @@ impl Frames {
         for child in tree.child_frames {
             self.adopt(child, session);
         }
+    }
+
+    /// Makes up for the events that were missed before [`Event::Reattached`].
+    pub fn catch_up(&mut self, tree: FrameTree, session: &cdp::Session) {
+        self.worlds.retain(|world| !world.is_doubtful);
+        let main = self.main_mut();
+        // The browser answers only when no navigation is under way.
+        main.fetching.take_if(|fetch| fetch.loader_id != tree.frame.loader_id);
+        if main.loader_id == tree.frame.loader_id {
+            main.place.url = tree.frame.url.clone() + &tree.frame.url_fragment;
+        } else {
+            self.commit(&tree.frame, session);
+        }
+        self.adopt(tree, session);
     }
 
     /// Notes that a frame now lives in a process, and so a session, of its own.
@@ -173,6 +190,11 @@ impl Frames {
             }
             Event::ContextsCleared(_) | Event::SessionEnded | Event::Crashed(_) => {
                 self.worlds.retain(|world| world.session != *source);
+            }
+            Event::Reattached => {
+                self.worlds
+                    .iter_mut()
+                    .for_each(|world| world.is_doubtful = world.session == *source);
             }
             Event::FrameNavigated(navigated) => {
                 self.commit(&navigated.frame, source).stage = match navigated.r#type.as_str() {
@@ -217,6 +239,14 @@ impl Frames {
                 Some(Some(fetch)) => fetch.place.failure = Some(failed.error_text.clone()),
                 _ => {}
             },
+            // A page that was loading before we attached tells how far it has got.
+            Event::Lifecycle(lifecycle)
+                if lifecycle.name == "commit"
+                    && lifecycle.frame_id == self.main_id
+                    && self.documents > 0 =>
+            {
+                self.main_mut().stage = Stage::Parsing;
+            }
             Event::Lifecycle(lifecycle) => {
                 let stage = match lifecycle.name.as_str() {
                     "DOMContentLoaded" => Stage::Parsed,
@@ -272,12 +302,12 @@ impl Frames {
             },
         };
         frame.requested = false;
+        frame.loader_id = committed.loader_id.clone();
         frame.session = Some(source.clone());
         frame
     }
 
     fn add_world(&mut self, context: &protocol::Context, source: &cdp::Session) {
-        static LAST_DOCUMENT: AtomicU64 = AtomicU64::new(0);
         let is_ours = [RUNTIME_WORLD, SCRIPT_WORLD].contains(&context.name.as_str());
         if let Some(frame_id) = context.aux_data["frameId"].as_str().filter(|_| is_ours) {
             self.worlds.retain(|world| world.frame_id != frame_id || world.name != context.name);
@@ -287,7 +317,8 @@ impl Frames {
                 session: source.clone(),
                 context_id: context.id,
                 unique_id: context.unique_id.clone(),
-                document: LAST_DOCUMENT.fetch_add(1, Ordering::Relaxed),
+                document: number_for(&context.unique_id),
+                is_doubtful: false,
                 installed: Arc::default(),
             });
         }
@@ -300,4 +331,11 @@ impl Frames {
             self.remove(&child);
         }
     }
+}
+
+/// Small enough for JavaScript to hold exactly.
+fn number_for(unique_id: &str) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    unique_id.hash(&mut hasher);
+    hasher.finish() >> 16
 }

@@ -3,7 +3,8 @@
 use std::fmt;
 
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 
 use crate::{
     cdp::protocol::DispatchKey,
@@ -11,7 +12,7 @@ use crate::{
 };
 
 /// Each with the protocol's bit for it.
-#[derive(Debug, Clone, Copy, PartialEq, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Modifier {
     Ctrl = 2,
@@ -172,6 +173,11 @@ impl Chord {
             key = Key::named(&letter).unwrap_or(key);
         }
         Ok(Self { key, modifiers })
+    }
+
+    /// The parameters of the wire's `keypress`.
+    pub fn on_the_wire(&self) -> Value {
+        json!({ "key": self.key.name, "modifiers": Some(&self.modifiers).filter(|held| !held.is_empty()) })
     }
 
     pub(super) fn typing(letter: char) -> Self {

@@ -1,14 +1,18 @@
 //! One tab: its frames, targets, input, settling, dialogs and capture.
 //!
 //! The engine is given a [`crate::cdp::Session`] and cannot tell what carries it. A [`Tab`]
-//! lives as long as the tab and records its events. A [`Page`] is one command's use of it.
+//! lives while the tab is attached, and records its events. A [`Page`] is one command's use of it.
 
 mod capture;
 mod console;
+mod facts;
 mod fields;
+mod forms;
 mod frames;
+mod geometry;
 mod keyboard;
 mod keys;
+mod mouse;
 mod navigation;
 mod network;
 mod page;
@@ -24,10 +28,16 @@ mod tab;
 mod target;
 mod waits;
 
-pub use capture::{Area, Capture, Encoding, Image};
+pub use capture::{Area, Capture, Encoding, Image, LONGEST_SIDE, MOST_TILES, Measures};
+pub use facts::Element;
+pub use forms::Upload;
+pub use geometry::{Point, Rect};
 pub use keys::{Chord, Modifier};
-pub use page::{Limits, Page};
-pub use reading::Reading;
+pub use mouse::{Button, Gesture, Reached, Spot};
+pub use page::{Identity, Limits, Page};
+pub use reading::{PageText, Reading};
 pub use script::World;
-pub use tab::Tab;
+pub use scroll::Scrolled;
+pub use search::Found;
+pub use tab::{Tab, tab_closed};
 pub use target::Target;

@@ -56,6 +56,7 @@ impl NetworkLog {
                     !is_replaced || request.loader_id == frame.loader_id
                 });
             }
+            Event::Reattached => self.in_flight.clear(),
             Event::FrameDetached(detached) if detached.reason != "swap" => {
                 self.in_flight
                     .retain(|_, request| request.frame_id.as_ref() != Some(&detached.frame_id));

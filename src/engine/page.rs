@@ -3,12 +3,17 @@
 use std::{sync::Arc, time::Duration};
 
 use parking_lot::Mutex;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 use serde_json::json;
 use tokio::{sync::OwnedMutexGuard, time::Instant};
 
 use super::{Tab, runtime::Runtime};
 use crate::{
-    cdp::protocol::HandleDialog,
+    cdp::{
+        self,
+        protocol::{HandleDialog, SetInterceptFileChooser},
+    },
     error::{Code, Error, Result},
     report::{
         Dialog, Node, Refs, View,
@@ -46,6 +51,8 @@ pub(super) struct Action {
     /// Nodes whose new state the reply's first line shows.
     pub stated: Vec<Node>,
     pub view: Option<View>,
+    /// Where the system's file chooser, which no agent can answer, is kept from opening.
+    pub choosers_held: Vec<cdp::Session>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -59,6 +66,8 @@ pub(super) enum Settling {
     Done,
 }
 
+#[derive(Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
 pub struct Identity {
     pub url: String,
     pub title: String,
@@ -110,10 +119,34 @@ impl Page {
         if self.has_acted() {
             return Ok(());
         }
+        if settling == Settling::AfterInput {
+            self.await_paint().await?;
+        }
         let frames = Runtime::of_shown_frames(&self.tab).await?;
         let late = changes_in(&frames, "beginAction").await;
         self.tab.check_unblocked()?;
         self.start_watching(settling, late);
+        self.hold_file_chooser(&self.tab.session);
+        Ok(())
+    }
+
+    /// Until the report: between actions, the tab may be the user's to work in.
+    pub(super) fn hold_file_chooser(&self, session: &cdp::Session) {
+        self.amend(|action| {
+            if !action.choosers_held.contains(session) {
+                session.tell(SetInterceptFileChooser { enabled: true });
+                action.choosers_held.push(session.clone());
+            }
+        });
+    }
+
+    /// Waits until a new page would not drop input.
+    async fn await_paint(&self) -> Result<()> {
+        let document = Some(self.tab.state.borrow().frames.documents);
+        if !self.tab.takes_early_input && self.tab.state.borrow().painted != document {
+            self.main().await?.run("untilPainted", json!([])).await?;
+            self.tab.state.send_modify(|state| state.painted = document);
+        }
         Ok(())
     }
 
@@ -130,6 +163,7 @@ impl Page {
             pending: Vec::new(),
             stated: Vec::new(),
             view: None,
+            choosers_held: Vec::new(),
         });
     }
 

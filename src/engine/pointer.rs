@@ -1,12 +1,13 @@
-//! The mouse.
+//! Clicking and hovering on a target, with proof that the input arrived.
 
 use futures_util::future::try_join_all;
 use serde_json::json;
 
 use super::{
-    Page,
+    Page, Point,
+    mouse::{Button, movement},
     page::Settling,
-    target::{Point, Purpose, Target},
+    target::{Purpose, Target},
 };
 use crate::{
     cdp::protocol::{DispatchMouse, Method},
@@ -29,28 +30,24 @@ impl Page {
         self.keep_trying(|| async {
             let target = self.locate_now(selector).await?;
             let point = self.approach(&target, Purpose::Point).await?;
-            self.send_input([mouse("mouseMoved", point)]).await.map(|()| target)
+            self.send_input([movement(point)]).await.map(|()| target)
         })
         .await
     }
 
     /// One attempt at a click. After any error but `NotDelivered` the page has had no click.
     pub(super) async fn press(&self, target: &Target) -> Result<()> {
-        let point = self.approach(target, Purpose::Press).await?;
-        let left = |kind, buttons| DispatchMouse {
-            button: "left",
-            buttons,
-            click_count: 1,
-            ..mouse(kind, point)
-        };
-        // A move alone is held until the next frame; the press behind it flushes it.
-        self.send_input([
-            mouse("mouseMoved", point),
-            left("mousePressed", 1),
-            left("mouseReleased", 0),
-        ])
-        .await?;
+        self.press_with(target, |point| Button::Left.clicks(point, 1)).await.map(drop)
+    }
 
+    /// Sends the events for the point at which the target is reached, and returns that point.
+    pub(super) async fn press_with(
+        &self,
+        target: &Target,
+        events: impl Fn(Point) -> Vec<DispatchMouse>,
+    ) -> Result<Point> {
+        let point = self.approach(target, Purpose::Press).await?;
+        self.send_input(events(point)).await?;
         let delivery = self.if_responsive(target.runtime.call::<String>("takeDelivery", json!([])));
         match delivery.await.as_deref() {
             Some("missed") => Err(self.obstacle("moving", target)),
@@ -61,7 +58,7 @@ impl Page {
                     .next_step("Look at the page before you try again."))
             }
             // A page that opened a dialog or left has had its click.
-            _ => Ok(()),
+            _ => Ok(point),
         }
     }
 
@@ -75,7 +72,7 @@ impl Page {
         }
         // The browser routes input to a frame by where it last drew it, which lags a scroll.
         for _ in 0..MOST_PROBING_MOVES {
-            self.send_input([mouse("mouseMoved", point)]).await?;
+            self.send_input([movement(point)]).await?;
             if target.runtime.call("pointerArrived", json!([])).await? {
                 return Ok(point);
             }
@@ -87,6 +84,7 @@ impl Page {
         self.begin(Settling::AfterInput).await?;
         let frame = (!target.runtime.is_main()).then(|| target.runtime.clone());
         self.amend(|action| action.frame = frame);
+        self.hold_file_chooser(&target.runtime.world.session);
         Ok(())
     }
 
@@ -103,8 +101,4 @@ impl Page {
             _ => Ok(()),
         }
     }
-}
-
-fn mouse(kind: &'static str, Point { x, y }: Point) -> DispatchMouse {
-    DispatchMouse { r#type: kind, x, y, button: "none", ..DispatchMouse::default() }
 }

@@ -16,7 +16,6 @@ use crate::{error::Result, report::Node};
 
 /// A snapshot. Each frame's nodes follow its `iframe` node.
 pub struct Reading {
-    tab: Arc<Tab>,
     pub nodes: Vec<Node>,
     /// A map of a long page.
     pub outline: Vec<Node>,
@@ -63,13 +62,17 @@ impl Reading {
         };
         let mut source = Source::open(runtime, scope, 0, length, in_view).await?;
         Ok(Self {
-            tab: Arc::clone(tab),
             nodes: Vec::new(),
             outline: std::mem::take(&mut source.portion.outline),
             behind_modal: source.portion.behind_modal,
             sources: vec![source],
             in_view,
         })
+    }
+
+    /// One that was fetched all at once.
+    pub fn whole(nodes: Vec<Node>, outline: Vec<Node>, behind_modal: bool) -> Self {
+        Self { nodes, outline, behind_modal, sources: Vec::new(), in_view: false }
     }
 
     pub fn is_complete(&self) -> bool {
@@ -101,7 +104,7 @@ impl Reading {
             }
             if let Some(frame_id) = &node.frame {
                 let inner = async {
-                    let runtime = Runtime::of_frame(&self.tab, frame_id).await?;
+                    let runtime = source.runtime.child(frame_id).await?;
                     Source::open(runtime, None, node.depth + 1, length, self.in_view).await
                 };
                 match timeout(FRAME_PATIENCE, inner).await {
@@ -138,19 +141,24 @@ impl Source {
 }
 
 impl Page {
+    /// The frame and element that a read keeps to. An `iframe` stands for its page.
+    pub(super) async fn inside(&self, scope: Option<Target>) -> Result<(Runtime, Option<u32>)> {
+        Ok(match scope {
+            Some(Target { runtime, node: Node { frame: Some(frame_id), .. }, .. }) => {
+                (runtime.child(&frame_id).await?, None)
+            }
+            Some(target) => (target.runtime, Some(target.id)),
+            None => (self.main().await?, None),
+        })
+    }
+
     /// What a person can see, as `text`, `markdown` or `html`.
     pub async fn read(
         &self,
         scope: Option<Target>,
         format: &(impl Serialize + Sync),
     ) -> Result<PageText> {
-        let (mut runtime, mut id, mut frame) = match scope {
-            Some(target) => (target.runtime, Some(target.id), target.node.frame),
-            None => (self.main().await?, None, None),
-        };
-        if let Some(frame_id) = frame.take() {
-            (runtime, id) = (Runtime::of_frame(&self.tab, &frame_id).await?, None);
-        }
+        let (runtime, id) = self.inside(scope).await?;
         runtime.shown_children().await;
         runtime.call("readPage", json!([id, format])).await
     }

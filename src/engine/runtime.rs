@@ -1,12 +1,18 @@
 //! Calls into the page runtime (`extension/page/`), of which each frame has its own.
 
 use std::{
-    sync::{Arc, LazyLock},
+    sync::{
+        Arc, LazyLock,
+        atomic::{AtomicU64, Ordering},
+    },
     time::Duration,
 };
 
 use futures_util::future::{join_all, try_join_all};
-use serde::de::{DeserializeOwned, IgnoredAny};
+use serde::{
+    Deserialize,
+    de::{DeserializeOwned, IgnoredAny},
+};
 use serde_json::{Value, json};
 use tokio::time::timeout;
 
@@ -17,24 +23,34 @@ use super::{
 };
 use crate::{
     cdp::protocol::*,
+    embedded::extension_text,
     error::{Code, Error, Result},
+    journal::unix_milliseconds,
     json::parse_json,
+    report::text::{clip, one_line},
 };
 
 /// A hung advertisement must not hold up the page around it.
 pub const FRAME_PATIENCE: Duration = Duration::from_secs(2);
 const MOST_FRAMES: usize = 50;
 
-/// The key is a symbol, since an element's id can take over any global name.
-const CALL: &str = "(...args) => globalThis[Symbol.for('pilotfish')](...args)";
-
-#[derive(rust_embed::Embed)]
-#[folder = "extension/"]
-struct Extension;
+/// The key is a symbol, since an element's id can take over any global name. Values travel as
+/// JSON text, since `chrome.debugger` drops each null from an object.
+const CALL: &str =
+    "(values, ...nodes) => globalThis[Symbol.for('pilotfish')](...JSON.parse(values), ...nodes)";
 
 pub fn page_script(name: &str) -> String {
-    let file = Extension::get(&format!("page/{name}"));
-    file.map(|file| String::from_utf8_lossy(&file.data).into_owned()).unwrap_or_default()
+    extension_text(&format!("page/{name}"))
+}
+
+/// A runtime may outlive the hub, so a new hub must not count from where an old one did.
+static LAST_CALL: LazyLock<AtomicU64> = LazyLock::new(|| (unix_milliseconds() * 1000).into());
+
+#[derive(Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Answer<T> {
+    Value(T),
+    Refusal { code: Code, message: String },
 }
 
 static SOURCE: LazyLock<String> = LazyLock::new(|| {
@@ -48,7 +64,7 @@ static SOURCE: LazyLock<String> = LazyLock::new(|| {
 
 #[derive(Clone)]
 pub struct Runtime {
-    tab: Arc<Tab>,
+    pub(super) tab: Arc<Tab>,
     pub world: IsolatedWorld,
 }
 
@@ -92,15 +108,18 @@ impl Runtime {
         }
     }
 
+    /// The runtime of a frame in this one.
+    pub async fn child(&self, frame_id: &str) -> Result<Self> {
+        Self::of_frame(&self.tab, frame_id).await
+    }
+
     pub fn is_main(&self) -> bool {
         self.tab.state.borrow().frames.main_id == self.world.frame_id
     }
 
     /// Calls a function of `api.js` with the items of `arguments`.
     pub async fn call<T: DeserializeOwned>(&self, function: &str, arguments: Value) -> Result<T> {
-        let arguments = arguments.as_array().into_iter().flatten().cloned();
-        let values = std::iter::once(function.into()).chain(arguments);
-        self.call_with(values.map(|value: Value| json!({ "value": value })).collect()).await
+        self.ask(self.request(function, arguments, &[])).await
     }
 
     /// Calls a function for its effect.
@@ -151,7 +170,7 @@ impl Runtime {
                 "additionalParameters": { "maxNodeDepth": 0, "includeShadowTree": "all" },
             })),
             return_by_value: false,
-            ..self.request(vec![json!({ "value": "possibleHosts" })])
+            ..self.request("possibleHosts", json!([]), &[])
         });
         let hosts = hosts.await?.result.deep_serialized_value;
         let roots = hosts["value"]
@@ -164,13 +183,18 @@ impl Runtime {
             .filter_map(|root| root["backendNodeId"].as_u64())
             .collect();
         if !closed.is_empty() {
-            self.run_with_nodes(&["adoptRoots"], &closed).await?;
+            self.run_with_nodes("adoptRoots", json!([]), &closed).await?;
         }
         Ok(!closed.is_empty())
     }
 
-    /// Calls a function with the words after its name, and then with these nodes.
-    async fn run_with_nodes(&self, words: &[&str], nodes: &[u64]) -> Result<()> {
+    /// Calls a function with the items of `arguments`, and then with these nodes.
+    pub async fn run_with_nodes(
+        &self,
+        function: &str,
+        arguments: Value,
+        nodes: &[u64],
+    ) -> Result<()> {
         let IsolatedWorld { session, context_id, .. } = &self.world;
         let resolve = |node: &u64| {
             session.call(ResolveNode { backend_node_id: *node, execution_context_id: *context_id })
@@ -178,14 +202,20 @@ impl Runtime {
         let resolved = try_join_all(nodes.iter().map(resolve)).await?;
         let objects: Vec<_> =
             resolved.into_iter().filter_map(|node| node.object.object_id).collect();
-        let words = words.iter().map(|word| json!({ "value": word }));
-        let arguments = words.chain(objects.iter().map(|object| json!({ "objectId": object })));
-        let called = self.call_with::<IgnoredAny>(arguments.collect()).await;
+        let called = self.ask::<IgnoredAny>(self.request(function, arguments, &objects)).await;
         objects.into_iter().for_each(|object_id| session.tell(ReleaseObject { object_id }));
         called.map(drop)
     }
 
-    fn request(&self, arguments: Vec<Value>) -> CallFunction {
+    fn request(&self, function: &str, arguments: Value, objects: &[String]) -> CallFunction {
+        let mut values = vec![LAST_CALL.fetch_add(1, Ordering::Relaxed).into(), function.into()];
+        if let Value::Array(arguments) = arguments {
+            values.extend(arguments);
+        }
+        let objects = objects.iter().map(|object| json!({ "objectId": object }));
+        let arguments = std::iter::once(json!({ "value": Value::Array(values).to_string() }))
+            .chain(objects)
+            .collect();
         CallFunction {
             function_declaration: CALL,
             arguments,
@@ -196,9 +226,9 @@ impl Runtime {
         }
     }
 
-    async fn call_with<T: DeserializeOwned>(&self, arguments: Vec<Value>) -> Result<T> {
+    async fn ask<T: DeserializeOwned>(&self, request: CallFunction) -> Result<T> {
         self.tab.check_unblocked()?;
-        let call = self.world.session.call(self.request(arguments));
+        let call = self.world.session.call(request);
         let answer = async {
             tokio::select! {
                 biased;
@@ -216,7 +246,12 @@ impl Runtime {
             return Err(fault(exception.message()));
         }
         let text = called.result.value.as_str().unwrap_or_default();
-        parse_json(text).map_err(|cause| fault(cause.to_string()))
+        match parse_json(text).map_err(|cause| fault(cause.to_string()))? {
+            Answer::Value(value) => Ok(value),
+            Answer::Refusal { code, message } => {
+                Err(Error::new(code, one_line(&clip(&message, 300))))
+            }
+        }
     }
 
     /// Also tells this runtime which of its elements holds which frame.
@@ -240,7 +275,7 @@ impl Runtime {
 
     async fn link(&self, frame_id: String) -> Result<()> {
         let owner = self.world.session.call(GetFrameOwner { frame_id: frame_id.clone() }).await?;
-        self.run_with_nodes(&["linkFrame", &frame_id], &[owner.backend_node_id]).await
+        self.run_with_nodes("linkFrame", json!([frame_id]), &[owner.backend_node_id]).await
     }
 }
 

@@ -3,7 +3,7 @@
 use serde::Deserialize;
 use serde_json::json;
 
-use super::{Page, page::Settling, runtime::Runtime, target::Target};
+use super::{Page, page::Settling, target::Target};
 use crate::{
     error::Result,
     report::{Node, View},
@@ -25,13 +25,7 @@ pub struct Scrolled {
 impl Page {
     /// Scrolls the page, or the scroller at or around an element, by an offset.
     pub async fn scroll_by(&self, inside: Option<Target>, x: i64, y: i64) -> Result<Scrolled> {
-        let (runtime, id) = match inside {
-            Some(Target { node: Node { frame: Some(frame_id), .. }, .. }) => {
-                (Runtime::of_frame(&self.tab, &frame_id).await?, None)
-            }
-            Some(target) => (target.runtime, Some(target.id)),
-            None => (self.main().await?, None),
-        };
+        let (runtime, id) = self.inside(inside).await?;
         self.begin(Settling::Started).await?;
         let scrolled: Scrolled =
             runtime.call("scrollByOffset", json!([id, { "x": x, "y": y }])).await?;

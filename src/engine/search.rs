@@ -25,14 +25,12 @@ pub struct Found {
     pub folded: Vec<Node>,
 }
 
-impl Page {
-    pub async fn search(&self, text: &str, limit: usize) -> Result<Found> {
-        let frames = Runtime::of_shown_frames(&self.tab).await?;
-        let request = json!([text, limit]);
-        let mut all: Found = frames[0].call("searchPage", request.clone()).await?;
-        let best_score = |found: &Found| found.hits.first().map_or(0.0, |hit| hit.score);
-        for (_, mut found) in Runtime::call_each::<Found>(&frames[1..], "searchPage", request).await
-        {
+impl Found {
+    /// Joins what each frame found, the main one first.
+    pub fn joined(frames: impl IntoIterator<Item = Self>, limit: usize) -> Self {
+        let best_score = |found: &Self| found.hits.first().map_or(0.0, |hit| hit.score);
+        let mut all = Self::default();
+        for mut found in frames {
             if best_score(&found) > best_score(&all) {
                 all.section = found.section;
             }
@@ -42,6 +40,19 @@ impl Page {
             all.hits.sort_by(|a, b| b.score.total_cmp(&a.score));
         }
         all.hits.truncate(limit);
-        Ok(all)
+        all
+    }
+}
+
+impl Page {
+    pub async fn search(&self, text: &str, limit: usize) -> Result<Found> {
+        let frames = Runtime::of_shown_frames(&self.tab).await?;
+        let request = json!([text, limit]);
+        let main = frames[0].call("searchPage", request.clone()).await?;
+        let others = Runtime::call_each(&frames[1..], "searchPage", request).await;
+        Ok(Found::joined(
+            std::iter::once(main).chain(others.into_iter().map(|(_, found)| found)),
+            limit,
+        ))
     }
 }

@@ -15,6 +15,7 @@ use super::{
     state::TabState,
 };
 use crate::{
+    cdp::protocol::SetInterceptFileChooser,
     error::Result,
     report::{Refusal, Report, View, changes::Difference},
 };
@@ -27,7 +28,9 @@ const LONGEST_PARSE: Duration = Duration::from_secs(10);
 const LONGEST_START: Duration = Duration::from_secs(1);
 
 #[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
 struct Ended {
+    asked_for_download: bool,
     changes: Option<Difference>,
     refusals: Vec<Refusal>,
     polled: Vec<String>,
@@ -171,6 +174,9 @@ impl Page {
             report.late = std::mem::take(&mut action.late);
             report.pending = std::mem::take(&mut action.pending);
             report.view = action.view;
+            for session in action.choosers_held.drain(..) {
+                session.tell(SetInterceptFileChooser { enabled: false });
+            }
             (began_at, stated) = (action.began_at, std::mem::take(&mut action.stated));
         });
 
@@ -186,6 +192,7 @@ impl Page {
         for mut frame in ended.into_iter().flatten() {
             report.changes.add(frame.changes.unwrap_or_default());
             report.refusals.append(&mut frame.refusals);
+            report.expects_download |= frame.asked_for_download;
             polled.append(&mut frame.polled);
         }
 

@@ -1,6 +1,6 @@
 //! What a tab's events have told us.
 
-use super::{console::ConsoleLog, frames::Frames, network::NetworkLog};
+use super::{console::ConsoleLog, frames::Frames, mouse::Grip, network::NetworkLog};
 use crate::{
     cdp::{
         self,
@@ -20,6 +20,11 @@ pub struct TabState {
     pub crashed: bool,
     pub windows_opened: u64,
     pub turns: u64,
+    pub grip: Grip,
+    /// The frame and node of the input whose chooser the page last asked for.
+    pub file_chooser: Option<(String, u64)>,
+    /// The last of the main frame's documents that was seen to take input.
+    pub painted: Option<u64>,
     /// The page that the agent was last told of.
     pub seen: Seen,
 }
@@ -68,6 +73,11 @@ impl TabState {
                 self.crashed = true;
                 self.dialog = None;
             }
+            Event::DragIntercepted(drag) => self.grip.drag = Some(drag.data),
+            Event::FileChooserOpened(opened) => {
+                self.file_chooser = opened.backend_node_id.map(|node| (opened.frame_id, node))
+            }
+            Event::Reattached => self.console.expect_replay(),
             Event::Recovered(_) => self.crashed = false,
             _ => {}
         }

@@ -12,10 +12,10 @@ use tokio::{
 
 use super::{
     runtime::{Runtime, page_script},
-    state::TabState,
+    state::{Seen, TabState},
 };
 use crate::{
-    browser::TabId,
+    browser::{Attachment, TabId},
     cdp::{self, protocol::*},
     error::{Code, Error, Result},
     report::{ConsoleEntry, Dialog},
@@ -27,6 +27,7 @@ const SIGN_OF_LIFE: Duration = Duration::from_millis(500);
 pub struct Tab {
     pub id: TabId,
     pub(super) session: cdp::Session,
+    pub(super) takes_early_input: bool,
     pub(super) state: watch::Sender<TabState>,
     /// Commands are serial within a tab.
     pub(super) queue: Arc<Mutex<()>>,
@@ -34,12 +35,20 @@ pub struct Tab {
 }
 
 impl Tab {
-    pub async fn attach(id: TabId, session: cdp::Session) -> Result<Arc<Self>> {
-        let state = watch::Sender::default();
+    /// `earlier` is the same tab before it was detached. What the agent knew of it carries over.
+    pub async fn attach(
+        id: TabId,
+        attachment: Attachment,
+        earlier: Option<&Self>,
+    ) -> Result<Arc<Self>> {
+        let Attachment { session, takes_early_input, .. } = attachment;
+        let mut console = earlier.map(|tab| tab.state.borrow().console.clone()).unwrap_or_default();
+        console.expect_replay();
         let tab = Arc::new(Self {
             id,
             session: session.clone(),
-            state,
+            takes_early_input,
+            state: watch::Sender::new(TabState { console, ..TabState::default() }),
             queue: Arc::default(),
             capturing: Mutex::default(),
         });
@@ -47,6 +56,13 @@ impl Tab {
         session.tell(SetFocusEmulation { enabled: true });
         session.tell(EnableInspector {});
         tab.set_up(session).await?;
+        let seen_url = earlier.map(|tab| tab.state.borrow().seen.url.clone());
+        tab.state.send_modify(|state| {
+            if state.frames.documents > 0 {
+                let now = state.current();
+                state.seen = Seen { url: seen_url.unwrap_or(now.url), ..now };
+            }
+        });
         Ok(tab)
     }
 
@@ -95,6 +111,16 @@ impl Tab {
                     .send_modify(|state| state.frames.move_out(attached.target_info, &session));
                 tokio::spawn(tab.set_up(session));
             }
+            Event::Reattached => {
+                tab.state.send_modify(|state| state.record(Event::Reattached, source));
+                let (frames, source) = (source.call(GetFrameTree {}), source.clone());
+                tokio::spawn(async move {
+                    if let Ok(frames) = frames.await {
+                        tab.state
+                            .send_modify(|state| state.frames.catch_up(frames.frame_tree, &source));
+                    }
+                });
+            }
             Event::SessionEnded if *source == tab.session => {
                 tab.state.send_modify(|state| state.closed = true);
             }
@@ -108,6 +134,11 @@ impl Tab {
 
     pub fn is_closed(&self) -> bool {
         self.state.borrow().closed
+    }
+
+    /// Why the engine has lost a tab that may still be open.
+    pub fn lost_because(&self) -> Option<Error> {
+        self.session.ending().filter(|reason| reason.code != Code::TabClosed)
     }
 
     pub fn has_crashed(&self) -> bool {
@@ -193,8 +224,7 @@ impl Tab {
         if let Some(reason) = self.session.ending() {
             Err(reason)
         } else if state.closed {
-            Err(Error::new(Code::TabClosed, format!("tab {} has closed", self.id))
-                .next_step("browser_tabs_list shows the open tabs."))
+            Err(tab_closed(self.id))
         } else if state.crashed {
             Err(Error::new(Code::TabCrashed, format!("the page in tab {} has crashed", self.id))
                 .next_step("Reload it, or navigate to another."))
@@ -227,4 +257,9 @@ impl Tab {
 pub(super) fn page_changed() -> Error {
     Error::new(Code::PageChanged, "the page was replaced during the command")
         .next_step("Take a snapshot to see the new one.")
+}
+
+pub fn tab_closed(id: TabId) -> Error {
+    Error::new(Code::TabClosed, format!("tab {id} has closed"))
+        .next_step("browser_tabs_list shows the open tabs.")
 }

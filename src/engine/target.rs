@@ -6,11 +6,11 @@ use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::{Value, json};
 use tokio::time::{Instant, sleep_until};
 
-use super::{Page, runtime::Runtime, tab::page_changed};
+use super::{Page, Point, runtime::Runtime, tab::page_changed};
 use crate::{
     error::{Code, Error, Result},
     report::{
-        Node, Refs,
+        Node, Refs, ref_of_closed_page, stale_ref,
         text::{clip, quote},
     },
 };
@@ -24,13 +24,6 @@ pub struct Target {
     pub(super) runtime: Runtime,
     pub(super) id: u32,
     pub node: Node,
-}
-
-/// In CSS pixels of a viewport.
-#[derive(Clone, Copy, Serialize, Deserialize)]
-pub struct Point {
-    pub x: f64,
-    pub y: f64,
 }
 
 #[derive(Clone, Copy, Serialize)]
@@ -131,6 +124,16 @@ impl Page {
 
     /// The visible element that a selector names.
     pub async fn locate_now(&self, selector: &str) -> Result<Target> {
+        let (target, is_visible) = self.identify(selector).await?;
+        if is_visible { Ok(target) } else { Err(self.obstacle("hidden", &target)) }
+    }
+
+    /// The element that a selector names, which may be hidden.
+    pub(super) async fn locate_any(&self, selector: &str) -> Result<Target> {
+        Ok(self.identify(selector).await?.0)
+    }
+
+    async fn identify(&self, selector: &str) -> Result<(Target, bool)> {
         let (runtime, matches) = self.matches(selector).await?;
         let Some(first) = matches.candidates.first() else {
             return Err(Error::new(
@@ -149,8 +152,7 @@ impl Page {
                 Error::new(Code::Ambiguous, cause).next_step("Use the ref of the one you mean.")
             );
         }
-        let target = Target::new(runtime, first.clone())?;
-        if matches.visible { Ok(target) } else { Err(self.obstacle("hidden", &target)) }
+        Ok((Target::new(runtime, first.clone())?, matches.visible))
     }
 
     /// The best matches over all frames, and the frame of the first.
@@ -191,24 +193,14 @@ impl Page {
     }
 
     async fn follow_ref(&self, number: u64) -> Result<(Runtime, Matches)> {
-        let stale = |cause: String| {
-            Error::new(Code::StaleRef, format!("@e{number} {cause}"))
-                .next_step("browser_snapshot and browser_find give current refs.")
-        };
-        let gone = || stale("is from a page that is no longer open".into());
-        let handle = self.refs.handle(number).ok_or_else(|| {
-            match !(1..=self.refs.last()).contains(&number) {
-                true => stale("was never given out in this session".into()),
-                false => gone(),
-            }
-        })?;
-        if handle.tab != self.tab.id {
-            let cause = format!("is from tab {}, and this is tab {}", handle.tab, self.tab.id);
-            return Err(
-                stale(cause).next_step(format!("If that tab is open, pass tabId {}.", handle.tab))
-            );
+        let stale = |cause| stale_ref(number, cause);
+        let handle = self.refs.resolve(number, self.tab.id)?;
+        // A tab that was attached anew has no worlds until they are asked for.
+        if Runtime::of_document(&self.tab, handle.document).is_none() {
+            Runtime::of_shown_frames(&self.tab).await?;
         }
-        let runtime = Runtime::of_document(&self.tab, handle.document).ok_or_else(gone)?;
+        let runtime = Runtime::of_document(&self.tab, handle.document)
+            .ok_or_else(|| ref_of_closed_page(number))?;
         let matches: Matches = runtime.call("matchRef", json!([handle.id])).await?;
         let Some(Retired { was, removed }) = &matches.retired else {
             return Ok((runtime, matches));

@@ -42,8 +42,12 @@ impl HubClient {
     }
 
     async fn send(&self, command: String, arguments: Value) -> Reply {
-        let call =
-            Call { session: self.session.clone(), command, arguments, options: self.options };
+        let call = Call {
+            session: self.session.clone(),
+            command,
+            arguments,
+            options: self.options.clone(),
+        };
         self.client.call(call, true).await
     }
 }
@@ -52,7 +56,7 @@ impl Backend for HubClient {
     fn toolset(&self, _: &RequestContext<RoleServer>) -> Toolset {
         // A fault in the settings is told in the reply to each call.
         let defaults = Config::load(&self.client.home).unwrap_or_default().defaults;
-        self.options.or(defaults).tools.unwrap_or_default()
+        self.options.or(&defaults).tools.unwrap_or_default()
     }
 
     async fn call(
@@ -64,7 +68,7 @@ impl Backend for HubClient {
         self.keep_lease();
         match self
             .stored_flags
-            .get_or_try_init(|| self.client.store_options(&self.session, self.flags))
+            .get_or_try_init(|| self.client.store_options(&self.session, &self.flags))
             .await
         {
             Ok(()) => self.send(command, arguments).await,
@@ -73,7 +77,7 @@ impl Backend for HubClient {
     }
 }
 
-/// Serves until the client goes. A session that nobody named then has its browser closed.
+/// Serves until the client goes. A session that nobody named then lets go of its browser.
 pub async fn serve(client: Client, named: Option<SessionName>, flags: Options, options: Options) {
     let backend = Arc::new(HubClient {
         client: client.clone(),
@@ -100,7 +104,7 @@ pub async fn serve(client: Client, named: Option<SessionName>, flags: Options, o
     }
     // The lease would see to this too, but only after our caller has seen us end.
     if backend.lease.lock().as_ref().is_some_and(|lease| !lease.is_finished()) {
-        backend.send("close".into(), Value::Null).await;
+        client.end_lease(&backend.session).await;
     }
 }
 

@@ -12,20 +12,24 @@ use crate::{
     error::{Code, Error},
     journal::EventType,
     report::{
-        Place, Report,
+        Place, Report, View,
         text::{clip, one_line, quote},
     },
+    wire::WirePage,
 };
 
 const DOWNLOAD_PATIENCE: Duration = Duration::from_secs(5);
 
 /// Settles the page, and puts the report into the context.
 pub async fn gather(cx: &Context, spec: Spec, outcome: &mut Outcome<Value>) {
+    if let Some(page) = cx.wire_page_in_use() {
+        return gather_without_engine(cx, spec, page, outcome.error.is_none()).await;
+    }
     let Some(page) = cx.page_in_use().filter(|page| page.has_acted()) else { return };
     page.settle().await;
     let mut report = page.report().await;
     let mut shown = Arc::clone(&page.tab);
-    match cx.session().tabs() {
+    match page.tab.lost_because().map_or_else(|| cx.session().tabs(), Err) {
         Ok(tabs) => {
             let other = match page.tab.is_closed() {
                 true => return_to_opener(cx, &tabs, page, &mut report).await,
@@ -52,6 +56,40 @@ pub async fn gather(cx: &Context, spec: Spec, outcome: &mut Outcome<Value>) {
     gathered.report = report;
     gathered.has_acted = spec.effect == Effect::Acts;
     gathered.tab = Some(shown);
+}
+
+/// The extension does not watch a page, so the reply says what it cannot tell.
+async fn gather_without_engine(cx: &Context, spec: Spec, page: &WirePage, has_succeeded: bool) {
+    let mut report = Report::default();
+    let has_acted = spec.effect == Effect::Acts && has_succeeded;
+    let (trusted, opened) = {
+        let mut notes = page.notes.lock();
+        report.refusals = std::mem::take(&mut notes.refusals);
+        if notes.has_arrived {
+            report.moved_to = notes.url.clone().map(|url| Place { url, ..Place::default() });
+            report.view = (!page.is_stock()).then_some(View::NewPage);
+        }
+        (notes.trusted, notes.opened)
+    };
+    if let Ok(tabs) = cx.session().tabs() {
+        let followed =
+            opened.map(|id| format!("tab: {} opened and is now current", tabs.take_in(id, true)));
+        let others = tabs
+            .take_new_tabs(page.tab_id, false)
+            .await
+            .into_iter()
+            .map(|(id, _)| format!("tab: {id} opened"));
+        report.browser_news.extend(followed.into_iter().chain(others));
+        add_downloads(cx, &tabs, &mut report).await;
+    }
+    if has_acted && spec.event != EventType::Navigate {
+        let input = if trusted { "trusted" } else { "synthetic" };
+        report.browser_news.push(format!("note: the input was {input}, and there is no change report; read the page to see the outcome"));
+    }
+    let mut gathered = cx.gathered.lock();
+    report.notices = std::mem::take(&mut gathered.report.notices);
+    report.stated_change = true;
+    (gathered.report, gathered.has_acted) = (report, has_acted);
 }
 
 fn load_failure(place: &Place) -> Option<Error> {
@@ -91,8 +129,7 @@ async fn follow_new_tabs(
                 tabs.note_closed(id);
                 continue;
             }
-            if tabs.current() == Some(page.tab.id) {
-                tabs.make_current(id);
+            if tabs.current() == Some(page.tab.id) && tabs.make_current(id) {
                 note += " and is now current";
             }
             match &first.moved_to {
@@ -131,6 +168,9 @@ async fn return_to_opener(
 }
 
 async fn add_downloads(cx: &Context, tabs: &Tabs, report: &mut Report) {
+    if report.expects_download {
+        tabs.expect_download().await;
+    }
     let time_left = cx.limits.give_up_at.saturating_duration_since(Instant::now());
     let (ended, running) = tabs.take_downloads(DOWNLOAD_PATIENCE.min(time_left)).await;
     report.browser_news.extend(ended.into_iter().map(|ending| match ending {

@@ -11,6 +11,7 @@ use std::{
 use http_body_util::{BodyExt, Full};
 use hyper::{Method, Request, StatusCode, body::Bytes, client::conn::http1, header};
 use hyper_util::rt::TokioIo;
+use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::Value;
 use tokio::{
     net::TcpStream,
@@ -19,11 +20,13 @@ use tokio::{
 
 use super::{Call, Reply, daemon::Address, dispatch};
 use crate::{
+    commands,
     config::Config,
     error::{Code, Error, Result},
     home::{Home, SessionName},
     options::Options,
     platform,
+    report::text::clip,
 };
 
 /// Covers a hub that is still closing its browsers.
@@ -44,22 +47,36 @@ impl Client {
         self.try_call(call, with_images).await.unwrap_or_else(Reply::from)
     }
 
-    async fn try_call(&self, call: Call, with_images: bool) -> Result<Reply> {
-        let name = crate::commands::lookup(&call.command)?.full_name();
-        let usual = Config::load(&self.home)?.browser.timeout();
-        let time_limit = dispatch::longest_time(&name, call.arguments.clone(), usual);
-        let mut path =
-            format!("/v1/sessions/{}/commands/{name}?images={with_images}", call.session);
-        for (option, value) in serde_json::json!(call.options).as_object().into_iter().flatten() {
-            path += &format!("&{option}={}", value.as_str().unwrap_or_default());
+    async fn try_call(&self, mut call: Call, with_images: bool) -> Result<Reply> {
+        // The hub does not know this process's working directory.
+        if let Ok(entry) = commands::lookup(&call.command) {
+            entry.anchor_paths(&mut call.arguments);
         }
-        let (_, body) = self.request(Method::POST, &path, &call.arguments, time_limit).await?;
+        let usual = Config::load(&self.home)?.browser.timeout();
+        let time_limit = dispatch::longest_time(&call.command, call.arguments.clone(), usual);
+        let encoded = |text: &str| utf8_percent_encode(text, NON_ALPHANUMERIC).to_string();
+        let command = encoded(&clip(&call.command, 200));
+        let mut path =
+            format!("/v1/sessions/{}/commands/{command}?images={with_images}", call.session);
+        for (option, value) in serde_json::json!(call.options).as_object().into_iter().flatten() {
+            path += &format!("&{option}={}", encoded(value.as_str().unwrap_or_default()));
+        }
+        self.post(&path, &call.arguments, time_limit).await
+    }
+
+    /// For a route that answers as a command does.
+    pub async fn ask(&self, path: &str) -> Result<Reply> {
+        self.post(path, &Value::Null, TIME_TO_START_OR_STOP).await
+    }
+
+    async fn post(&self, path: &str, body: &Value, time_limit: Duration) -> Result<Reply> {
+        let (_, body) = self.request(Method::POST, path, body, time_limit).await?;
         serde_json::from_slice(&body)
             .map_err(|cause| self.unavailable(format!("the hub's answer makes no sense: {cause}")))
     }
 
     /// Stores a caller's flags with a session.
-    pub async fn store_options(&self, session: &SessionName, flags: Options) -> Result<()> {
+    pub async fn store_options(&self, session: &SessionName, flags: &Options) -> Result<()> {
         if flags.lasting() == Options::default() {
             return Ok(());
         }
@@ -72,7 +89,20 @@ impl Client {
         }
     }
 
-    /// Has the hub close a session's browser when this process goes. Returns if the hub goes first.
+    /// Does now what the end of a lease would.
+    pub async fn end_lease(&self, session: &SessionName) {
+        let path = format!("/v1/sessions/{session}/lease");
+        // Without a hub there is nothing to end.
+        if let Ok(Some(address)) = Address::find(&self.home) {
+            let _ = timeout(
+                TIME_TO_START_OR_STOP,
+                exchange(&address, Method::DELETE, &path, &Value::Null),
+            )
+            .await;
+        }
+    }
+
+    /// Has the hub let go of a session's browser when this process goes. Returns if the hub goes first.
     pub async fn lease(&self, session: &SessionName) {
         if let Ok(address) = self.ensure_hub().await {
             let _ = exchange(
@@ -91,7 +121,7 @@ impl Client {
         let stopped = async {
             // A hub that is ending already may not answer.
             let _ = exchange(&address, Method::POST, "/v1/stop", &Value::Null).await;
-            while Address::find(&self.home)?.as_ref() == Some(&address) {
+            while Address::find(&self.home)?.is_some_and(|found| found.pid == address.pid) {
                 sleep(POLL_PAUSE).await;
             }
             Ok(true)

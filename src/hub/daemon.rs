@@ -19,7 +19,7 @@ use super::Hub;
 use crate::{
     config::Config,
     error::{Code, Error, Result},
-    home::{Home, write_json},
+    home::{Home, new_secret, write_json},
     platform,
 };
 
@@ -38,7 +38,7 @@ pub struct Address {
 
 pub struct Daemon {
     pub hub: Arc<Hub>,
-    pub address: Address,
+    pub token: String,
     /// Cancelled to end the hub.
     pub stop: CancellationToken,
     _locks: [File; 2],
@@ -73,20 +73,27 @@ impl Daemon {
                 return Err(Error::storage("lock", &home.file("hub.claim"))(cause));
             }
         }
-        let (listener, port) = listen(Config::load(&home)?.port()?).await?;
-        let address =
-            Address { version: FORMAT_VERSION, pid: std::process::id(), port, token: new_token()? };
-        write_json(&home.file(ADDRESS_FILE), &address)?;
+        let configured = Config::load(&home)?.port()?;
+        let (hub, token) = (Hub::new(home.clone())?, new_secret()?);
+        let (listener, port) = listen(configured).await?;
+        publish(&hub, &token, port, configured)?;
         let ready = lock_file(&home, "hub.lock")?;
         ready.lock().map_err(Error::storage("lock", &home.file("hub.lock")))?;
 
-        let daemon = Self {
-            hub: Hub::new(home, port),
-            address,
-            stop: CancellationToken::new(),
-            _locks: [ready, claim],
-        };
+        let daemon = Self { hub, token, stop: CancellationToken::new(), _locks: [ready, claim] };
         Ok(Some((daemon, listener)))
+    }
+
+    /// Moves to the port of the settings, if that has changed or come free.
+    pub async fn follow_port(&self) -> Option<TcpListener> {
+        let configured = Config::load(&self.hub.home).and_then(|config| config.port()).ok()?;
+        if [0, self.hub.peers.port()].contains(&configured) {
+            return None;
+        }
+        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, configured)).await.ok()?;
+        let published = publish(&self.hub, &self.token, configured, configured);
+        published.inspect_err(|error| tracing::warn!(%error, "the hub stays on its port")).ok()?;
+        Some(listener)
     }
 
     /// Returns once the hub has been told to end, or has gone idle, and its browsers are closed.
@@ -98,6 +105,9 @@ impl Daemon {
         }
         self.stop.cancel();
         self.hub.close_browsers().await;
+        // The extensions must hear of a new port before the old one falls silent.
+        self.follow_port().await;
+        self.hub.peers.disconnect_all();
     }
 
     async fn until_unwanted(&self, ends_when_idle: bool) {
@@ -120,6 +130,15 @@ impl Daemon {
         // A file that is left behind does no harm: it counts only while the lock is held.
         let _ = fs::remove_file(self.hub.home.file(ADDRESS_FILE));
     }
+}
+
+/// Tells clients and extensions where the hub is.
+fn publish(hub: &Hub, token: &str, port: u16, configured: u16) -> Result<()> {
+    let address =
+        Address { version: FORMAT_VERSION, pid: std::process::id(), port, token: token.into() };
+    write_json(&hub.home.file(ADDRESS_FILE), &address)?;
+    hub.peers.listen_on(port, configured);
+    Ok(())
 }
 
 /// Whatever holds the port is left alone.
@@ -149,12 +168,4 @@ fn lock_file(home: &Home, name: &str) -> Result<File> {
         .write(true)
         .open(&path)
         .map_err(Error::storage("open", &path))
-}
-
-fn new_token() -> Result<String> {
-    let mut bytes = [0_u8; 32];
-    getrandom::fill(&mut bytes).map_err(|cause| {
-        Error::new(Code::HubUnavailable, format!("the system gives no random numbers: {cause}"))
-    })?;
-    Ok(bytes.iter().map(|byte| format!("{byte:02x}")).collect())
 }

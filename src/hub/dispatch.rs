@@ -7,11 +7,12 @@ use tokio::time::{Instant, timeout_at};
 
 use super::{Reply, aftermath, reply};
 use crate::{
-    commands::{Access, Caller, Context, Entry, Gathered, Outcome, Prepared, lookup},
+    browser::BLANK,
+    commands::{Access, Caller, Context, Entry, Gathered, Outcome, Prepared, lookup, resolve},
     engine::Limits,
     error::{Code, Error, Result},
-    journal::{Ending, Intent},
-    options::Options,
+    journal::{Ending, Event, EventType, Intent},
+    options::BrowserChoice,
     policy,
     report::text::{clip, lines},
 };
@@ -23,20 +24,25 @@ const LONGEST_RECORDED: usize = 4000;
 pub async fn call(caller: &Caller, command: &str, arguments: Value) -> Reply {
     let session = &caller.session;
     let _in_use = session.in_use();
-    let record = lookup(command)
-        .and_then(|entry| Ok((entry, session.journal.begin(&intent(entry, &arguments))?)));
-    let (entry, record) = match record {
+    let record = resolve(&caller.browser, command, arguments).and_then(|(entry, arguments)| {
+        Ok((entry, session.journal.begin(&intent(entry, &arguments))?, arguments))
+    });
+    let (entry, record, arguments) = match record {
         Ok(recorded) => recorded,
         Err(error) => return error.into(),
     };
-    let (outcome, gathered) = run(caller, entry, arguments.clone()).await;
-    let url = gathered.tab.as_ref().map(|tab| tab.url());
+    let (outcome, gathered) = run(caller, entry, arguments.clone(), &record.event).await;
+    let ending = ending(&outcome, &gathered);
+    let is_secret = gathered.is_secret;
     let (reply, screenshot) = reply::compose(caller, entry, &arguments, outcome, gathered).await;
-    if let Err(error) = session.store(Options::default()) {
+    if let Err(error) = session.store(|_| {}) {
         tracing::warn!(%error, "the session's counters were not stored");
     }
-    let error = reply.error.as_ref().map(|failure| failure.code);
-    record.end(Ending { error, url, reply: Some(clip(&reply.text, LONGEST_RECORDED)), screenshot });
+    record.end(Ending {
+        reply: (!is_secret).then(|| clip(&reply.text, LONGEST_RECORDED)),
+        screenshot,
+        ..ending
+    });
     reply
 }
 
@@ -50,15 +56,20 @@ pub async fn run_step(
         Ok(record) => record,
         Err(error) => return (error.into(), Gathered::default()),
     };
-    let (outcome, gathered) = run(caller, entry, arguments).await;
+    let (outcome, gathered) = run(caller, entry, arguments, &record.event).await;
     let failure = outcome.error.as_ref().map(Error::to_string).unwrap_or_default();
     record.end(Ending {
-        error: outcome.error.as_ref().map(|error| error.code),
-        url: gathered.tab.as_ref().map(|tab| tab.url()),
-        reply: Some(clip(&lines([&failure, &outcome.text]), LONGEST_RECORDED)),
+        reply: (!gathered.is_secret)
+            .then(|| clip(&lines([&failure, &outcome.text]), LONGEST_RECORDED)),
         screenshot: gathered.shots.first().and_then(|shot| reply::file_name(&shot.path)),
+        ..ending(&outcome, &gathered)
     });
     (outcome, gathered)
+}
+
+fn ending(outcome: &Outcome<Value>, gathered: &Gathered) -> Ending {
+    let error = outcome.error.as_ref().map(|error| error.code);
+    Ending { error, url: gathered.url(), browser: gathered.browser.clone(), ..Ending::default() }
 }
 
 /// A time by which a call has ended unless the hub itself is stuck.
@@ -67,7 +78,12 @@ pub fn longest_time(command: &str, arguments: Value, usual: Duration) -> Duratio
     prepared.map_or(usual, |prepared| prepared.time_limit(usual)) + usual + OVERHEAD
 }
 
-async fn run(caller: &Caller, entry: &Entry, arguments: Value) -> (Outcome<Value>, Gathered) {
+async fn run(
+    caller: &Caller,
+    entry: &Entry,
+    arguments: Value,
+    event: &Event,
+) -> (Outcome<Value>, Gathered) {
     let (prepared, notices) = match admit(caller, entry, arguments).await {
         Ok(admitted) => admitted,
         Err(error) => return (error.into(), Gathered::default()),
@@ -76,9 +92,19 @@ async fn run(caller: &Caller, entry: &Entry, arguments: Value) -> (Outcome<Value
     let deadline = Instant::now() + time_limit;
     let give_up_at = deadline - (time_limit / 4).min(Duration::from_secs(2));
     let limits = Limits { give_up_at, patience: prepared.patience() };
-    let cx = Arc::new(Context::new(caller.clone(), entry.spec, prepared.tab_id, limits));
+    let cx = Arc::new(Context::new(caller.clone(), entry.spec, &prepared, limits));
     let mut cancellation = FreesTab(Some(Arc::clone(&cx)));
-    cx.gathered.lock().report.notices = notices;
+    let channel = caller.session.tabs().ok().and_then(|tabs| tabs.browser.channel());
+    let channel = channel.filter(|_| entry.spec.access != Access::Session);
+    {
+        let mut gathered = cx.gathered.lock();
+        gathered.report.notices = notices;
+        gathered.is_secret = entry.spec.has_secret_reply;
+        gathered.browser = channel.as_ref().map(|channel| channel.link.id.clone());
+    }
+    if let Some(channel) = channel {
+        channel.show_event(&caller.peers.home, event);
+    }
 
     let work = async {
         let mut outcome = prepared.run(&cx).await.unwrap_or_else(Outcome::from);
@@ -116,15 +142,16 @@ async fn admit(
     arguments: Value,
 ) -> Result<(Prepared, Vec<String>)> {
     let prepared = entry.prepare(arguments)?;
-    let opens_blank_tab =
-        |url: &&str| entry.spec.access == Access::Browser && *url == "about:blank";
+    let opens_blank_tab = |url: &&str| entry.spec.event == EventType::Tab && *url == BLANK;
     let urls = entry.spec.urls.iter().filter_map(|name| prepared.arguments.get(*name)?.as_str());
     for url in urls.filter(|url| !opens_blank_tab(url)) {
-        policy::check_url(url, caller.hub_port)?;
+        policy::check_url(url, caller.peers.port())?;
     }
     let mut notices = Vec::new();
-    if entry.spec.access != Access::Session {
-        notices.extend(caller.session.ensure_browser(&caller.config.browser).await?);
+    let is_managed = caller.browser == BrowserChoice::Managed;
+    if entry.spec.access != Access::Session && !(entry.spec.access == Access::Running && is_managed)
+    {
+        notices.extend(caller.session.ensure_browser(caller).await?);
         notices.extend(caller.session.tabs()?.take_loss());
     }
     Ok((prepared, notices))
@@ -133,15 +160,18 @@ async fn admit(
 async fn overdue(cx: &Context, time_limit: Duration) -> Error {
     let overdue = format!("no result within {} s", time_limit.as_secs());
     let Some(page) = cx.page_in_use() else {
+        let is_sent = cx.wire_page_in_use().is_some();
         let is_queued = cx.gathered.lock().tab.is_some();
         let cause = if is_queued {
             "the tab is busy with another command"
         } else {
             "the browser does not answer"
         };
-        return Error::new(Code::Timeout, format!("{overdue}: {cause}"))
-            .progress("not started")
-            .next_step("Try again.");
+        let error = Error::new(Code::Timeout, format!("{overdue}: {cause}"));
+        return match is_sent || !cx.spec.takes_tab_id() {
+            true => error.progress("it may have happened").next_step("Look before you repeat it."),
+            false => error.progress("not started").next_step("Try again."),
+        };
     };
     let cause = page.tab.unstick().await.map(|cause| format!(": {cause}")).unwrap_or_default();
     let error = Error::new(Code::Timeout, overdue + &cause);
@@ -169,12 +199,14 @@ fn intent(entry: &Entry, arguments: &Value) -> Intent {
         };
         params.insert(clip(name, 60), recorded);
     }
-    let subject = ["url", "selector", "key", "direction", "text", "tabId"]
-        .iter()
-        .filter(|name| {
-            !entry.spec.private.contains(name) && (**name != "tabId" || !entry.spec.takes_tab_id())
-        })
-        .find_map(|name| params.get(*name));
+    let subject =
+        ["url", "selector", "sourceSelector", "key", "direction", "text", "domain", "tabId"]
+            .iter()
+            .filter(|name| {
+                !entry.spec.private.contains(name)
+                    && (**name != "tabId" || !entry.spec.takes_tab_id())
+            })
+            .find_map(|name| params.get(*name));
     let subject = subject
         .map(|value| value.as_str().map_or_else(|| format!(" {value}"), |text| format!(" {text}")));
     let title = format!("{}{}", entry.spec.title, subject.unwrap_or_default());

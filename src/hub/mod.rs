@@ -2,35 +2,40 @@
 //! works.
 
 mod aftermath;
+mod browsing;
 pub mod client;
 mod cursors;
 pub mod daemon;
 pub mod dispatch;
 mod reply;
+mod seat;
 mod session;
 mod tabs;
 mod vision;
 
-use std::{collections::BTreeMap, fs, sync::Arc, time::Duration};
+use std::{collections::BTreeMap, sync::Arc, time::Duration};
 
 use futures_util::future::join_all;
 use parking_lot::Mutex;
 pub use reply::Reply;
 use serde_json::Value;
 pub use session::Session;
+pub use tabs::Tabs;
 
 use crate::{
+    browser::Parting,
     commands::Caller,
     config::Config,
     error::Result,
     home::{Home, SessionName},
     options::{Options, Toolset, Vision},
     report::READ_BUDGET,
+    wire::Peers,
 };
 
 pub struct Hub {
     pub home: Home,
-    port: u16,
+    pub peers: Arc<Peers>,
     sessions: Mutex<BTreeMap<SessionName, Arc<Session>>>,
 }
 
@@ -43,9 +48,8 @@ pub struct Call {
 }
 
 impl Hub {
-    /// `port` is the one that the hub is served on, which no session may load.
-    pub fn new(home: Home, port: u16) -> Arc<Self> {
-        Arc::new(Self { home, port, sessions: Mutex::default() })
+    pub fn new(home: Home) -> Result<Arc<Self>> {
+        Ok(Arc::new(Self { peers: Peers::new(home.clone())?, home, sessions: Mutex::default() }))
     }
 
     /// Dropping the future cancels the command.
@@ -59,13 +63,22 @@ impl Hub {
     fn caller(&self, call: &Call) -> Result<Caller> {
         let config = Arc::new(Config::load(&self.home)?);
         let session = self.session(&call.session)?;
-        let options = session.options().or(call.options).or(config.defaults);
+        let options = session.options().or(&call.options).or(&config.defaults);
+        let browser = session.browser_with_tabs().or(options.browser).unwrap_or_default();
         let tools = options.tools.unwrap_or_default();
         let vision = match (tools, options.vision.unwrap_or_default()) {
             (Toolset::Foxxycode, Vision::Auto) => Vision::Always,
             (_, vision) => vision,
         };
-        Ok(Caller { session, config, tools, vision, hub_port: self.port, read_budget: READ_BUDGET })
+        Ok(Caller {
+            session,
+            config,
+            browser,
+            tools,
+            vision,
+            peers: Arc::clone(&self.peers),
+            read_budget: READ_BUDGET,
+        })
     }
 
     /// Opens a session, or creates it.
@@ -77,15 +90,14 @@ impl Hub {
         {
             return Ok(Arc::clone(open));
         }
-        let session = Arc::new(Session::open(folder)?);
+        let session = Arc::new(Session::open(&self.home, name)?);
         sessions.insert(name.clone(), Arc::clone(&session));
         Ok(session)
     }
 
     /// Every session in the home, and whether its browser is running.
     pub fn list_sessions(&self) -> BTreeMap<SessionName, bool> {
-        let folders = fs::read_dir(self.home.sessions()).into_iter().flatten().flatten();
-        let names = folders.filter_map(|folder| folder.file_name().to_str()?.parse().ok());
+        let names = self.home.session_names();
         let sessions = self.sessions.lock();
         let is_running =
             |name: &SessionName| sessions.get(name).is_some_and(|session| session.tabs().is_ok());
@@ -101,8 +113,12 @@ impl Hub {
         self.open_sessions().iter().all(|session| session.is_idle_for(idle_time))
     }
 
+    /// Ends the managed browsers. The user's keep their tabs.
     pub async fn close_browsers(&self) {
-        join_all(self.open_sessions().iter().map(Session::close_browser)).await;
+        join_all(
+            self.open_sessions().iter().map(|session| session.leave_browser(Parting::KeepTabs)),
+        )
+        .await;
     }
 
     fn open_sessions(&self) -> Vec<Arc<Session>> {

@@ -1,6 +1,6 @@
 //! Puts a reply together, within its budget.
 
-use std::{path::Path, sync::Arc, time::Duration};
+use std::{path::Path, time::Duration};
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -9,7 +9,7 @@ use tokio::time::timeout;
 use super::vision::{self, Sight};
 use crate::{
     commands::{Caller, Entry, Gathered, Outcome, foxxycode},
-    engine::{Reading, Tab},
+    engine::Reading,
     error::{Code, Error, Result},
     options::Toolset,
     report::{
@@ -57,6 +57,13 @@ impl From<&Error> for Failure {
     }
 }
 
+impl Reply {
+    /// For something that was done outside any session.
+    pub fn done(text: impl Into<String>, data: Value) -> Self {
+        Self { success: true, data, error: None, text: text.into(), images: Vec::new() }
+    }
+}
+
 impl From<Error> for Reply {
     fn from(error: Error) -> Self {
         let (failure, text) = (Failure::from(&error), error.to_string());
@@ -90,7 +97,7 @@ pub async fn compose(
             (None, Some(first_line)) => {
                 let mut console = std::mem::take(&mut gathered.report.console);
                 console.extend(gathered.tab.iter().flat_map(|tab| tab.take_console()));
-                let url = gathered.tab.as_ref().map(|tab| tab.url());
+                let url = gathered.url();
                 foxxycode::action_text(first_line, url, screenshots.into_iter().next(), &console)
             }
         }
@@ -158,28 +165,46 @@ async fn text_of(
     let changes = session.cursors.show_lines(&changes, room.saturating_sub(length(&own) + 1));
     let body = lines([own, changes]);
 
-    let view = match (report.view, &gathered.tab) {
-        (Some(view), Some(tab)) => {
+    let view = match report.view {
+        Some(view) => {
             let budget = if view == View::NewPage { NEW_PAGE_BUDGET } else { ACTION_BUDGET };
             let room =
                 budget.min(left).saturating_sub(used(&[&preamble, &error, &body, &trailing]));
-            match timeout(TIME_FOR_A_VIEW, view_of(caller, tab, view, room)).await {
+            match timeout(TIME_FOR_A_VIEW, view_of(caller, gathered, view, room)).await {
                 Ok(Ok(view)) => view,
                 _ => "not shown: the page is changing; take a snapshot".into(),
             }
         }
-        _ => String::new(),
+        None => String::new(),
     };
     lines([&*preamble, &error, read, &body, &trailing, &view])
 }
 
-async fn view_of(caller: &Caller, tab: &Arc<Tab>, view: View, budget: usize) -> Result<String> {
-    let heading = match view {
-        View::NewPage => format!("page {}", quote(&clip(&tab.title().await?, 120))),
-        View::OnScreen => "on the screen:".into(),
+async fn view_of(
+    caller: &Caller,
+    gathered: &Gathered,
+    view: View,
+    budget: usize,
+) -> Result<String> {
+    let titled = |title: &str| format!("page {}", quote(&clip(title, 120)));
+    let room_after = |heading: &str| budget.saturating_sub(length(heading) + 1);
+    let (heading, reading) = match (&gathered.tab, &gathered.wire_page) {
+        (Some(tab), _) => {
+            let heading = match view {
+                View::NewPage => titled(&tab.title().await?),
+                View::OnScreen => "on the screen:".into(),
+            };
+            let reading =
+                Reading::begin(tab, None, room_after(&heading), view == View::OnScreen).await?;
+            (heading, reading)
+        }
+        (None, Some(page)) => {
+            let (identity, reading) = page.snapshot(None, budget).await?;
+            (titled(&identity.title), reading)
+        }
+        (None, None) => return Ok(String::new()),
     };
-    let room = budget.saturating_sub(length(&heading) + 1);
-    let reading = Reading::begin(tab, None, room, view == View::OnScreen).await?;
+    let room = room_after(&heading);
     Ok(lines([heading, caller.session.cursors.show(reading, room).await?.text]))
 }
 

@@ -1,7 +1,6 @@
-//! A session: its browser, refs, journal and stored options.
+//! A session: its refs, journal and what it stores. `browsing.rs` has its browser.
 
 use std::{
-    fs, io,
     path::PathBuf,
     sync::{
         Arc,
@@ -12,15 +11,14 @@ use std::{
 
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
-use tokio::sync::mpsc;
 
-use super::{cursors::Cursors, tabs::Tabs};
+use super::{
+    browsing::{Binding, Browsing},
+    cursors::Cursors,
+};
 use crate::{
-    browser::{self, Surroundings},
-    cdp,
-    config::BrowserConfig,
     error::{Code, Error, Result},
-    home::write_json,
+    home::{Home, SessionName, read_json, write_json},
     journal::{Assets, Journal},
     options::Options,
     platform,
@@ -33,26 +31,26 @@ const STORED_FILE: &str = "session.json";
 /// The counters are stored so that a ref or tab id from before a restart never names something new.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-struct Stored {
+pub(super) struct Stored {
     version: u32,
     options: Options,
     last_ref: u64,
     last_tab_id: u32,
+    pub binding: Option<Binding>,
+    /// By the user, until they resume it.
+    pub is_stopped: bool,
 }
 
 pub struct Session {
+    pub name: SessionName,
     pub journal: Journal,
     pub assets: Assets,
     pub refs: Arc<Refs>,
     pub cursors: Cursors,
-    folder: PathBuf,
-    stored: Mutex<Stored>,
-    last_tab_id: Arc<AtomicU32>,
-    tabs: Mutex<Option<Arc<Tabs>>>,
-    /// Held while the browser starts or closes, since a profile takes one browser at a time.
-    changing_browser: tokio::sync::Mutex<()>,
-    /// Why the last browser went, if the agent did not close it.
-    loss: Mutex<Option<&'static str>>,
+    pub folder: PathBuf,
+    pub(super) stored: Mutex<Stored>,
+    pub(super) last_tab_id: Arc<AtomicU32>,
+    pub(super) browsing: Browsing,
     usage: Mutex<(usize, Instant)>,
 }
 
@@ -60,11 +58,15 @@ pub struct Session {
 pub struct InUse<'a>(&'a Session);
 
 impl Session {
-    pub fn open(folder: PathBuf) -> Result<Self> {
+    pub fn open(home: &Home, name: &SessionName) -> Result<Self> {
+        let folder = home.session(name);
         platform::create_private_dir(&folder).map_err(Error::storage("create", &folder))?;
-        let stored = read_stored(folder.join(STORED_FILE))?;
+        let loss = "it holds only the session's options and counters";
+        let stored: Stored =
+            read_json(&folder.join(STORED_FILE), FORMAT_VERSION, loss)?.unwrap_or_default();
         let refs = Arc::new(Refs::starting_after(stored.last_ref));
         Ok(Self {
+            name: name.clone(),
             journal: Journal::in_folder(&folder),
             assets: Assets::in_folder(&folder),
             cursors: Cursors::new(Arc::clone(&refs)),
@@ -72,87 +74,59 @@ impl Session {
             folder,
             last_tab_id: Arc::new(stored.last_tab_id.into()),
             stored: Mutex::new(stored),
-            tabs: Mutex::default(),
-            changing_browser: Default::default(),
-            loss: Mutex::default(),
+            browsing: Browsing::default(),
             usage: Mutex::new((0, Instant::now())),
         })
     }
 
     pub fn options(&self) -> Options {
-        self.stored.lock().options
+        self.stored.lock().options.clone()
     }
 
-    /// Stores these options over the earlier ones, with the counters as they are now.
-    pub fn store(&self, options: Options) -> Result<Options> {
+    /// Stores these options over the earlier ones.
+    pub fn set_options(&self, options: &Options) -> Result<Options> {
+        if let (Some(wanted), Some(in_use)) = (&options.browser, self.browser_with_tabs())
+            && *wanted != in_use
+        {
+            let cause = format!(
+                "session {} has tabs open in its browser, {}",
+                self.name,
+                String::from(in_use)
+            );
+            return Err(Error::new(Code::BadArgument, cause)
+                .next_step("Run `close` first, or use another --session."));
+        }
+        self.store(|stored| stored.options = options.lasting().or(&stored.options))?;
+        Ok(self.options())
+    }
+
+    /// Returns whether it was stopped before.
+    pub fn set_stopped(&self, is_stopped: bool) -> Result<bool> {
+        let was_stopped = self.stored.lock().is_stopped;
+        self.store(|stored| stored.is_stopped = is_stopped).map(|()| was_stopped)
+    }
+
+    /// Stores a change, with the counters and the current tab as they are now.
+    pub(super) fn store(&self, change: impl FnOnce(&mut Stored)) -> Result<()> {
+        let current = self
+            .tabs()
+            .ok()
+            .and_then(|tabs| Some((tabs.browser.channel()?.link.id.clone(), tabs.current())));
         let mut stored = self.stored.lock();
-        let now = Stored {
-            version: FORMAT_VERSION,
-            options: options.lasting().or(stored.options),
-            last_ref: self.refs.last(),
-            last_tab_id: self.last_tab_id.load(Ordering::Relaxed),
-        };
-        if now != *stored {
-            write_json(&self.folder.join(STORED_FILE), &now)?;
-            *stored = now;
+        let (last_ref, last_tab_id) = (self.refs.last(), self.last_tab_id.load(Ordering::Relaxed));
+        let mut now = Stored { version: FORMAT_VERSION, last_ref, last_tab_id, ..stored.clone() };
+        change(&mut now);
+        if let (Some(binding), Some((browser, tab))) = (&mut now.binding, current)
+            && binding.browser == browser
+        {
+            binding.current_tab = tab;
         }
-        Ok(stored.options)
-    }
-
-    /// The tabs of the running browser.
-    pub fn tabs(&self) -> Result<Arc<Tabs>> {
-        self.tabs.lock().clone().filter(|tabs| tabs.is_alive()).ok_or_else(cdp::browser_gone)
-    }
-
-    /// Starts the browser unless it runs. Returns a notice if an earlier one was lost.
-    pub async fn ensure_browser(&self, config: &BrowserConfig) -> Result<Option<String>> {
-        let _changing = self.changing_browser.lock().await;
-        if self.tabs().is_ok() {
-            return Ok(None);
+        if now == *stored {
+            return Ok(());
         }
-        if self.release_browser().await {
-            *self.loss.lock() = Some("had ended");
-        }
-        let (events, news) = mpsc::unbounded_channel();
-        let surroundings = Surroundings {
-            folder: &self.folder,
-            last_tab_id: Arc::clone(&self.last_tab_id),
-            events,
-        };
-        *self.tabs.lock() = Some(Tabs::new(browser::launch(config, surroundings).await?, news));
-        Ok(self
-            .loss
-            .lock()
-            .take()
-            .map(|loss| format!("browser: it {loss} and was started again, without its tabs")))
-    }
-
-    /// Returns whether there was one. It goes on if the caller stops waiting, so that a cancelled
-    /// call loses no cookies.
-    pub async fn close_browser(self: &Arc<Self>) -> bool {
-        let session = Arc::clone(self);
-        let closing = tokio::spawn(async move {
-            let _changing = session.changing_browser.lock().await;
-            *session.loss.lock() = None;
-            session.release_browser().await
-        });
-        closing.await.unwrap_or(false)
-    }
-
-    /// Closes a browser that is not being used, and has the next reply say so.
-    pub(super) async fn retire_browser(&self) {
-        let _changing = self.changing_browser.lock().await;
-        if self.usage.lock().0 == 0 && self.release_browser().await {
-            *self.loss.lock() = Some("was closed while idle");
-        }
-    }
-
-    async fn release_browser(&self) -> bool {
-        let Some(tabs) = self.tabs.lock().take() else { return false };
-        tabs.close_browser().await;
-        self.refs.forget_all();
-        self.cursors.forget_all();
-        true
+        // It holds for this hub even if it cannot be written.
+        *stored = now;
+        write_json(&self.folder.join(STORED_FILE), &*stored)
     }
 
     pub fn in_use(&self) -> InUse<'_> {
@@ -170,22 +144,5 @@ impl Drop for InUse<'_> {
     fn drop(&mut self) {
         let mut usage = self.0.usage.lock();
         *usage = (usage.0 - 1, Instant::now());
-    }
-}
-
-fn read_stored(path: PathBuf) -> Result<Stored> {
-    let text = match fs::read(&path) {
-        Err(cause) if cause.kind() == io::ErrorKind::NotFound => return Ok(Stored::default()),
-        read => read.map_err(Error::storage("read", &path))?,
-    };
-    let refuse = |cause: String| {
-        Error::new(Code::Storage, format!("{}: {cause}", path.display()))
-            .next_step("Upgrade Pilotfish, or delete the file; it holds only the session's options and counters.")
-    };
-    let stored: Stored =
-        serde_json::from_slice(&text).map_err(|cause| refuse(cause.to_string()))?;
-    match stored.version {
-        FORMAT_VERSION => Ok(stored),
-        other => Err(refuse(format!("it has version {other}, not {FORMAT_VERSION}"))),
     }
 }

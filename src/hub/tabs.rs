@@ -8,12 +8,14 @@ use std::{
 };
 
 use tokio::{
-    sync::{Mutex, OnceCell, mpsc, watch},
-    time::timeout,
+    sync::{Mutex, mpsc, watch},
+    time::{sleep, timeout},
 };
 
+use super::seat::Seat;
 use crate::{
-    browser::{Browser, BrowserEvent, TabId, TabInfo, unknown_tab},
+    browser::{BLANK, Browser, BrowserEvent, TabId, unknown_tab},
+    config::ExtensionConfig,
     engine::Tab,
     error::Result,
     report::text::{clip, one_line},
@@ -21,9 +23,10 @@ use crate::{
 
 /// The browser tells of a new tab or download just after the page has asked for it.
 const TIME_TO_APPEAR: Duration = Duration::from_secs(2);
+const IDLE_CHECK: Duration = Duration::from_millis(500);
 
 pub struct Tabs {
-    browser: Arc<dyn Browser>,
+    pub browser: Arc<dyn Browser>,
     state: watch::Sender<State>,
     /// Held while we open a tab, so that two first commands share one.
     opening: Mutex<()>,
@@ -35,15 +38,19 @@ struct State {
     current: Option<TabId>,
     /// The current tab, if it closed without the agent having been told.
     lost: Option<TabId>,
+    /// The tab of `debugger_attach`, which stays attached while idle.
+    debugged: Option<TabId>,
     running_downloads: usize,
     ended_downloads: Vec<Result<PathBuf, String>>,
 }
 
 #[derive(Default)]
 struct Slot {
-    tab: Arc<OnceCell<Arc<Tab>>>,
+    seat: Arc<Seat>,
     opener: Option<TabId>,
     announced: bool,
+    /// One of the user's. It is used only by its id, and never becomes the current tab.
+    is_borrowed: bool,
 }
 
 impl State {
@@ -51,29 +58,45 @@ impl State {
         self.running_downloads > 0 || !self.ended_downloads.is_empty()
     }
 
+    fn own(&self) -> impl Iterator<Item = TabId> {
+        self.tabs.iter().filter(|(_, slot)| !slot.is_borrowed).map(|(id, _)| *id)
+    }
+
     fn remove(&mut self, id: TabId) {
         let opener = self.tabs.remove(&id).and_then(|slot| slot.opener);
+        self.debugged.take_if(|debugged| *debugged == id);
         if self.current == Some(id) {
-            let opener = opener.filter(|opener| self.tabs.contains_key(opener));
-            self.current = opener.or(self.tabs.keys().last().copied());
+            let newest = self.own().last();
+            self.current = opener.filter(|opener| self.own().any(|own| own == *opener)).or(newest);
             self.lost = Some(id);
         }
     }
 }
 
 impl Tabs {
+    /// `current` is the tab that the session had when it last used this browser.
     pub fn new(
         browser: Arc<dyn Browser>,
+        current: Option<TabId>,
         events: mpsc::UnboundedReceiver<BrowserEvent>,
+        on_cancel: impl Fn() + Send + 'static,
     ) -> Arc<Self> {
-        let tabs =
-            Arc::new(Self { browser, state: watch::Sender::default(), opening: Mutex::default() });
-        tokio::spawn(Self::follow(Arc::downgrade(&tabs), events));
+        let state = watch::Sender::new(State { current, ..State::default() });
+        let tabs = Arc::new(Self { browser, state, opening: Mutex::default() });
+        tokio::spawn(Self::follow(Arc::downgrade(&tabs), events, on_cancel));
+        tokio::spawn(Self::rest_idle_tabs(Arc::downgrade(&tabs)));
         tabs
     }
 
-    async fn follow(tabs: Weak<Self>, mut events: mpsc::UnboundedReceiver<BrowserEvent>) {
+    async fn follow(
+        tabs: Weak<Self>,
+        mut events: mpsc::UnboundedReceiver<BrowserEvent>,
+        on_cancel: impl Fn(),
+    ) {
         while let (Some(event), Some(tabs)) = (events.recv().await, tabs.upgrade()) {
+            if matches!(event, BrowserEvent::Cancelled) {
+                on_cancel();
+            }
             let mut opened = None;
             tabs.state.send_modify(|state| match event {
                 BrowserEvent::TabOpened { id, opener } => {
@@ -86,16 +109,69 @@ impl Tabs {
                     state.running_downloads = state.running_downloads.saturating_sub(1);
                     state.ended_downloads.push(ending);
                 }
+                BrowserEvent::Cancelled => state.debugged = None,
             });
-            // The tab, and the page that opened it, are held until the engine has attached.
-            if let Some(id) = opened {
+            // A managed browser holds the tab, and the page that opened it, until then.
+            if let Some(id) = opened.filter(|_| tabs.browser.channel().is_none()) {
                 tokio::spawn(async move { tabs.get(id).await });
             }
         }
     }
 
+    async fn rest_idle_tabs(tabs: Weak<Self>) {
+        loop {
+            sleep(IDLE_CHECK).await;
+            let Some(tabs) = tabs.upgrade() else { return };
+            let Some(idle_time) = tabs.browser.idle_time() else { return };
+            tabs.rest(idle_time.max(IDLE_CHECK)).await;
+        }
+    }
+
+    /// Detaches from the tabs that have gone unused for so long, and returns the user's.
+    pub async fn rest(&self, idle_time: Duration) {
+        let seats: Vec<_> = {
+            let state = self.state.borrow();
+            let resting = state.tabs.iter().filter(|(id, _)| state.debugged != Some(**id));
+            resting.map(|(id, slot)| (*id, Arc::clone(&slot.seat), slot.is_borrowed)).collect()
+        };
+        for (id, seat, is_borrowed) in seats {
+            if seat.rest(&*self.browser, id, idle_time).await
+                && is_borrowed
+                && seat.is_unused_for(idle_time)
+            {
+                self.state.send_modify(|state| state.remove(id));
+                self.browser.return_tab(id);
+            }
+        }
+    }
+
+    /// Call it before each command. It catches up with what happened while the link was down.
+    pub async fn reach(&self, config: ExtensionConfig) -> Result<()> {
+        let Some(open) = self.browser.reach(config).await? else { return Ok(()) };
+        self.state.send_modify(|state| {
+            for tab in open.iter().filter(|tab| tab.is_own) {
+                state.tabs.entry(tab.id).or_default().announced = true;
+            }
+            let known: Vec<_> = state.tabs.keys().copied().chain(state.current).collect();
+            let is_held =
+                |id: &TabId| open.iter().any(|tab| tab.id == *id && tab.session.is_some());
+            // The current one goes last, so that an open tab takes its place.
+            let (current, others): (Vec<_>, Vec<_>) = known
+                .into_iter()
+                .filter(|id| !is_held(id))
+                .partition(|id| state.current == Some(*id));
+            others.into_iter().chain(current).for_each(|id| state.remove(id));
+            state.current = state.current.or(state.own().last());
+        });
+        Ok(())
+    }
+
     pub fn is_alive(&self) -> bool {
         self.browser.is_alive()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.state.borrow().own().next().is_none()
     }
 
     pub fn is_in_front(&self, id: TabId) -> bool {
@@ -106,58 +182,69 @@ impl Tabs {
         self.state.borrow().current
     }
 
-    pub fn make_current(&self, id: TabId) {
-        self.state.send_modify(|state| (state.current, state.lost) = (Some(id), None));
+    /// Returns false for one of the user's tabs, which cannot be the current one.
+    pub fn make_current(&self, id: TabId) -> bool {
+        let is_own = self.state.borrow().own().any(|own| own == id);
+        if is_own {
+            self.state.send_modify(|state| (state.current, state.lost) = (Some(id), None));
+        }
+        is_own
+    }
+
+    pub fn debugged(&self) -> Option<TabId> {
+        self.state.borrow().debugged
+    }
+
+    pub fn set_debugged(&self, id: Option<TabId>) {
+        self.state.send_modify(|state| state.debugged = id);
+    }
+
+    /// Fails unless the session may use the tab.
+    pub async fn seat(&self, id: TabId) -> Result<Arc<Seat>> {
+        let known = || self.state.borrow().tabs.get(&id).map(|slot| Arc::clone(&slot.seat));
+        if known().is_none() {
+            self.browser.borrow_tab(id).await?;
+            let borrowed = || Slot { announced: true, is_borrowed: true, ..Slot::default() };
+            self.state.send_modify(|state| _ = state.tabs.entry(id).or_insert_with(borrowed));
+        }
+        known().inspect(|seat| seat.touch()).ok_or_else(|| unknown_tab(id))
     }
 
     pub async fn get(&self, id: TabId) -> Result<Arc<Tab>> {
-        let slot = self.state.borrow().tabs.get(&id).map(|slot| Arc::clone(&slot.tab));
-        let slot = slot.ok_or_else(|| unknown_tab(id))?;
-        let attach = async || Tab::attach(id, self.browser.attach(id).await?).await;
-        slot.get_or_try_init(attach).await.cloned()
+        Ok(self.seat(id).await?.attach(&*self.browser, id).await?.0)
     }
 
     /// The tab that was asked for, else the current one, else a new one.
-    pub async fn choose(&self, asked: Option<TabId>) -> Result<Arc<Tab>> {
+    pub async fn choose(&self, asked: Option<TabId>) -> Result<TabId> {
         if let Some(id) = asked.or(self.current()) {
-            return self.get(id).await;
+            return Ok(id);
         }
-        let id = {
-            let _opening = self.opening.lock().await;
-            match self.current() {
-                Some(id) => id,
-                None => self.open_blank(false).await?,
-            }
-        };
-        self.get(id).await
+        let _opening = self.opening.lock().await;
+        match self.current() {
+            Some(id) => Ok(id),
+            None => Ok(self.take_in(self.browser.open_tab(BLANK, false).await?, true)),
+        }
     }
 
-    /// Opens a blank tab, and makes it the current one.
-    pub async fn open(&self, active: bool) -> Result<Arc<Tab>> {
-        let id = {
-            let _opening = self.opening.lock().await;
-            self.open_blank(active).await?
-        };
-        self.get(id).await
+    /// Opens a tab, and makes it the current one.
+    pub async fn open(&self, url: &str, active: bool) -> Result<TabId> {
+        let _opening = self.opening.lock().await;
+        Ok(self.take_in(self.browser.open_tab(url, active).await?, true))
     }
 
-    async fn open_blank(&self, active: bool) -> Result<TabId> {
-        let id = self.browser.open_tab(active).await?;
+    /// Runs something that makes a tab, which no reply is then to take for a page's doing.
+    pub async fn making<T>(&self, work: impl Future<Output = T>) -> T {
+        let _opening = self.opening.lock().await;
+        work.await
+    }
+
+    /// For a new tab of the session's that the caller is about to tell the agent of.
+    pub fn take_in(&self, id: TabId, as_current: bool) -> TabId {
         self.state.send_modify(|state| {
             state.tabs.entry(id).or_default().announced = true;
-            state.current = Some(id);
+            state.current = Some(id).filter(|_| as_current).or(state.current);
         });
-        Ok(id)
-    }
-
-    pub async fn list(&self) -> Result<Vec<TabInfo>> {
-        self.browser.tabs().await
-    }
-
-    pub async fn switch_to(&self, id: TabId) -> Result<Arc<Tab>> {
-        self.browser.activate_tab(id).await?;
-        self.make_current(id);
-        self.get(id).await
+        id
     }
 
     pub async fn close(&self, id: TabId) -> Result<()> {
@@ -177,8 +264,11 @@ impl Tabs {
     pub fn whereabouts(&self) -> String {
         let state = self.state.borrow();
         let Some(id) = state.current else { return "no tabs are open".into() };
-        let url = state.tabs.get(&id).and_then(|slot| slot.tab.get()).map(|tab| tab.url());
-        format!("tab {id} is current: {}", one_line(&clip(&url.unwrap_or_default(), 200)))
+        let url = state.tabs.get(&id).and_then(|slot| slot.seat.url());
+        format!(
+            "tab {id} is current{}",
+            url.map(|url| format!(": {}", one_line(&clip(&url, 200)))).unwrap_or_default()
+        )
     }
 
     /// A line for a current tab that closed between commands.
@@ -223,10 +313,6 @@ impl Tabs {
         let mut ended = Vec::new();
         self.state.send_modify(|state| ended = std::mem::take(&mut state.ended_downloads));
         (ended, self.state.borrow().running_downloads)
-    }
-
-    pub async fn close_browser(&self) {
-        self.browser.close().await;
     }
 
     async fn wait(&self, time: Duration, condition: impl Fn(&State) -> bool) {

@@ -32,6 +32,16 @@ pub async fn look(
     let shows_a_page = entry.spec.effect == Effect::Manages && gathered.report.view.is_some();
     let is_wanted =
         (gathered.has_acted || shows_a_page) && !has_failed && gathered.shots.is_empty();
+    if let Some(page) =
+        gathered.wire_page.clone().filter(|_| is_wanted && caller.vision == Vision::Always)
+    {
+        let capture = timeout(TIME_TO_CAPTURE, page.capture(None, false, caller.encoding())).await;
+        return attach(
+            caller,
+            gathered,
+            capture.unwrap_or_else(|_| Err(not_drawing())).map(|capture| capture.whole),
+        );
+    }
     let Some(tab) = gathered.tab.clone().filter(|_| is_wanted) else { return Sight::Done };
     match caller.vision {
         Vision::Off => Sight::Done,
@@ -48,15 +58,23 @@ pub async fn look(
             Sight::Later(path)
         }
         Vision::Auto | Vision::Always => {
-            match capture(caller, &tab, Area::Viewport).await.and_then(|image| caller.save(image)) {
-                Ok(shot) => {
-                    gathered.shots.push(shot);
-                    Sight::Done
-                }
-                Err(error) => Sight::Unavailable(error.cause),
-            }
+            attach(caller, gathered, capture(caller, &tab, Area::Viewport).await)
         }
     }
+}
+
+fn attach(caller: &Caller, gathered: &mut Gathered, image: Result<Image>) -> Sight {
+    match image.and_then(|image| caller.save(image)) {
+        Ok(shot) => {
+            gathered.shots.push(shot);
+            Sight::Done
+        }
+        Err(error) => Sight::Unavailable(error.cause),
+    }
+}
+
+fn not_drawing() -> Error {
+    Error::new(Code::Timeout, "the page is not drawing")
 }
 
 async fn save_for_transcript(caller: Caller, tab: Arc<Tab>, path: PathBuf) {
@@ -70,12 +88,11 @@ async fn save_for_transcript(caller: Caller, tab: Arc<Tab>, path: PathBuf) {
 }
 
 async fn capture(caller: &Caller, tab: &Arc<Tab>, area: Area) -> Result<Image> {
-    let busy = || Error::new(Code::Timeout, "the page is not drawing");
     tab.check_unblocked()?;
     if !tab.is_responsive() {
-        return Err(busy());
+        return Err(not_drawing());
     }
     let in_front = caller.session.tabs()?.is_in_front(tab.id);
     let capture = timeout(TIME_TO_CAPTURE, tab.capture(area, caller.encoding(), in_front));
-    Ok(capture.await.map_err(|_| busy())??.whole)
+    Ok(capture.await.map_err(|_| not_drawing())??.whole)
 }

@@ -3,14 +3,15 @@
 mod assets;
 
 use std::{
-    fs::OpenOptions,
+    collections::HashSet,
+    fs::{self, OpenOptions},
     io::{self, Read, Seek, SeekFrom, Write},
     path::{Path, PathBuf},
     time::{Duration, Instant, SystemTime},
 };
 
 pub use assets::Assets;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use uuid::Uuid;
 
@@ -19,7 +20,7 @@ use crate::error::{Code, Error, Result};
 const FORMAT_VERSION: u32 = 1;
 
 /// Wolffish's event types. Its side panel crashes on any other.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum EventType {
     Navigate,
@@ -29,8 +30,13 @@ pub enum EventType {
     Read,
     Tab,
     Script,
+    Cookie,
     Wait,
     Screenshot,
+    Download,
+    Debugger,
+    Move,
+    #[serde(other)]
     Unknown,
 }
 
@@ -46,6 +52,9 @@ pub struct Intent {
 /// What is known after it.
 #[derive(Serialize, Default)]
 pub struct Ending {
+    /// The user's browser in which it ran.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub browser: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub error: Option<Code>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -57,11 +66,20 @@ pub struct Ending {
     pub screenshot: Option<String>,
 }
 
+/// A command as a side panel shows it.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Event {
+    pub id: String,
+    pub r#type: EventType,
+    pub title: String,
+    pub timestamp: u64,
+}
+
 #[derive(Serialize)]
 struct Line<'a, T> {
     version: u32,
     id: &'a str,
-    timestamp: u128,
+    timestamp: u64,
     #[serde(flatten)]
     content: T,
 }
@@ -81,7 +99,7 @@ pub struct Journal {
 /// A command under way. Dropping it writes its second line, so a cancelled command has one too.
 pub struct Entry<'a> {
     journal: &'a Journal,
-    id: String,
+    pub event: Event,
     began: Instant,
     ending: Ending,
 }
@@ -96,11 +114,33 @@ impl Journal {
         let id = Uuid::new_v4().to_string();
         self.append(&id, intent).map_err(Error::storage("write the journal", &self.path))?;
         let ending = Ending { error: Some(Code::Cancelled), ..Ending::default() };
-        Ok(Entry { journal: self, id, began: Instant::now(), ending })
+        let event = Event {
+            id,
+            r#type: intent.r#type,
+            title: intent.title.clone(),
+            timestamp: unix_milliseconds(),
+        };
+        Ok(Entry { journal: self, event, began: Instant::now(), ending })
+    }
+
+    /// The commands that have run in one of the user's browsers, the oldest first.
+    pub fn events_in(&self, browser: &str) -> Vec<Event> {
+        let text = fs::read(&self.path).unwrap_or_default();
+        let lines =
+            text.split(|byte| *byte == b'\n').filter_map(|line| serde_json::from_slice(line).ok());
+        let (endings, intents): (Vec<Value>, _) =
+            lines.partition(|line: &Value| line["outcome"].is_string());
+        let ran_there: HashSet<_> = endings
+            .iter()
+            .filter(|line| line["browser"] == browser)
+            .map(|line| &line["id"])
+            .collect();
+        let intents = intents.iter().filter(|line| ran_there.contains(&line["id"]));
+        intents.filter_map(|line| Event::deserialize(line).ok()).collect()
     }
 
     fn append(&self, id: &str, content: impl Serialize) -> io::Result<()> {
-        let timestamp = since_epoch().as_millis();
+        let timestamp = unix_milliseconds();
         let mut line =
             serde_json::to_vec(&Line { version: FORMAT_VERSION, id, timestamp, content })?;
         line.push(b'\n');
@@ -133,10 +173,14 @@ impl Drop for Entry<'_> {
         };
         let ended =
             Ended { outcome, duration: self.began.elapsed().as_millis(), ending: &self.ending };
-        if let Err(cause) = self.journal.append(&self.id, ended) {
+        if let Err(cause) = self.journal.append(&self.event.id, ended) {
             tracing::warn!(%cause, path = %self.journal.path.display(), "journal line lost");
         }
     }
+}
+
+pub fn unix_milliseconds() -> u64 {
+    u64::try_from(since_epoch().as_millis()).unwrap_or_default()
 }
 
 fn since_epoch() -> Duration {

@@ -59,6 +59,11 @@ mod launcher {
 
     use crate::platform::Piped;
 
+    /// Starts a program that the signals for this process do not reach.
+    pub fn spawn_apart(command: &mut std::process::Command) -> io::Result<std::process::Child> {
+        std::os::unix::process::CommandExt::process_group(command, 0).spawn()
+    }
+
     pub fn is_root() -> bool {
         rustix::process::geteuid().is_root()
     }

@@ -67,6 +67,8 @@ mod launcher {
 
     use crate::platform::Piped;
 
+    pub use super::spawn_detached as spawn_apart;
+
     pub fn is_root() -> bool {
         false
     }

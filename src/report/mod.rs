@@ -9,7 +9,7 @@ pub mod text;
 
 pub use node::Node;
 pub use outcome::{ConsoleEntry, Dialog, Place, Refusal, Report, RequestLine, View};
-pub use refs::{Handle, Refs};
+pub use refs::{Handle, Refs, ref_of_closed_page, stale_ref};
 
 /// The most characters in an action's reply.
 pub const ACTION_BUDGET: usize = 2000;

@@ -76,6 +76,8 @@ pub struct Report {
     pub dialog: Option<Dialog>,
     /// `tab:` and `download:` lines.
     pub browser_news: Vec<String>,
+    /// The page has asked for one, which the browser may not have begun yet.
+    pub expects_download: bool,
     pub requests: Vec<RequestLine>,
     pub pending: Vec<String>,
     pub console: Vec<ConsoleEntry>,

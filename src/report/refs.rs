@@ -5,6 +5,8 @@ use std::collections::{BTreeMap, HashMap};
 use parking_lot::Mutex;
 use serde::Deserialize;
 
+use crate::error::{Code, Error, Result};
+
 const MOST_REMEMBERED: usize = 100_000;
 
 /// An element, as the page runtime names it.
@@ -51,8 +53,18 @@ impl Refs {
         format!("@e{number}")
     }
 
-    pub fn handle(&self, number: u64) -> Option<Handle> {
-        self.0.lock().handles.get(&number).copied()
+    /// The element that a ref was given for, if that was in this tab.
+    pub fn resolve(&self, number: u64, tab: u32) -> Result<Handle> {
+        let table = self.0.lock();
+        match table.handles.get(&number) {
+            Some(handle) if handle.tab == tab => Ok(*handle),
+            Some(Handle { tab: other, .. }) => {
+                Err(stale_ref(number, format!("is from tab {other}, and this is tab {tab}"))
+                    .next_step(format!("If that tab is open, pass tabId {other}.")))
+            }
+            None if (1..=table.last).contains(&number) => Err(ref_of_closed_page(number)),
+            None => Err(stale_ref(number, "was never given out in this session".into())),
+        }
     }
 
     /// Frees what is remembered, once the pages are gone. The numbers stay used.
@@ -64,4 +76,13 @@ impl Refs {
     pub fn last(&self) -> u64 {
         self.0.lock().last
     }
+}
+
+pub fn stale_ref(number: u64, cause: String) -> Error {
+    Error::new(Code::StaleRef, format!("@e{number} {cause}"))
+        .next_step("browser_snapshot and browser_find give current refs.")
+}
+
+pub fn ref_of_closed_page(number: u64) -> Error {
+    stale_ref(number, "is from a page that is no longer open".into())
 }

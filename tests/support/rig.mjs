@@ -10,6 +10,10 @@ import { setTimeout as pause } from "node:timers/promises";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { startSite } from "./site.mjs";
+import { install, UserBrowser } from "./user-browser.mjs";
+
+/** The browser of `useRig`: managed or extension. */
+export const MODE = process.env.TEST_BROWSER ?? "managed";
 
 const BINARY = resolve(process.env.CARGO_TARGET_DIR ?? "target", "debug/pilotfish");
 
@@ -149,12 +153,16 @@ class Agent {
 /** One site, home and MCP client for the tests of a file. Its session is called "test". */
 export async function useRig(flags = ["--vision", "off"]) {
   const [site, home] = [await startSite(), new Home()];
-  const agent = await home.mcp("--session", "test", ...flags);
+  const browser =
+    MODE === "extension" ? await new UserBrowser(await install(home)).start() : undefined;
+  const agent = await home.mcp("--session", "test", "--browser", MODE, ...flags);
   after(async () => {
     site.close();
     await home.remove();
+    await browser?.remove();
   });
   return {
+    browser,
     site,
     home,
     agent,

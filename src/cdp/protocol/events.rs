@@ -1,6 +1,7 @@
 //! The events that we listen to.
 
 use serde::Deserialize;
+use serde_json::Value;
 
 use super::types::*;
 use crate::json::parse_json;
@@ -11,6 +12,9 @@ macro_rules! events {
             $($event($event),)*
             /// Ours: the target was detached, or the connection closed.
             SessionEnded,
+            /// Ours: the transport lost the target and has it again. Events were missed, and
+            /// those that announce what exists come again.
+            Reattached,
         }
 
         $(
@@ -23,6 +27,7 @@ macro_rules! events {
             pub(in crate::cdp) fn parse(method: &str, params: &str) -> Option<Self> {
                 let parsed = match method {
                     $($name => parse_json(params).map(Self::$event),)*
+                    "Pilotfish.reattached" => Ok(Self::Reattached),
                     _ => return None,
                 };
                 parsed.inspect_err(|cause| tracing::warn!(%cause, method, "odd event")).ok()
@@ -37,8 +42,13 @@ macro_rules! events {
 
 events! {
     "Browser.downloadProgress" DownloadProgress { guid: String, state: String };
-    "Browser.downloadWillBegin" DownloadWillBegin { guid: String, suggested_filename: String };
+    "Browser.downloadWillBegin" DownloadWillBegin { guid: String, frame_id: String, suggested_filename: String };
 
+    "Fetch.requestPaused" RequestPaused {
+        request_id: String, response_status_code: Option<u16>, response_headers: Option<Vec<Header>>
+    };
+
+    "Input.dragIntercepted" DragIntercepted { data: Value };
     "Inspector.targetCrashed" Crashed {};
     "Inspector.targetReloadedAfterCrash" Recovered {};
     "Log.entryAdded" LogEntryAdded { entry: LogEntry };
@@ -53,6 +63,7 @@ events! {
     };
     "Network.responseReceived" ResponseReceived { request_id: String, response: Response };
 
+    "Page.fileChooserOpened" FileChooserOpened { frame_id: String, backend_node_id: Option<u64> };
     "Page.frameAttached" FrameAttached { frame_id: String, parent_frame_id: String };
     "Page.frameDetached" FrameDetached { frame_id: String, reason: String };
     "Page.frameNavigated" FrameNavigated { frame: Frame, r#type: String };
@@ -71,8 +82,12 @@ events! {
     "Page.navigatedWithinDocument" NavigatedWithinDocument { frame_id: String, url: String };
     "Page.windowOpen" WindowOpen {};
 
-    "Runtime.consoleAPICalled" ConsoleCalled { r#type: String, args: Vec<RemoteObject> };
-    "Runtime.exceptionThrown" ExceptionThrown { exception_details: ExceptionDetails };
+    "Runtime.consoleAPICalled" ConsoleCalled {
+        r#type: String, args: Vec<RemoteObject>, timestamp: f64
+    };
+    "Runtime.exceptionThrown" ExceptionThrown {
+        exception_details: ExceptionDetails, timestamp: f64
+    };
     "Runtime.executionContextCreated" ContextCreated { context: Context };
     "Runtime.executionContextDestroyed" ContextDestroyed { execution_context_unique_id: String };
     "Runtime.executionContextsCleared" ContextsCleared {};

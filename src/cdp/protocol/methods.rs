@@ -43,10 +43,13 @@ macro_rules! methods {
 methods! {
     "Browser.close" CloseBrowser {};
     "Browser.getVersion" GetVersion {};
+    "Browser.getWindowBounds" GetWindowBounds { window_id: u64 } -> WindowBounds { bounds: Bounds };
     "Browser.getWindowForTarget" GetWindow { target_id: String } -> Window { window_id: u64 };
     "Browser.setDownloadBehavior" SetDownloadBehavior {
-        behavior: &'static str, download_path: String, events_enabled: bool
+        behavior: &'static str, download_path: String, events_enabled: bool,
+        #[serde(skip_serializing_if = "Option::is_none")] browser_context_id: Option<String>
     };
+    "Browser.setWindowBounds" SetWindowBounds { window_id: u64, bounds: Value };
 
     "DOM.getFrameOwner" GetFrameOwner { frame_id: String } -> FrameOwner { backend_node_id: u64 };
     "DOM.resolveNode" ResolveNode { backend_node_id: u64, execution_context_id: u64 }
@@ -57,6 +60,14 @@ methods! {
     };
     "Emulation.setFocusEmulationEnabled" SetFocusEmulation { enabled: bool };
 
+    "Fetch.continueRequest" ContinueRequest { request_id: String };
+    "Fetch.continueResponse" ContinueResponse {
+        request_id: String, response_code: u16, response_headers: Vec<Header>
+    };
+    "Fetch.enable" EnableFetch { patterns: Value };
+    "Fetch.failRequest" FailRequest { request_id: String, error_reason: &'static str };
+
+    "Input.dispatchDragEvent" DispatchDrag { r#type: &'static str, x: f64, y: f64, data: Value };
     "Input.dispatchKeyEvent" DispatchKey {
         r#type: &'static str, modifiers: u8, key: String, code: String, text: String,
         windows_virtual_key_code: u32, commands: Vec<&'static str>
@@ -65,6 +76,7 @@ methods! {
         r#type: &'static str, x: f64, y: f64, button: &'static str, buttons: u8, click_count: u8
     };
     "Input.insertText" InsertText { text: String };
+    "Input.setInterceptDrags" SetInterceptDrags { enabled: bool };
 
     "Inspector.enable" EnableInspector {};
     "Log.enable" EnableLog {};
@@ -88,7 +100,9 @@ methods! {
     "Page.navigate" Navigate { url: String }
         -> Navigated { error_text: Option<String>, is_download: Option<bool> };
     "Page.navigateToHistoryEntry" NavigateToEntry { entry_id: u64 };
+    "Page.printToPDF" PrintToPdf {} -> Printed { data: String };
     "Page.reload" Reload { ignore_cache: bool };
+    "Page.setInterceptFileChooserDialog" SetInterceptFileChooser { enabled: bool };
     "Page.setLifecycleEventsEnabled" SetLifecycleEvents { enabled: bool };
     "Page.startScreencast" StartScreencast {
         format: &'static str, quality: u8, max_width: u32, max_height: u32
@@ -114,10 +128,17 @@ methods! {
     "Runtime.runIfWaitingForDebugger" Resume {};
     "Runtime.terminateExecution" TerminateExecution {};
 
+    "Storage.getCookies" GetCookies {} -> Cookies { cookies: Vec<Value> };
+    "Storage.setCookies" SetCookies { cookies: Value };
+
     "Target.activateTarget" ActivateTarget { target_id: String };
     "Target.closeTarget" CloseTarget { target_id: String };
-    "Target.createTarget" CreateTarget { url: &'static str, background: bool }
-        -> Created { target_id: String };
+    "Target.createBrowserContext" CreateContext {} -> CreatedContext { browser_context_id: String };
+    "Target.createTarget" CreateTarget {
+        url: &'static str, background: bool,
+        #[serde(skip_serializing_if = "Option::is_none")] new_window: Option<bool>,
+        #[serde(skip_serializing_if = "Option::is_none")] browser_context_id: Option<String>
+    } -> Created { target_id: String };
     "Target.detachFromTarget" Detach { session_id: String };
     "Target.getTargets" GetTargets {} -> Targets { target_infos: Vec<TargetInfo> };
     "Target.setAutoAttach" SetAutoAttach {

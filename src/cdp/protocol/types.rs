@@ -18,7 +18,9 @@ macro_rules! types {
 }
 
 types! {
-    "Log.LogEntry" LogEntry { source: String, level: String, text: String };
+    "Browser.Bounds" Bounds { window_state: String };
+    "Fetch.HeaderEntry" Header { name: String, value: String };
+    "Log.LogEntry" LogEntry { source: String, level: String, text: String, timestamp: f64 };
     "Network.Request" Request { url: String, method: String };
     "Network.Response" Response { status: u16 };
     "Page.Frame" Frame {

@@ -1,5 +1,6 @@
 //! The `pilotfish` command line.
 
+mod extension;
 mod subcommands;
 
 use std::{
@@ -70,18 +71,26 @@ enum Service {
     },
     /// End the hub and the browsers that it started
     Stop,
+    /// Install or reload the extension for your own browser
+    #[command(subcommand)]
+    Extension(extension::Action),
+    /// Let a session go on that you stopped with Cancel on the browser's banner
+    Resume,
     /// Serve a small shop on this machine, and buy from it
     Demo,
 }
 
+fn command_line() -> clap::Command {
+    Service::augment_subcommands(Globals::command())
+        .about("Gives an AI agent a browser, over MCP, this command line and HTTP")
+        .subcommands(entries().iter().map(subcommands::declare))
+}
+
 /// Runs the `pilotfish` command with this process's arguments.
 pub fn run_cli() -> ExitCode {
-    let command = Service::augment_subcommands(Globals::command())
-        .about("Gives an AI agent a browser, over MCP, this command line and HTTP")
-        .subcommands(entries().iter().map(subcommands::declare));
     let words: Vec<OsString> = env::args_os().collect();
     let wants_json = words.iter().any(|word| word == "--json");
-    let parsed = command.try_get_matches_from(subcommands::join_switch_values(words));
+    let parsed = command_line().try_get_matches_from(subcommands::join_switch_values(words));
     let (globals, matches) = match parsed
         .and_then(|matches| Ok((Globals::from_arg_matches(&matches)?, matches)))
     {
@@ -119,22 +128,28 @@ async fn run(globals: &Globals, matches: &ArgMatches) -> Result<Option<Reply>> {
     let client = Client { home: Home::open()? };
     let named = globals.session.as_deref().filter(|name| !name.is_empty());
     let session: Option<SessionName> = named.map(str::parse).transpose()?;
-    let options = globals.flags.or(Options::from_environment()?);
+    let options = globals.flags.or(&Options::from_environment()?);
     match Service::from_arg_matches(matches) {
-        Ok(Service::Mcp) => stdio::serve(client, session, globals.flags, options).await,
+        Ok(Service::Mcp) => stdio::serve(client, session, globals.flags.clone(), options).await,
         Ok(Service::Serve { on_demand }) => serve(client.home, on_demand).await?,
         Ok(Service::Demo) => demo::run(client.home, options).await?,
         Ok(Service::Stop) => {
             let was_running = client.stop().await?;
-            let text = if was_running { "stopped the hub" } else { "no hub is running" }.into();
-            let data = serde_json::json!({ "stopped": was_running });
-            return Ok(Some(Reply { success: true, data, error: None, text, images: Vec::new() }));
+            let text = if was_running { "stopped the hub" } else { "no hub is running" };
+            return Ok(Some(Reply::done(text, serde_json::json!({ "stopped": was_running }))));
+        }
+        Ok(Service::Extension(action)) => return action.run(&client).await.map(Some),
+        Ok(Service::Resume) => {
+            return client
+                .ask(&format!("/v1/sessions/{}/resume", session.unwrap_or_default()))
+                .await
+                .map(Some);
         }
         Err(_) => {
             let Some((command, given)) = matches.subcommand() else { return Ok(None) };
             let arguments = subcommands::arguments(lookup(command)?, given);
             let session = session.unwrap_or_default();
-            client.store_options(&session, globals.flags).await?;
+            client.store_options(&session, &globals.flags).await?;
             return Ok(Some(
                 client
                     .call(Call { session, command: command.into(), arguments, options }, false)
@@ -155,7 +170,7 @@ async fn serve(home: Home, on_demand: bool) -> Result<()> {
             let token_file = home.file("hub.json");
             say(&format!(
                 "listening on http://127.0.0.1:{}; the token is in {}",
-                daemon.address.port,
+                daemon.hub.peers.port(),
                 token_file.display()
             ));
             http::serve(daemon, listener, on_demand).await;
@@ -186,7 +201,15 @@ fn print(reply: Reply, as_json: bool) -> ExitCode {
     ExitCode::from(match reply.error.map(|failure| failure.code) {
         None => 0,
         Some(Code::BadArgument | Code::UnknownCommand) => 2,
-        Some(Code::BadUrl) => 3,
+        Some(Code::BadUrl | Code::Stopped) => 3,
         Some(_) => 1,
     })
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn no_parameter_clashes_with_another_or_with_a_global_option() {
+        super::command_line().debug_assert();
+    }
 }

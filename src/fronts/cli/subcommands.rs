@@ -19,18 +19,34 @@ pub fn declare(entry: &Entry) -> Command {
     let mut aliases = Vec::from(PREFIXES.map(|prefix| format!("{prefix}{name}")));
     aliases.extend(name.contains('_').then(|| name.into()));
     let bare = bare_field(entry).map(|field| {
-        let help = format!("The same as --{}", kebab_case(field.name));
-        Arg::new(BARE)
-            .value_name(value_name(&field))
-            .help(help)
-            .conflicts_with(field.name.to_owned())
+        let bare = Arg::new(BARE).value_name(value_name(&field));
+        match has_flag(&field) {
+            true => bare
+                .help(format!("The same as --{}", kebab_case(field.name)))
+                .conflicts_with(id_of(&field)),
+            false => bare.help(field.explanation()),
+        }
     });
     Command::new(kebab_case(name))
         .aliases(aliases)
         .about(entry.description.clone())
         .after_help(entry.details.replace('\n', " "))
-        .args(schema::fields(&entry.parameters).enumerate().map(|(at, field)| argument(&field, at)))
+        .args(declared_fields(entry).enumerate().map(|(at, field)| argument(&field, at)))
         .args(bare)
+}
+
+/// `--browser` is a global option, so a parameter of that name is given only bare.
+fn has_flag(field: &Field) -> bool {
+    field.name != "browser"
+}
+
+fn declared_fields(entry: &Entry) -> impl Iterator<Item = Field<'_>> {
+    schema::fields(&entry.parameters).filter(|field| field.required || has_flag(field))
+}
+
+/// Apart from the ids of the global options.
+fn id_of(field: &Field) -> String {
+    format!("parameter {}", field.name)
 }
 
 /// Where nothing is required, the first parameter needs no flag: `pilotfish scroll down`.
@@ -46,7 +62,7 @@ fn argument(field: &Field, position: usize) -> Arg {
         if is_plain { String::new() } else { format!(" {}", schema::notation(field.schema)) };
     let help = format!("{}{kind}", field.explanation());
     let argument =
-        Arg::new(field.name.to_owned()).value_name(value_name(field)).help(help.trim().to_owned());
+        Arg::new(id_of(field)).value_name(value_name(field)).help(help.trim().to_owned());
     if field.required {
         // Text may start with a hyphen. A first argument that does is more likely a mistyped flag.
         return argument
@@ -71,12 +87,10 @@ fn argument(field: &Field, position: usize) -> Arg {
 
 pub fn arguments(entry: &Entry, matches: &ArgMatches) -> Value {
     let mut arguments = Map::new();
-    let bare = bare_field(entry).map(|field| (field.name, BARE));
-    for (name, id) in
-        schema::fields(&entry.parameters).map(|field| (field.name, field.name)).chain(bare)
-    {
+    let bare = bare_field(entry).map(|field| (field.name, BARE.into()));
+    for (name, id) in declared_fields(entry).map(|field| (field.name, id_of(&field))).chain(bare) {
         let values: Vec<_> =
-            matches.get_many::<String>(id).into_iter().flatten().map(String::as_str).collect();
+            matches.get_many::<String>(&id).into_iter().flatten().map(String::as_str).collect();
         match values[..] {
             [] => None,
             [only] => arguments.insert(name.into(), only.into()),
@@ -129,6 +143,7 @@ pub fn usage(entry: &Entry) -> String {
     let words = schema::fields(&entry.parameters).map(|field| {
         match (kebab_case(field.name), value_name(&field)) {
             (_, value) if field.required => format!(" {value}"),
+            (_, value) if !has_flag(&field) => format!(" [{value}]"),
             (flag, _) if is_switch(&field) => format!(" [--{flag}]"),
             (flag, value) if bare == Some(field.name) => format!(" [[--{flag}] {value}]"),
             (flag, value) => format!(" [--{flag} {value}]"),

@@ -9,7 +9,7 @@ use crate::{
     error::{Code, Error, Result},
     home::{Home, SessionName},
     hub::{Call, Hub},
-    options::{Options, Toolset},
+    options::{BrowserChoice, Options, Toolset},
 };
 
 struct Agent<'a> {
@@ -21,8 +21,9 @@ struct Agent<'a> {
 /// Runs in this process, so it leaves no hub behind.
 pub async fn run(home: Home, options: Options) -> Result<()> {
     let url = shop::serve().await?;
-    let hub = Hub::new(home, 0);
-    let options = Options { tools: Some(Toolset::Core), ..options };
+    let hub = Hub::new(home)?;
+    let options =
+        Options { tools: Some(Toolset::Core), browser: Some(BrowserChoice::Managed), ..options };
     let agent = Agent { hub: &hub, session: SessionName::unique("demo"), options };
     say(&format!("Serving a shop at {url}, and ordering a lamp from it."));
     let errand = order_a_lamp(&agent, &url).await;
@@ -71,7 +72,7 @@ impl Agent<'_> {
             session: self.session.clone(),
             command: command.into(),
             arguments,
-            options: self.options,
+            options: self.options.clone(),
         };
         let reply = self.hub.call(call).await;
         if let Some(failure) = reply.error {

@@ -1,10 +1,10 @@
-//! Who may come in. Every route is behind this.
+//! Who may come in. Every route but the extensions' needs the token.
 
 use std::sync::Arc;
 
 use axum::{
     extract::{Request, State},
-    http::{HeaderMap, StatusCode, header, uri::Authority},
+    http::{HeaderMap, HeaderName, StatusCode, header, uri::Authority},
     middleware::Next,
     response::{IntoResponse, Response},
 };
@@ -16,7 +16,7 @@ use crate::{
 };
 
 pub async fn guard(State(daemon): State<Arc<Daemon>>, request: Request, next: Next) -> Response {
-    match check(request.headers(), &daemon.address.token) {
+    match check(request.headers(), &daemon.token) {
         Err(refusal) if refusal.code == Code::Unauthorized => {
             ([(header::WWW_AUTHENTICATE, "Bearer")], refusal).into_response()
         }
@@ -30,22 +30,32 @@ pub async fn guard(State(daemon): State<Arc<Daemon>>, request: Request, next: Ne
     }
 }
 
-fn check(headers: &HeaderMap, token: &str) -> Result<()> {
-    let text = |name| headers.get(name).and_then(|value| value.to_str().ok()).unwrap_or_default();
+fn text(headers: &HeaderMap, name: HeaderName) -> &str {
+    headers.get(name).and_then(|value| value.to_str().ok()).unwrap_or_default()
+}
+
+/// Keeps web pages out. An Origin must have one of these schemes.
+pub fn check_caller(headers: &HeaderMap, schemes: &[&str]) -> Result<()> {
     // A site that points its own name at 127.0.0.1 still sends that name.
     let is_loopback = |host: Authority| {
         !host.as_str().contains('@')
             && ["127.0.0.1", "localhost", "[::1]"].contains(&&*host.host().to_lowercase())
     };
-    if !text(header::HOST).parse().is_ok_and(is_loopback) {
+    if !text(headers, header::HOST).parse().is_ok_and(is_loopback) {
         return Err(Error::new(Code::Forbidden, "the Host is not this machine")
             .next_step("Use 127.0.0.1 or localhost."));
     }
-    if headers.contains_key(header::ORIGIN) {
+    let is_allowed = schemes.iter().any(|scheme| text(headers, header::ORIGIN).starts_with(scheme));
+    if headers.contains_key(header::ORIGIN) && !is_allowed {
         return Err(Error::new(Code::Forbidden, "the request has an Origin")
             .next_step("Web pages may not call the hub."));
     }
-    let (scheme, given) = text(header::AUTHORIZATION).split_once(' ').unwrap_or_default();
+    Ok(())
+}
+
+fn check(headers: &HeaderMap, token: &str) -> Result<()> {
+    check_caller(headers, &[])?;
+    let (scheme, given) = text(headers, header::AUTHORIZATION).split_once(' ').unwrap_or_default();
     if !scheme.eq_ignore_ascii_case("bearer")
         || !bool::from(given.trim().as_bytes().ct_eq(token.as_bytes()))
     {

@@ -1,7 +1,8 @@
-//! The hub's HTTP server: the command routes, and MCP over streamable HTTP.
+//! The hub's HTTP server: the command routes, MCP over streamable HTTP, and the wire protocol.
 
 mod door;
 mod mcp;
+mod wire;
 
 use std::{sync::Arc, time::Duration};
 
@@ -12,21 +13,28 @@ use axum::{
     http::{StatusCode, Uri},
     middleware,
     response::{IntoResponse, Response},
-    routing::{get, post, put},
+    routing::{any, get, post, put},
     serve::ListenerExt,
 };
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Value, json};
-use tokio::{net::TcpListener, time::timeout};
-use tokio_util::sync::CancellationToken;
+use tokio::{
+    net::TcpListener,
+    time::{sleep, timeout},
+};
+use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
 use crate::{
+    browser::Parting,
+    config::Config,
     error::{Code, Error, Result},
     hub::{Call, Reply, daemon::Daemon},
     options::{BrowserChoice, Options, Toolset, Vision},
 };
 
-const LARGEST_BODY: usize = 16 << 20;
+/// Room for the largest upload, in base64.
+const LARGEST_BODY: usize = 100 << 20;
+const PORT_CHECK: Duration = Duration::from_millis(500);
 const TIME_FOR_LAST_REPLIES: Duration = Duration::from_secs(1);
 
 /// A caller's own options. They apply where the session has stored none.
@@ -50,7 +58,7 @@ impl CallQuery {
     }
 
     fn options(&self) -> Options {
-        Options { browser: self.browser, vision: self.vision, tools: self.tools }
+        Options { browser: self.browser.clone(), vision: self.vision, tools: self.tools }
     }
 }
 
@@ -61,7 +69,9 @@ pub async fn serve(daemon: Daemon, listener: TcpListener, ends_when_idle: bool) 
         .route("/v1/sessions", get(list_sessions))
         .route("/v1/sessions/{name}", put(store_options))
         .route("/v1/sessions/{name}/commands/{command}", post(run_command))
-        .route("/v1/sessions/{name}/lease", post(lease))
+        .route("/v1/sessions/{name}/lease", post(lease).delete(end_lease))
+        .route("/v1/sessions/{name}/resume", post(resume))
+        .route("/v1/extension/reload", post(reload_extension))
         .route("/v1/stop", post(stop))
         .route_service("/mcp", mcp::service(&daemon))
         .fallback(async || {
@@ -70,14 +80,36 @@ pub async fn serve(daemon: Daemon, listener: TcpListener, ends_when_idle: bool) 
         })
         .layer(DefaultBodyLimit::max(LARGEST_BODY))
         .layer(middleware::from_fn_with_state(Arc::clone(&daemon), door::guard))
+        .route("/", any(wire::connect))
         .with_state(Arc::clone(&daemon));
-    // Without this, a reply in two packets waits 40 ms for an acknowledgement.
-    let listener = listener.tap_io(|stream| _ = stream.set_nodelay(true));
-    let server =
-        axum::serve(listener, routes).with_graceful_shutdown(daemon.stop.clone().cancelled_owned());
-    let server = tokio::spawn(server.into_future());
-    daemon.run(ends_when_idle).await;
-    let _ = timeout(TIME_FOR_LAST_REPLIES, server).await;
+    let servers = TaskTracker::new();
+    let listen = |listener: TcpListener| {
+        let left = daemon.stop.child_token();
+        // Without this, a reply in two packets waits 40 ms for an acknowledgement.
+        let listener = listener.tap_io(|stream| _ = stream.set_nodelay(true));
+        servers.spawn(
+            axum::serve(listener, routes.clone())
+                .with_graceful_shutdown(left.clone().cancelled_owned())
+                .into_future(),
+        );
+        left.drop_guard()
+    };
+    let follow_port = async {
+        let mut _listening = listen(listener);
+        loop {
+            sleep(PORT_CHECK).await;
+            if let Some(listener) = daemon.follow_port().await {
+                _listening = listen(listener);
+            }
+        }
+    };
+    tokio::select! {
+        () = daemon.run(ends_when_idle) => {}
+        () = follow_port => {}
+    }
+    servers.close();
+    let last_words = async { tokio::join!(servers.wait(), daemon.hub.peers.sockets_closed()) };
+    let _ = timeout(TIME_FOR_LAST_REPLIES, last_words).await;
     daemon.withdraw();
 }
 
@@ -107,7 +139,7 @@ async fn store_options(
         return Err(Error::new(Code::BadArgument, "tools is not stored with a session")
             .next_step("Pass ?tools= with each call."));
     }
-    let stored = daemon.hub.session(&name.parse()?)?.store(options)?;
+    let stored = daemon.hub.session(&name.parse()?)?.set_options(&options)?;
     Ok(Json(json!({ "name": name, "options": stored })))
 }
 
@@ -118,17 +150,42 @@ async fn list_sessions(State(daemon): State<Arc<Daemon>>) -> Json<Value> {
     Json(json!({ "sessions": sessions }))
 }
 
-/// Stays open, and closes the session's browser when the caller goes, however it goes.
+/// Stays open, and lets go of the session's browser when the caller goes, however it goes.
 async fn lease(State(daemon): State<Arc<Daemon>>, Path(name): Path<String>) -> Result<StatusCode> {
     let session = daemon.hub.session(&name.parse()?)?;
-    let caller_gone = CancellationToken::new();
+    let (caller_gone, hub_ended) = (CancellationToken::new(), daemon.stop.clone());
     let _present = caller_gone.clone().drop_guard();
     tokio::spawn(async move {
         caller_gone.cancelled().await;
-        session.close_browser().await
+        // The caller outlives a hub that ends, and finds its tabs again through the next.
+        if !hub_ended.is_cancelled() {
+            session.leave_browser(Parting::GiveTabsAway).await;
+        }
     });
     daemon.stop.cancelled().await;
     Ok(StatusCode::NO_CONTENT)
+}
+
+async fn end_lease(
+    State(daemon): State<Arc<Daemon>>,
+    Path(name): Path<String>,
+) -> Result<StatusCode> {
+    daemon.hub.session(&name.parse()?)?.leave_browser(Parting::GiveTabsAway).await;
+    Ok(StatusCode::NO_CONTENT)
+}
+
+async fn resume(State(daemon): State<Arc<Daemon>>, Path(name): Path<String>) -> Result<Reply> {
+    let resumed = daemon.hub.session(&name.parse()?)?.set_stopped(false)?;
+    let text = format!("session {name} {}", if resumed { "may go on" } else { "was not stopped" });
+    Ok(Reply::done(text, json!({ "resumed": resumed })))
+}
+
+async fn reload_extension(State(daemon): State<Arc<Daemon>>) -> Result<Reply> {
+    let browsers = daemon.hub.peers.reload_all(Config::load(&daemon.hub.home)?.extension).await?;
+    Ok(Reply::done(
+        format!("reloaded the extension in {}", browsers.join(", ")),
+        json!({ "browsers": browsers }),
+    ))
 }
 
 async fn stop(State(daemon): State<Arc<Daemon>>) -> StatusCode {

@@ -1,0 +1,42 @@
+// Sending a form without a click.
+
+/**
+ * The form of an element, or of the focused one.
+ * @param {number | null} id
+ */
+function formOf(id) {
+  const element = id === null ? focusedElement() : elementOf(id);
+  const form = element && formAround(element);
+  return form ? publish(lineOf(form, "form")) : null;
+}
+
+/** @param {Element} element */
+function formAround(element) {
+  const owner = Reflect.get(element, "form");
+  if (owner instanceof HTMLFormElement) return owner;
+  return lineageOf(element).find((step) => step instanceof HTMLFormElement);
+}
+
+/**
+ * Submits as its first button would. Returns the browser's reasons, if it refuses.
+ * @param {number} id
+ */
+function submitForm(id) {
+  const form = /** @type {HTMLFormElement} */ (elementOf(id));
+  watch.refusals.clear();
+  requestSubmission(form);
+  return publishRefusals();
+}
+
+/** @param {HTMLFormElement} form */
+function requestSubmission(form) {
+  const buttons = rootOf(form).querySelectorAll("button:enabled,input:enabled");
+  const submitter = [...buttons].find(
+    (each) => Reflect.get(each, "form") === form && Reflect.get(each, "type") === "submit",
+  );
+  // A field named `requestSubmit` would hide the method.
+  HTMLFormElement.prototype.requestSubmit.call(
+    form,
+    /** @type {HTMLElement | undefined} */ (submitter),
+  );
+}

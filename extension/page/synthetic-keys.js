@@ -1,0 +1,89 @@
+// The keyboard without the debugger: the events that a real one raises, and its common defaults.
+
+/**
+ * @typedef {"ctrl" | "shift" | "alt" | "meta"} Modifier
+ * @typedef {{key: string, code: string, keyCode: number, text: string, modifiers: Modifier[]}} Keystroke
+ */
+
+/** @param {Keystroke} stroke */
+function synthesizeKey(stroke) {
+  const { key, code, keyCode, text, modifiers } = stroke;
+  const held = Object.fromEntries(modifiers.map((modifier) => [`${modifier}Key`, true]));
+  const fire = (/** @type {string} */ type, codes = { keyCode, charCode: 0 }) =>
+    (focusedElement() ?? pageRoot()).dispatchEvent(
+      new KeyboardEvent(type, {
+        bubbles: true,
+        cancelable: true,
+        composed: true,
+        view: window,
+        key,
+        code,
+        which: codes.keyCode,
+        ...codes,
+        ...held,
+      }),
+    );
+  const charCode = text.codePointAt(0) ?? 0;
+  if (fire("keydown") && (!text || fire("keypress", { keyCode: charCode, charCode }))) {
+    applyKey(focusedElement() ?? pageRoot(), stroke);
+  }
+  fire("keyup");
+}
+
+/**
+ * @param {Element} element
+ * @param {Keystroke} stroke
+ */
+function applyKey(element, { key, code, text, modifiers }) {
+  const kind = fieldKindOf(element);
+  const isShortcut = modifiers.includes("ctrl") || modifiers.includes("meta");
+  if (isShortcut && code === "KeyA") document.execCommand("selectAll");
+  else if (key === "Tab") tabFrom(element, modifiers.includes("shift") ? -1 : 1);
+  else if (kind !== "text" && kind !== "editor") {
+    const works = key === "Enter" ? "a[href],button,summary,[type=submit]" : "button,summary,input";
+    if (/^[\r ]$/.test(text) && element instanceof HTMLElement && element.matches(works))
+      element.click();
+  } else if (key === "Backspace") editText(element, "deleteContentBackward", "delete");
+  else if (key === "Delete") editText(element, "deleteContentForward", "forwardDelete");
+  else if (text !== "\r") {
+    if (text) editText(element, "insertText", "insertText", text);
+  } else if (!(element instanceof HTMLInputElement)) {
+    const command = kind === "editor" ? "insertParagraph" : "insertLineBreak";
+    editText(element, command, command);
+  } else if (element.form) requestSubmission(element.form);
+}
+
+/**
+ * @param {Element} element
+ * @param {number} step
+ */
+function tabFrom(element, step) {
+  const stops = [...queryDeep(FOCUSABLE_CSS)].filter(
+    (stop) => stop === element || (!stop.matches(':disabled,[tabindex^="-"]') && isShown(stop)),
+  );
+  const next = stops[stops.indexOf(element) + step];
+  if (next) moveFocusTo(next);
+}
+
+/**
+ * An editor that keeps its own model takes the edit over in `beforeinput`.
+ * @param {Element} element
+ * @param {string} inputType
+ * @param {string} command
+ * @param {string} [data]
+ */
+function editText(element, inputType, command, data) {
+  const init = { bubbles: true, cancelable: true, composed: true, inputType, data };
+  if (element.dispatchEvent(new InputEvent("beforeinput", init)))
+    document.execCommand(command, false, data);
+}
+
+/**
+ * Replaces the selection in a focused field.
+ * @param {number} id
+ * @param {string} text
+ */
+function synthesizeText(id, text) {
+  if (text) editText(elementOf(id), "insertText", "insertText", text);
+  else editText(elementOf(id), "deleteContentBackward", "delete");
+}

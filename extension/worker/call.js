@@ -1,0 +1,102 @@
+// What a command's handler is given.
+
+import { holdDebugger } from "./debugger.js";
+import { Failure } from "./errors.js";
+import { Frame } from "./frames.js";
+import { takeNavigation } from "./loading.js";
+import { Params } from "./params.js";
+import { noteUse } from "./popups.js";
+import { watchRequests } from "./requests.js";
+import { workspaceOf } from "./workspaces.js";
+
+/**
+ * @typedef {Record<string, (call: Call) => Promise<unknown>>} Commands
+ * @typedef {{id: unknown, type: string, params?: unknown, session?: unknown, currentTab?: number}} WireCommand
+ */
+
+export const OK = { success: true };
+const USUAL_PATIENCE = 5000;
+
+export class Call {
+  /** What the hub is told beside the data, for the words of its reply. */
+  notes = /** @type {Record<string, unknown>} */ ({});
+  /** @type {Promise<number> | undefined} */
+  #tabId;
+  #currentTab;
+  /** Whether the tab has navigated since the command before this one began. */
+  hadNavigated = false;
+
+  /**
+   * @param {WireCommand} command
+   * @param {boolean} isPaired
+   */
+  constructor({ params, session, currentTab }, isPaired) {
+    this.#currentTab = currentTab;
+    this.params = new Params(params);
+    this.isPaired = isPaired;
+    /** Only the hub names sessions. */
+    this.isFromHub = typeof session === "string";
+    this.workspace = workspaceOf(typeof session === "string" ? session : "");
+  }
+
+  /** How long a target is waited for. */
+  get patience() {
+    return this.params.number("timeout", USUAL_PATIENCE);
+  }
+
+  /** The tab that was named, else our own. It is never the user's unless it was named. */
+  tabId() {
+    this.#tabId ??= this.#chooseTab();
+    return this.#tabId;
+  }
+
+  /** Has input go to the tab of `debugger_attach`, unless one was named. */
+  preferDebuggerTab() {
+    const { debuggerTab } = this.workspace;
+    if (debuggerTab && !this.params.has("tabId")) this.#tabId = this.#use(debuggerTab);
+    return this;
+  }
+
+  async page() {
+    return Frame.top(await this.tabId());
+  }
+
+  /** Whether input in the tab is trusted. The debugger is attached if it is. */
+  async hasDebugger() {
+    const tabId = await this.tabId();
+    if (this.workspace.debuggerTab !== tabId) return false;
+    return holdDebugger(tabId, this.workspace).then(
+      () => true,
+      () => false,
+    );
+  }
+
+  /** Where the tab that was used is now. */
+  async address() {
+    const tabId = await this.#tabId;
+    return (
+      tabId &&
+      chrome.tabs.get(tabId).then(
+        ({ url }) => url,
+        () => undefined,
+      )
+    );
+  }
+
+  async #chooseTab() {
+    const named = this.params.optionalNumber("tabId");
+    return this.#use(named ?? this.#currentTab ?? (await this.workspace.currentTab()));
+  }
+
+  /** @param {number} tabId */
+  async #use(tabId) {
+    const { url } = await chrome.tabs.get(tabId);
+    if (url?.startsWith(location.origin)) {
+      throw new Failure("bad_url", "Using a page of the Pilotfish extension is not permitted");
+    }
+    noteUse(tabId, this.workspace);
+    watchRequests(tabId);
+    this.hadNavigated = takeNavigation(tabId);
+    return tabId;
+  }
+}

@@ -1,0 +1,79 @@
+// Our additions to the protocol, which only the hub uses.
+
+import { OK } from "../call.js";
+import { StockFailure } from "../errors.js";
+import { load, placeOf } from "../loading.js";
+import { endRelay, startRelay } from "../relay.js";
+import { leaveDebuggerMode } from "./mouse.js";
+import { scopeOf } from "./reading.js";
+
+/** Characters of a snapshot, past which the rest of a page is left out. */
+const LONGEST_SNAPSHOT = 2_000_000;
+
+/** @type {import("../call.js").Commands} */
+export const commands = {
+  async pilotfish_attach({ isPaired, params, workspace }) {
+    if (!isPaired) throw new StockFailure("unknown_command", "Unknown command: pilotfish_attach");
+    const tabId = params.number("tabId");
+    // A discarded tab has no page to answer the debugger.
+    const { discarded, status } = await chrome.tabs.get(tabId);
+    const reloaded = discarded || status === "unloaded";
+    if (reloaded)
+      await load(tabId, () => chrome.tabs.reload(tabId), { untilParsed: true }).catch(() => {});
+    await startRelay(tabId, workspace);
+    return { reloaded };
+  },
+
+  async pilotfish_detach({ params }) {
+    await endRelay(params.number("tabId"));
+    return OK;
+  },
+
+  async pilotfish_leave({ params, workspace }) {
+    await leaveDebuggerMode(workspace);
+    if (params.flag("forGood")) await workspace.dissolve();
+    return OK;
+  },
+
+  pilotfish_measures: async (call) => (await call.page()).call("pageMeasures"),
+
+  async pilotfish_snapshot(call) {
+    const { frame, id } = await scopeOf(call);
+    return {
+      ...(await placeOf(frame.tabId)),
+      ...(await snapshotOf(frame, id, call.params.number("length"))),
+    };
+  },
+
+  async pilotfish_find(call) {
+    const [text, limit] = [call.params.word("text"), call.params.number("limit")];
+    const frames = await (await call.page()).withDescendants();
+    return {
+      frames: await Promise.all(frames.map((frame) => frame.call("searchPage", text, limit))),
+    };
+  },
+};
+
+/**
+ * Every line, with each frame's after its `iframe` line.
+ * @param {import("../frames.js").Frame} frame
+ * @param {number | null} scope
+ * @param {number} length the size of the first reply, which decides where a long page starts
+ * @returns {Promise<{lines: {depth: number, frame?: string}[], outline?: object[], behindModal?: boolean}>}
+ */
+async function snapshotOf(frame, scope, length) {
+  const children = await frame.children();
+  const first = await frame.call("beginReading", { scope: scope ?? undefined, length });
+  const rest = first.done
+    ? undefined
+    : await frame.call("continueReading", first.id, LONGEST_SNAPSHOT);
+  const lines = [];
+  for (const line of [...(first.lines ?? []), ...(rest?.lines ?? [])]) {
+    lines.push(line);
+    const child = children.find(({ frameId }) => String(frameId) === line.frame);
+    const inner = await (child && snapshotOf(child, null, length).catch(() => undefined));
+    for (const each of inner?.lines ?? [])
+      lines.push({ ...each, depth: each.depth + line.depth + 1 });
+  }
+  return { lines, outline: first.outline, behindModal: first.behindModal };
+}

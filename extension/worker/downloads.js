@@ -1,0 +1,80 @@
+// Follows the downloads that an agent starts. The browser names and places them as it does the
+// user's, and the user's own are never touched or told of.
+
+import { send } from "./link.js";
+import { poll } from "./time.js";
+
+/** A download does not say which tab it came from, so it is known by its address and its time. */
+const MATCHING_TIME = 3000;
+
+/** @type {Set<number>} */
+const claimed = new Set();
+
+/**
+ * Tells the hub of the download that a session's tab has just begun.
+ * @param {string} url
+ * @param {string} session
+ */
+export async function expectDownload(url, session) {
+  send({ type: "download_began", session });
+  await tellEnding(await claim(url, Date.now()), url, session);
+}
+
+/**
+ * A tab that was opened only for a download has closed before the debugger could reach it.
+ * @param {string} url
+ * @param {string} session
+ */
+export async function noteIfDownload(url, session) {
+  const item = await claim(url, Date.now(), 0);
+  if (!item) return;
+  send({ type: "download_began", session });
+  await tellEnding(item, url, session);
+}
+
+/**
+ * @param {chrome.downloads.DownloadItem | undefined} begun
+ * @param {string} url
+ * @param {string} session
+ */
+export async function tellEnding(begun, url, session) {
+  const item = begun && (await ending(begun.id, Number.POSITIVE_INFINITY));
+  const name = (item?.filename || url).split(/[/\\]/).at(-1);
+  send({
+    type: "download_ended",
+    session,
+    name,
+    path: item?.state === "complete" ? item.filename : undefined,
+  });
+}
+
+/**
+ * @param {string} url
+ * @param {number} at
+ */
+function claim(url, at, patience = MATCHING_TIME) {
+  const gap = (/** @type {chrome.downloads.DownloadItem} */ item) =>
+    Math.abs(Date.parse(item.startTime) - at);
+  return poll(patience, async () => {
+    const recent = await chrome.downloads.search({ orderBy: ["-startTime"], limit: 20 });
+    const fits = recent.filter(
+      (item) =>
+        [item.url, item.finalUrl].includes(url) && !claimed.has(item.id) && gap(item) < 60_000,
+    );
+    const [nearest] = fits.sort((a, b) => gap(a) - gap(b));
+    if (nearest) claimed.add(nearest.id);
+    return nearest;
+  });
+}
+
+/**
+ * The download once it has ended, or as it is when time is up.
+ * @param {number} id
+ * @param {number} patience
+ */
+export async function ending(id, patience) {
+  claimed.add(id);
+  const find = async () => (await chrome.downloads.search({ id })).at(0);
+  await poll(patience, async () => (await find())?.state !== "in_progress");
+  return find();
+}

@@ -1,0 +1,35 @@
+// The extension's service worker. The browser may stop it at any time, and start it here again.
+
+import { releaseAll } from "./debugger.js";
+import { answer } from "./dispatch.js";
+import { identity } from "./identity.js";
+import { changePort, keepLinked, send } from "./link.js";
+import { followPopups } from "./popups.js";
+import { endRelays, relay } from "./relay.js";
+import { considerReload } from "./reload.js";
+import { loadWorkspaces } from "./workspaces.js";
+
+const ready = Promise.all([loadWorkspaces(), releaseAll()]);
+
+followPopups();
+
+keepLinked({
+  async onOpen(pairing) {
+    await ready;
+    send(await identity(pairing));
+  },
+
+  onMessage(message, link) {
+    if (message.type === "cdp") {
+      if (link.isPaired) relay(message.tabId, message.message);
+    } else if (message.type === "event") {
+      if (message.event === "port_update") changePort(message.data?.port);
+      if (message.event === "extension_reload") considerReload(link);
+    } else if (message.id !== undefined && typeof message.type === "string") {
+      // An answer belongs to the link that asked, and goes with it.
+      ready.then(() => answer(message, link.isPaired)).then(link.send);
+    }
+  },
+
+  onClose: endRelays,
+});

@@ -1,0 +1,50 @@
+// A tab that a page opens for the agent joins the agent's group, and stays behind the user's.
+
+import { noteIfDownload } from "./downloads.js";
+import { keepBehind, noteView, wasInFront } from "./focus.js";
+import { send } from "./link.js";
+import { ownerOf } from "./workspaces.js";
+
+/** How long after a command a new tab is taken to be its effect. */
+const EFFECT_TIME = 8000;
+
+/** @type {Map<number, {workspace: import("./workspaces.js").Workspace, at: number}>} */
+const lastUses = new Map();
+
+/**
+ * @param {number} tabId
+ * @param {import("./workspaces.js").Workspace} workspace
+ */
+export function noteUse(tabId, workspace) {
+  lastUses.set(tabId, { workspace, at: Date.now() });
+  return noteView();
+}
+
+/** @type {Map<number, {url: string, session: string}>} Popups that have no page yet. */
+const blankPopups = new Map();
+
+export function followPopups() {
+  chrome.webNavigation.onCommitted.addListener(({ tabId }) => blankPopups.delete(tabId));
+  chrome.tabs.onRemoved.addListener((tabId) => {
+    const popup = blankPopups.get(tabId);
+    if (popup?.session) noteIfDownload(popup.url, popup.session);
+    blankPopups.delete(tabId);
+    lastUses.delete(tabId);
+  });
+  // A tab's `openerTabId` is whichever tab was active, not the one whose page opened it.
+  chrome.webNavigation.onCreatedNavigationTarget.addListener(
+    async ({ tabId, sourceTabId, url }) => {
+      const use = lastUses.get(sourceTabId);
+      const isEffect = use && Date.now() - use.at < EFFECT_TIME;
+      const workspace = isEffect ? use.workspace : ownerOf(sourceTabId);
+      if (!workspace) return;
+      workspace.own(tabId);
+      blankPopups.set(tabId, { url, session: workspace.session });
+      // The user may have gone to the agent's tab and clicked there.
+      const mayBeUsers = !isEffect || (!workspace.session && wasInFront(sourceTabId));
+      await (mayBeUsers ? workspace.adopt(tabId) : keepBehind(tabId, () => workspace.adopt(tabId)));
+      if (workspace.session)
+        send({ type: "tab_opened", tabId, opener: sourceTabId, session: workspace.session });
+    },
+  );
+}

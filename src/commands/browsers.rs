@@ -1,0 +1,198 @@
+//! The user's own browsers, and commands that only a forked extension has.
+
+use super::{catalog::bare_name, lookup, prelude::*};
+use crate::{browser, wire::Link};
+
+const USUAL_WAIT: u32 = 30_000;
+const LONGEST_WAIT: u32 = 120_000;
+
+pub fn commands() -> Vec<Entry> {
+    vec![
+        entry::<Browsers>(),
+        entry::<UseBrowser>(),
+        entry::<LaunchBrowser>(),
+        entry::<ExtensionCommand>(),
+    ]
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Connected {
+    key: String,
+    name: String,
+    browser: String,
+    browser_version: Option<String>,
+    os: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    profile_email: Option<String>,
+    extension_version: String,
+    connected_at: u64,
+    paired: bool,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Listed {
+    browsers: Vec<Connected>,
+}
+
+fn describe(cx: &Context, link: &Link) -> Connected {
+    let info = &link.info;
+    let given = |text: &Option<String>| text.clone().filter(|text| !text.is_empty());
+    Connected {
+        key: cx.caller.peers.key(link),
+        name: info.browser_name.clone(),
+        browser: info.browser.clone(),
+        browser_version: given(&info.browser_version),
+        os: given(&info.os),
+        profile_email: given(&info.profile_email),
+        extension_version: info.version.clone(),
+        connected_at: link.connected_at,
+        paired: link.is_paired,
+    }
+}
+
+fn listing(
+    cx: &Context,
+    heading: String,
+    links: &[std::sync::Arc<Link>],
+) -> Result<Outcome<Listed>> {
+    let labels: Vec<_> = links.iter().map(|link| cx.caller.peers.label(link)).collect();
+    let browsers = links.iter().map(|link| describe(cx, link)).collect();
+    Outcome::new(lines([heading, cx.show_lines(&labels)]), Listed { browsers })
+}
+
+/// List the user's browsers that are connected, each with its key.
+#[derive(Deserialize, JsonSchema)]
+struct Browsers {}
+
+impl Command for Browsers {
+    const SPEC: Spec =
+        Spec::reads("browsers", EventType::Tab, "Listed the browsers").access(Access::Session);
+    type Data = Listed;
+
+    async fn run(self, cx: &Context) -> Result<Outcome<Listed>> {
+        listing(cx, String::new(), &cx.caller.peers.all(cx.caller.config.extension).await?)
+    }
+}
+
+/// Choose which of the user's connected browsers this session works in.
+///
+/// The choice holds across restarts. The session's tabs in another browser stay there for it.
+#[derive(Deserialize, JsonSchema)]
+struct UseBrowser {
+    /// Its key, or part of its name or its profile's e-mail address
+    #[schemars(length(min = 1))]
+    browser: String,
+}
+
+impl Command for UseBrowser {
+    const SPEC: Spec = Spec::manages("use_browser", EventType::Tab, "Chose a browser");
+    type Data = Connected;
+
+    async fn run(self, cx: &Context) -> Result<Outcome<Connected>> {
+        let link = cx.session().choose_browser(&cx.caller, &self.browser).await?;
+        Outcome::new(format!("Now driving {}", cx.caller.peers.label(&link)), describe(cx, &link))
+    }
+}
+
+/// Start the user's own browser, and wait for its extension to connect.
+///
+/// It does nothing if one is connected and none is named. Without a name it starts
+/// `browser.executable_path`, or else the first that is installed. Pilotfish never closes it.
+#[derive(Deserialize, JsonSchema)]
+struct LaunchBrowser {
+    /// chrome, chromium, brave, edge, or part of a name
+    #[schemars(length(min = 1))]
+    browser: Option<String>,
+    /// Default 30000, at most 120000
+    wait_ms: Option<i32>,
+}
+
+impl LaunchBrowser {
+    fn wait(&self) -> u32 {
+        self.wait_ms.map_or(USUAL_WAIT, |wait| wait.max(0).cast_unsigned().min(LONGEST_WAIT))
+    }
+}
+
+impl Command for LaunchBrowser {
+    const SPEC: Spec = Spec::manages("launch_browser", EventType::Tab, "Started a browser");
+    type Data = Listed;
+
+    fn time_limit(&self, usual: Duration) -> Duration {
+        time_to_wait(self.wait(), usual)
+    }
+
+    async fn run(self, cx: &Context) -> Result<Outcome<Listed>> {
+        let (peers, config) = (&cx.caller.peers, &cx.caller.config);
+        peers.let_gather(config.extension).await;
+        let connected = || peers.connected(config.extension);
+        if self.browser.is_none() && !connected().is_empty() {
+            return listing(
+                cx,
+                "started nothing, since a browser is connected:".into(),
+                &connected(),
+            );
+        }
+        let program = browser::launch_everyday(&config.browser, self.browser.as_deref())?;
+        let has_come = peers
+            .until(Duration::from_millis(self.wait().into()), || !connected().is_empty())
+            .await;
+        let result = if has_come {
+            "connected:".into()
+        } else {
+            format!("no extension connected within {} ms", self.wait())
+        };
+        listing(cx, format!("started {}; {result}", program.display()), &connected())
+    }
+}
+
+/// Send a command that Pilotfish does not know to a forked extension.
+///
+/// In the user's browser, a call to any unknown name comes here by itself.
+#[derive(Deserialize, JsonSchema)]
+struct ExtensionCommand {
+    /// It is sent with the prefix browser_
+    #[schemars(length(min = 1))]
+    name: String,
+    params: Option<Map<String, Value>>,
+}
+
+impl Command for ExtensionCommand {
+    const SPEC: Spec =
+        Spec::manages("extension_command", EventType::Unknown, "Sent a command to the extension")
+            .access(Access::Running)
+            .private(&["params"]);
+    type Data = Value;
+
+    async fn run(self, cx: &Context) -> Result<Outcome<Value>> {
+        let unknown = match lookup(&self.name) {
+            // Its own checks would be passed by.
+            Ok(known) => {
+                return Err(Error::new(
+                    Code::BadArgument,
+                    format!("{} is a command of Pilotfish's own", known.full_name()),
+                )
+                .next_step("Call it by its name."));
+            }
+            Err(unknown) => unknown,
+        };
+        let (tabs, Some(channel)) =
+            (cx.tabs(), cx.browser().ok().and_then(|browser| browser.channel()))
+        else {
+            return Err(unknown);
+        };
+        let (tabs, params) = (tabs?, self.params.unwrap_or_default());
+        if let Some(id) = params.get("tabId").filter(|id| !id.is_null()) {
+            let id = serde_json::from_str(id.to_string().trim_matches('"'));
+            tabs.seat(
+                id.map_err(|_| Error::new(Code::BadArgument, "tabId must be a whole number"))?,
+            )
+            .await?;
+        }
+        let command = format!("browser_{}", bare_name(&self.name));
+        match channel.exchange::<Value, Value>(&command, params.into(), tabs.current()).await {
+            Ok((data, _)) => Outcome::new(cx.show_json("result", &data), data),
+            Err(error) => Err(if error.code == Code::UnknownCommand { unknown } else { error }),
+        }
+    }
+}

@@ -1,0 +1,145 @@
+//! Cookies, and a page's local and session storage.
+
+use super::prelude::*;
+use crate::browser::{Cookie, NewCookie};
+
+pub fn commands() -> Vec<Entry> {
+    vec![
+        entry::<CookiesGet>(),
+        entry::<CookiesSet>(),
+        entry::<CookiesRemove>(),
+        entry::<StorageGet>(),
+        entry::<StorageSet>(),
+    ]
+}
+
+/// List the cookies of a domain and its subdomains, HttpOnly ones too.
+///
+/// `expires` is in Unix seconds, or -1 for a cookie that ends with the browser.
+#[derive(Deserialize, JsonSchema)]
+struct CookiesGet {
+    #[schemars(length(min = 1))]
+    domain: String,
+    #[schemars(length(min = 1))]
+    name: Option<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Cookies {
+    cookies: Vec<Cookie>,
+}
+
+impl Command for CookiesGet {
+    const SPEC: Spec = Spec::reads("cookies_get", EventType::Cookie, "Read the cookies of")
+        .access(Access::Browser)
+        .secret_reply();
+    type Data = Cookies;
+
+    async fn run(self, cx: &Context) -> Result<Outcome<Cookies>> {
+        let cookies = cx.browser()?.cookies(&self.domain, self.name.as_deref()).await?;
+        Outcome::new(cx.show_json("cookies", &cookies), Cookies { cookies })
+    }
+}
+
+/// Set a cookie, as the URL's server could.
+#[derive(Deserialize, JsonSchema)]
+struct CookiesSet {
+    #[serde(flatten)]
+    cookie: NewCookie,
+}
+
+impl Command for CookiesSet {
+    const SPEC: Spec = Spec::changes("cookies_set", EventType::Cookie, "Set a cookie for")
+        .urls(&["url"])
+        .private(&["value"]);
+    type Data = Done;
+
+    async fn run(self, cx: &Context) -> Result<Outcome<Done>> {
+        let cookie = NewCookie {
+            expires: self.cookie.expires.filter(|expires| *expires >= 0.0),
+            ..self.cookie
+        };
+        cx.browser()?.set_cookie(&cookie).await?;
+        Outcome::done(format!("set cookie {}", quote(&clip(&cookie.name, 80))))
+    }
+}
+
+/// Remove a cookie, if it is there.
+#[derive(Deserialize, JsonSchema)]
+struct CookiesRemove {
+    #[schemars(length(min = 1))]
+    url: String,
+    #[schemars(length(min = 1))]
+    name: String,
+}
+
+impl Command for CookiesRemove {
+    const SPEC: Spec =
+        Spec::changes("cookies_remove", EventType::Cookie, "Removed a cookie for").urls(&["url"]);
+    type Data = Done;
+
+    async fn run(self, cx: &Context) -> Result<Outcome<Done>> {
+        cx.browser()?.remove_cookie(&self.url, &self.name).await?;
+        Outcome::done(format!("that address now has no cookie {}", quote(&clip(&self.name, 80))))
+    }
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+enum Area {
+    Local,
+    Session,
+}
+
+/// Read the page's local or session storage.
+#[derive(Deserialize, JsonSchema)]
+struct StorageGet {
+    r#type: Area,
+    /// Default all
+    keys: Option<Vec<String>>,
+}
+
+#[derive(Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+struct Stored {
+    data: Map<String, Value>,
+}
+
+impl Command for StorageGet {
+    const SPEC: Spec =
+        Spec::reads("storage_get", EventType::Cookie, "Read the storage").secret_reply();
+    type Data = Stored;
+
+    async fn run(self, cx: &Context) -> Result<Outcome<Stored>> {
+        let stored = match cx.driver().await? {
+            Driver::Engine(page) => {
+                Stored { data: page.read_storage(self.r#type, self.keys.as_deref()).await? }
+            }
+            Driver::Wire(page) => page.forward().await?,
+        };
+        Outcome::new(cx.show_json("storage", &stored.data), stored)
+    }
+}
+
+/// Write keys to the page's local or session storage. Other keys stay.
+#[derive(Deserialize, JsonSchema)]
+struct StorageSet {
+    r#type: Area,
+    /// Each key with its text
+    data: Map<String, Value>,
+}
+
+impl Command for StorageSet {
+    const SPEC: Spec = Spec::changes("storage_set", EventType::Cookie, "Wrote to the storage")
+        .access(Access::Page)
+        .private(&["data"]);
+    type Data = Done;
+
+    async fn run(self, cx: &Context) -> Result<Outcome<Done>> {
+        match cx.driver().await? {
+            Driver::Engine(page) => page.write_storage(self.r#type, &self.data).await?,
+            Driver::Wire(page) => drop(page.act().await?),
+        }
+        Outcome::done(format!("stored {}", count(self.data.len(), "key")))
+    }
+}

@@ -1,0 +1,136 @@
+//! Uploads and downloads.
+
+use std::path::{Component, Path};
+
+use base64::{Engine, engine::general_purpose::STANDARD};
+
+use super::prelude::*;
+use crate::{
+    browser::Download as Started,
+    engine::Upload,
+    policy::{LARGEST_UPLOAD, read_for_upload},
+};
+
+const USUAL_DOWNLOAD_WAIT: u32 = 20_000;
+
+pub fn commands() -> Vec<Entry> {
+    vec![entry::<FileUpload>(), entry::<Download>()]
+}
+
+/// Give files to a file input, to the button that opens one, or to a drop zone.
+///
+/// They replace what the input held. One call takes up to 64 MiB. Over HTTP a path must be absolute.
+#[derive(Deserialize, JsonSchema)]
+struct FileUpload {
+    #[schemars(length(min = 1))]
+    selector: String,
+    /// Files on this machine
+    paths: Option<Vec<String>>,
+    /// Or their content
+    files: Option<Vec<Upload>>,
+}
+
+impl Command for FileUpload {
+    const SPEC: Spec = Spec::acts("file_upload", EventType::Click, "Uploaded to")
+        .private(&["files"])
+        .waits_for_target()
+        .listed();
+    type Data = Done;
+
+    async fn run(self, cx: &Context) -> Result<Outcome<Done>> {
+        if self.paths.is_none() && self.files.is_none() {
+            return Err(Error::new(Code::BadArgument, "paths or files is required"));
+        }
+        let files = gather(cx, self.files.unwrap_or_default(), &self.paths.unwrap_or_default())?;
+        let target = match cx.driver().await? {
+            Driver::Engine(page) => page.upload(&self.selector, &files).await,
+            Driver::Wire(page) => {
+                page.act_as("browser_file_upload", json!({ "files": files, "paths": null })).await
+            }
+        };
+        let target = target.map_err(Error::not("uploaded"))?.label(cx.refs());
+        let names: Vec<_> = files.iter().take(5).map(|file| quote(&clip(&file.name, 80))).collect();
+        let names =
+            if names.is_empty() { String::new() } else { format!(": {}", names.join(", ")) };
+        Outcome::done(format!("gave {} to {target}{names}", count(files.len(), "file")))
+    }
+}
+
+/// Every file in plain base64, with its type.
+fn gather(cx: &Context, mut files: Vec<Upload>, paths: &[String]) -> Result<Vec<Upload>> {
+    let mut room = LARGEST_UPLOAD;
+    for Upload { name, content, .. } in &mut files {
+        content.retain(|letter| !letter.is_ascii_whitespace());
+        room = room.checked_sub(content.len() as u64 / 4 * 3).ok_or_else(|| {
+            Error::new(
+                Code::BadFile,
+                format!("an upload may have {} MiB in all", LARGEST_UPLOAD >> 20),
+            )
+        })?;
+        if !content
+            .trim_end_matches('=')
+            .bytes()
+            .all(|letter| letter.is_ascii_alphanumeric() || b"+/".contains(&letter))
+        {
+            return Err(Error::new(
+                Code::BadArgument,
+                format!("the content of {name:.80?} is not bare base64"),
+            ));
+        }
+    }
+    for path in paths.iter().map(Path::new) {
+        let bytes = read_for_upload(path, room, &cx.caller.peers.home, &cx.session().folder)?;
+        room = room.saturating_sub(bytes.len() as u64);
+        let name = path.file_name().unwrap_or_default().to_string_lossy().into();
+        files.push(Upload { name, content: STANDARD.encode(bytes), mime_type: None });
+    }
+    for Upload { name, mime_type, .. } in &mut files {
+        mime_type.get_or_insert_with(|| {
+            mime_guess::from_path(name).first_raw().unwrap_or_default().into()
+        });
+    }
+    Ok(files)
+}
+
+/// Download a URL with the browser's cookies, and give the finished file's path.
+///
+/// A managed browser saves into the session's `downloads` folder, and the user's into its usual
+/// one. No file is overwritten. A download that outlasts `timeout` is told of in a later reply.
+#[derive(Deserialize, JsonSchema)]
+struct Download {
+    #[schemars(length(min = 1))]
+    url: String,
+    #[schemars(length(min = 1))]
+    filename: Option<String>,
+    /// In ms, default 20000
+    timeout: Option<u32>,
+}
+
+impl Command for Download {
+    const SPEC: Spec = Spec::changes("download", EventType::Download, "Downloaded").urls(&["url"]);
+    type Data = Started;
+
+    fn time_limit(&self, usual: Duration) -> Duration {
+        time_to_wait(self.timeout.unwrap_or(USUAL_DOWNLOAD_WAIT), usual)
+    }
+
+    async fn run(self, cx: &Context) -> Result<Outcome<Started>> {
+        let leads_out = |name: &&String| {
+            !Path::new(name).components().all(|part| matches!(part, Component::Normal(_)))
+        };
+        if let Some(name) = self.filename.as_ref().filter(leads_out) {
+            return Err(Error::new(
+                Code::BadArgument,
+                format!("filename {name:.80?} leads out of the download folder"),
+            ));
+        }
+        let patience = Duration::from_millis(self.timeout.unwrap_or(USUAL_DOWNLOAD_WAIT).into());
+        let download =
+            cx.browser()?.download(&self.url, self.filename.as_deref(), patience).await?;
+        let text = match &download.path {
+            Some(path) => format!("downloaded\ndownload: {}", one_line(&path.to_string_lossy())),
+            None => "started the download\npending: download".into(),
+        };
+        Outcome::new(text, download)
+    }
+}

@@ -1,0 +1,273 @@
+//! The mouse at points and elements, and drags. A point is in the pixels of a viewport screenshot.
+
+use super::prelude::*;
+use crate::engine::{Button, Gesture, Point, Reached, Spot};
+
+pub fn commands() -> Vec<Entry> {
+    vec![
+        entry::<MouseClick>(),
+        entry::<MouseMove>(),
+        entry::<MouseDown>(),
+        entry::<MouseUp>(),
+        entry::<MouseDrag>(),
+        entry::<DragDrop>(),
+    ]
+}
+
+#[derive(Default, Deserialize, JsonSchema)]
+struct Place {
+    /// In place of x and y
+    #[schemars(length(min = 1))]
+    selector: Option<String>,
+    /// In the pixels of a screenshot of the viewport
+    x: Option<f64>,
+    y: Option<f64>,
+}
+
+#[derive(Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+struct Mouse {
+    success: bool,
+    x: f64,
+    y: f64,
+    trusted: bool,
+}
+
+impl Place {
+    fn spot(&self, scale: f64) -> Option<Spot> {
+        let point = || Some(Spot::Point(Point { x: self.x?, y: self.y? }.scaled(1.0 / scale)));
+        self.selector.clone().map(Spot::Element).or_else(point)
+    }
+}
+
+/// The wire's parameters for a point, under these names.
+fn coordinates(spot: &Spot, [x, y]: [&str; 2]) -> Map<String, Value> {
+    let point = if let Spot::Point(point) = spot { Some(point) } else { None };
+    Map::from_iter([
+        (x.into(), json!(point.map(|point| point.x))),
+        (y.into(), json!(point.map(|point| point.y))),
+    ])
+}
+
+/// Words for where the pointer went, and the command's data.
+fn arrival(cx: &Context, reached: Reached, scale: f64, trusted: bool) -> (String, Mouse) {
+    let Point { x, y } = reached.point.scaled(scale);
+    let [x, y] = [x, y].map(|side| (side * 100.0).round() / 100.0);
+    let place = reached.node.map_or(format!("{x:.0},{y:.0}"), |node| node.label(cx.refs()));
+    (place, Mouse { success: true, x, y, trusted })
+}
+
+async fn perform(
+    cx: &Context,
+    place: Place,
+    gesture: Gesture,
+    done: &str,
+) -> Result<Outcome<Mouse>> {
+    let scale = cx.mouse_scale().await?;
+    let spot = place.spot(scale).ok_or_else(|| {
+        Error::new(Code::BadArgument, "Provide either a selector or x/y coordinates")
+    })?;
+    let performed = match cx.driver().await? {
+        Driver::Engine(page) => page.mouse(&spot, gesture).await.map(|reached| (reached, true)),
+        Driver::Wire(page) => {
+            let command = format!("browser_{}", cx.spec.name);
+            page.forward_as::<Mouse>(&command, coordinates(&spot, ["x", "y"]).into()).await.map(
+                |Mouse { x, y, trusted, .. }| {
+                    let point = if let Spot::Point(point) = spot { point } else { Point { x, y } };
+                    (
+                        Reached {
+                            point,
+                            node: place.selector.map(|selector| page.target(&selector)),
+                        },
+                        trusted,
+                    )
+                },
+            )
+        }
+    };
+    let (reached, trusted) = performed.map_err(Error::not("done"))?;
+    let (place, data) = arrival(cx, reached, scale, trusted);
+    Outcome::new(format!("{done} {place}"), data)
+}
+
+/// Click at a point of the screenshot, or on an element: with any button, or twice.
+#[derive(Deserialize, JsonSchema)]
+struct MouseClick {
+    #[serde(flatten)]
+    place: Place,
+    button: Option<Button>,
+    #[serde(default)]
+    double: bool,
+}
+
+impl Command for MouseClick {
+    const SPEC: Spec = Spec::acts("mouse_click", EventType::Click, "Clicked the mouse")
+        .waits_for_target()
+        .listed();
+    type Data = Mouse;
+
+    async fn run(self, cx: &Context) -> Result<Outcome<Mouse>> {
+        let button = self.button.unwrap_or_default();
+        let done = match button {
+            _ if self.double => "double-clicked",
+            Button::Left => "clicked",
+            Button::Right => "right-clicked",
+            Button::Middle => "middle-clicked",
+        };
+        perform(cx, self.place, Gesture::Click { button, count: 1 + u8::from(self.double) }, done)
+            .await
+    }
+}
+
+/// Move the pointer to a point. With a button down, that drags.
+#[derive(Deserialize, JsonSchema)]
+struct MouseMove {
+    x: f64,
+    y: f64,
+}
+
+impl Command for MouseMove {
+    const SPEC: Spec = Spec::acts("mouse_move", EventType::Move, "Moved the mouse");
+    type Data = Done;
+
+    async fn run(self, cx: &Context) -> Result<Outcome<Done>> {
+        let place = Place { selector: None, x: Some(self.x), y: Some(self.y) };
+        Outcome::done(perform(cx, place, Gesture::Move, "moved the pointer to").await?.text)
+    }
+}
+
+/// Press a mouse button, and hold it.
+#[derive(Deserialize, JsonSchema)]
+struct MouseDown {
+    #[serde(flatten)]
+    place: Place,
+    button: Option<Button>,
+}
+
+impl Command for MouseDown {
+    const SPEC: Spec =
+        Spec::acts("mouse_down", EventType::Click, "Pressed the mouse").waits_for_target();
+    type Data = Mouse;
+
+    async fn run(self, cx: &Context) -> Result<Outcome<Mouse>> {
+        perform(
+            cx,
+            self.place,
+            Gesture::Down(self.button.unwrap_or_default()),
+            "pressed the button on",
+        )
+        .await
+    }
+}
+
+/// Release a mouse button.
+#[derive(Deserialize, JsonSchema)]
+struct MouseUp {
+    #[serde(flatten)]
+    place: Place,
+    button: Option<Button>,
+}
+
+impl Command for MouseUp {
+    const SPEC: Spec =
+        Spec::acts("mouse_up", EventType::Click, "Released the mouse").waits_for_target();
+    type Data = Mouse;
+
+    async fn run(self, cx: &Context) -> Result<Outcome<Mouse>> {
+        perform(
+            cx,
+            self.place,
+            Gesture::Up(self.button.unwrap_or_default()),
+            "released the button on",
+        )
+        .await
+    }
+}
+
+async fn drag(cx: &Context, from: Place, to: Place) -> Result<Outcome<Mouse>> {
+    let scale = cx.mouse_scale().await?;
+    let (Some(start), Some(end)) = (from.spot(scale), to.spot(scale)) else {
+        let cause = "Drag requires sourceSelector or startX and startY, and targetSelector or endX and endY";
+        return Err(Error::new(Code::BadArgument, cause));
+    };
+    let dragged = match cx.driver().await? {
+        Driver::Engine(page) => {
+            page.drag(&start, &end).await.map(|(start, end)| (start, end, true))
+        }
+        Driver::Wire(page) => {
+            let mut points = coordinates(&start, ["startX", "startY"]);
+            points.extend(coordinates(&end, ["endX", "endY"]));
+            page.forward_as::<Mouse>(&format!("browser_{}", cx.spec.name), points.into()).await.map(
+                |Mouse { x, y, trusted, .. }| {
+                    let point =
+                        if let Spot::Point(point) = start { point } else { Point::default() };
+                    // The extension names the source, and the end is known by its selector.
+                    let start = Reached {
+                        point,
+                        node: from.selector.map(|selector| page.target(&selector)),
+                    };
+                    page.notes.lock().target = None;
+                    (
+                        start,
+                        Reached {
+                            point: Point { x, y },
+                            node: to.selector.map(|selector| page.target(&selector)),
+                        },
+                        trusted,
+                    )
+                },
+            )
+        }
+    };
+    let (start, end, trusted) = dragged.map_err(Error::not("dragged"))?;
+    let ((source, _), (target, data)) =
+        (arrival(cx, start, scale, trusted), arrival(cx, end, scale, trusted));
+    Outcome::new(format!("dragged {source} to {target}"), data)
+}
+
+/// Drag with the left button, from an element or point to another.
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct MouseDrag {
+    #[schemars(length(min = 1))]
+    source_selector: Option<String>,
+    start_x: Option<f64>,
+    start_y: Option<f64>,
+    #[schemars(length(min = 1))]
+    target_selector: Option<String>,
+    end_x: Option<f64>,
+    end_y: Option<f64>,
+}
+
+impl Command for MouseDrag {
+    const SPEC: Spec =
+        Spec::acts("mouse_drag", EventType::Click, "Dragged the mouse").waits_for_target();
+    type Data = Mouse;
+
+    async fn run(self, cx: &Context) -> Result<Outcome<Mouse>> {
+        let from = Place { selector: self.source_selector, x: self.start_x, y: self.start_y };
+        drag(cx, from, Place { selector: self.target_selector, x: self.end_x, y: self.end_y }).await
+    }
+}
+
+/// Drag one element onto another, whether the page uses native drags or follows the pointer.
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct DragDrop {
+    #[schemars(length(min = 1))]
+    source_selector: String,
+    #[schemars(length(min = 1))]
+    target_selector: String,
+}
+
+impl Command for DragDrop {
+    const SPEC: Spec =
+        Spec::acts("drag_drop", EventType::Click, "Dragged").waits_for_target().listed();
+    type Data = Done;
+
+    async fn run(self, cx: &Context) -> Result<Outcome<Done>> {
+        let [from, to] = [self.source_selector, self.target_selector]
+            .map(|selector| Place { selector: Some(selector), ..Place::default() });
+        Outcome::done(drag(cx, from, to).await?.text)
+    }
+}

@@ -1,0 +1,229 @@
+//! A session's browser: starting or finding it, and letting go of it.
+
+use std::{sync::Arc, time::Duration};
+
+use parking_lot::Mutex;
+use serde::{Deserialize, Serialize};
+use tokio::sync::mpsc;
+
+use super::{Session, tabs::Tabs};
+use crate::{
+    browser::{self, Browser, Extension, Parting, Surroundings, TabId},
+    cdp,
+    commands::Caller,
+    error::{Code, Error, Result},
+    options::BrowserChoice,
+    wire::{Link, Wanted},
+};
+
+#[derive(Default)]
+pub(super) struct Browsing {
+    running: Mutex<Option<(BrowserChoice, Arc<Tabs>)>>,
+    /// Held while the browser starts or closes, since a profile takes one browser at a time.
+    changing: tokio::sync::Mutex<()>,
+    /// Why the last managed browser went, if the agent did not close it.
+    loss: Mutex<Option<&'static str>>,
+}
+
+/// Which of the user's browsers a session works in.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Binding {
+    /// A [`Link::id`].
+    pub browser: String,
+    pub current_tab: Option<TabId>,
+    /// The option under which it was found.
+    option: BrowserChoice,
+    /// By `use_browser`, and so kept when the session's tabs are closed.
+    is_chosen: bool,
+    /// While it is away no other takes its place, since that would be another person's logins.
+    is_firm: bool,
+}
+
+impl Binding {
+    fn new(link: &Link, option: BrowserChoice, is_chosen: bool) -> Self {
+        let is_firm = link.is_paired || (is_chosen && link.info.instance_id.is_some());
+        Self { browser: link.id.clone(), current_tab: None, option, is_chosen, is_firm }
+    }
+}
+
+impl Session {
+    /// The tabs of the running browser.
+    pub fn tabs(&self) -> Result<Arc<Tabs>> {
+        let running = self.browsing.running.lock().clone();
+        running.map(|(_, tabs)| tabs).filter(|tabs| tabs.is_alive()).ok_or_else(cdp::browser_gone)
+    }
+
+    /// A session keeps to its browser while it has tabs there, whatever the options say.
+    pub fn browser_with_tabs(&self) -> Option<BrowserChoice> {
+        let running = self.browsing.running.lock().clone();
+        running.filter(|(_, tabs)| tabs.is_alive() && !tabs.is_empty()).map(|(choice, _)| choice)
+    }
+
+    pub fn has_binding(&self) -> bool {
+        self.stored.lock().binding.is_some()
+    }
+
+    /// Starts or reaches the browser. Returns a notice if an earlier one was lost.
+    pub async fn ensure_browser(self: &Arc<Self>, caller: &Caller) -> Result<Option<String>> {
+        if self.stored.lock().is_stopped {
+            return Err(browser::stopped_by_user());
+        }
+        let link = match &caller.browser {
+            BrowserChoice::Managed => None,
+            BrowserChoice::Extension(which) => {
+                Some(self.find_link(caller, which.as_deref()).await?)
+            }
+        };
+        let _changing = self.browsing.changing.lock().await;
+        let browser_id =
+            |tabs: &Tabs| tabs.browser.channel().map(|channel| channel.link.id.clone());
+        let mut notice = None;
+        if !self
+            .tabs()
+            .is_ok_and(|tabs| browser_id(&tabs) == link.as_ref().map(|link| link.id.clone()))
+        {
+            let has_ended = self.tabs().is_err();
+            if self.release_browser(Parting::KeepTabs).await && has_ended {
+                *self.browsing.loss.lock() = Some("had ended");
+            }
+            self.start_browser(caller, link).await?;
+            let loss = self.browsing.loss.lock().take();
+            notice = loss
+                .map(|loss| format!("browser: it {loss} and was started again, without its tabs"));
+        }
+        self.tabs()?.reach(caller.config.extension).await?;
+        Ok(notice)
+    }
+
+    async fn find_link(&self, caller: &Caller, which: Option<&str>) -> Result<Arc<Link>> {
+        let (peers, config) = (&caller.peers, caller.config.extension);
+        let binding = self.stored.lock().binding.clone();
+        match binding.filter(|binding| binding.option == caller.browser) {
+            Some(binding) if binding.is_firm => {
+                return peers.choose(Wanted::Exactly(&binding.browser), config).await;
+            }
+            Some(binding) => {
+                if let Some(link) =
+                    peers.all(config).await?.into_iter().find(|link| link.id == binding.browser)
+                {
+                    return Ok(link);
+                }
+            }
+            None => {}
+        }
+        let link = peers.choose(which.map_or(Wanted::TheOnlyOne, Wanted::Matching), config).await?;
+        self.bind(Binding::new(&link, caller.browser.clone(), false))?;
+        Ok(link)
+    }
+
+    /// Has the session work in the connected browser that fits these words.
+    pub async fn choose_browser(&self, caller: &Caller, query: &str) -> Result<Arc<Link>> {
+        let (peers, config) = (&caller.peers, caller.config.extension);
+        let refuse = |cause: &str| {
+            Error::new(Code::UnknownBrowser, cause)
+                .next_step("Only the user's --browser option changes that.")
+        };
+        let BrowserChoice::Extension(which) = &caller.browser else {
+            return Err(refuse("this session uses a managed browser, not `--browser extension`"));
+        };
+        let link = peers.choose(Wanted::Matching(query), config).await?;
+        if let Some(which) = which
+            && !peers
+                .fitting(Wanted::Matching(which), config)
+                .iter()
+                .any(|allowed| allowed.id == link.id)
+        {
+            return Err(refuse(&format!("this session is kept to the browser {which:?}")));
+        }
+        self.bind(Binding::new(&link, caller.browser.clone(), true))?;
+        Ok(link)
+    }
+
+    fn bind(&self, binding: Binding) -> Result<()> {
+        self.store(|stored| {
+            let same = stored.binding.take().filter(|earlier| earlier.browser == binding.browser);
+            stored.binding =
+                Some(Binding { current_tab: same.and_then(|same| same.current_tab), ..binding });
+        })
+    }
+
+    async fn start_browser(
+        self: &Arc<Self>,
+        caller: &Caller,
+        link: Option<Arc<Link>>,
+    ) -> Result<()> {
+        let (events, news) = mpsc::unbounded_channel();
+        let (browser, current): (Arc<dyn Browser>, _) = match link {
+            Some(link) => (
+                Arc::new(Extension::new(
+                    Arc::clone(&caller.peers),
+                    link,
+                    self.name.clone(),
+                    events,
+                )),
+                self.stored.lock().binding.as_ref().and_then(|binding| binding.current_tab),
+            ),
+            None => {
+                let surroundings = Surroundings {
+                    folder: &self.folder,
+                    last_tab_id: Arc::clone(&self.last_tab_id),
+                    events,
+                };
+                (browser::launch(&caller.config.browser, surroundings).await?, None)
+            }
+        };
+        let session = Arc::downgrade(self);
+        let on_cancel = move || {
+            if let Some(Err(error)) = session.upgrade().map(|session| session.set_stopped(true)) {
+                tracing::warn!(%error, "a session's stop was not stored");
+            }
+        };
+        *self.browsing.running.lock() =
+            Some((caller.browser.clone(), Tabs::new(browser, current, news, on_cancel)));
+        Ok(())
+    }
+
+    /// Returns whether there was one. It goes on if the caller stops waiting, so that a cancelled
+    /// call loses no cookies.
+    pub async fn leave_browser(self: &Arc<Self>, parting: Parting) -> bool {
+        let session = Arc::clone(self);
+        let leaving = tokio::spawn(async move {
+            let _changing = session.browsing.changing.lock().await;
+            *session.browsing.loss.lock() = None;
+            let had_one = session.release_browser(parting).await;
+            if parting != Parting::KeepTabs {
+                let unbound = session.store(|stored| {
+                    let chosen = stored.binding.take().filter(|binding| binding.is_chosen);
+                    stored.binding = chosen.map(|binding| Binding { current_tab: None, ..binding });
+                });
+                let _ = unbound
+                    .inspect_err(|error| tracing::warn!(%error, "a session's end was not stored"));
+            }
+            had_one
+        });
+        leaving.await.unwrap_or(false)
+    }
+
+    /// Lets go of a browser that is not being used. The next reply says if its tabs were lost.
+    pub(super) async fn retire_browser(&self) {
+        let _changing = self.browsing.changing.lock().await;
+        let is_managed = self.tabs().is_ok_and(|tabs| tabs.browser.channel().is_none());
+        if self.is_idle_for(Duration::ZERO)
+            && self.release_browser(Parting::KeepTabs).await
+            && is_managed
+        {
+            *self.browsing.loss.lock() = Some("was closed while idle");
+        }
+    }
+
+    async fn release_browser(&self, parting: Parting) -> bool {
+        let Some((choice, tabs)) = self.browsing.running.lock().take() else { return false };
+        tabs.browser.leave(parting).await;
+        if choice == BrowserChoice::Managed || parting != Parting::KeepTabs {
+            self.refs.forget_all();
+        }
+        self.cursors.forget_all();
+        true
+    }
+}

@@ -1,0 +1,77 @@
+//! The engine's hold on one tab. It is taken on demand, and taken again after it was let go or lost.
+
+use std::{sync::Arc, time::Duration};
+
+use parking_lot::Mutex;
+use tokio::time::Instant;
+
+use crate::{
+    browser::{Browser, TabId},
+    engine::Tab,
+    error::Result,
+    wire::WireTab,
+};
+
+#[derive(Default)]
+pub struct Seat {
+    pub wire: Arc<WireTab>,
+    tab: Mutex<Option<Arc<Tab>>>,
+    /// Held while the engine attaches or detaches.
+    changing: tokio::sync::Mutex<()>,
+    last_used: Mutex<Option<Instant>>,
+}
+
+impl Seat {
+    pub fn attached(&self) -> Option<Arc<Tab>> {
+        self.tab.lock().clone().filter(|tab| tab.lost_because().is_none())
+    }
+
+    /// Where the tab was when the engine last had it.
+    pub fn url(&self) -> Option<String> {
+        self.tab.lock().as_ref().map(|tab| tab.url())
+    }
+
+    pub fn touch(&self) {
+        *self.last_used.lock() = Some(Instant::now());
+    }
+
+    pub fn is_unused_for(&self, time: Duration) -> bool {
+        self.last_used.lock().is_none_or(|at| at.elapsed() >= time)
+    }
+
+    /// Also returns whether the tab had to be reloaded.
+    pub async fn attach(&self, browser: &dyn Browser, id: TabId) -> Result<(Arc<Tab>, bool)> {
+        self.touch();
+        browser.check_debugger()?;
+        let _changing = self.changing.lock().await;
+        if let Some(tab) = self.attached() {
+            return Ok((tab, false));
+        }
+        let earlier = self.tab.lock().clone();
+        let attachment = browser.attach(id).await?;
+        let was_reloaded = attachment.was_reloaded;
+        let tab = Tab::attach(id, attachment, earlier.as_deref()).await?;
+        *self.tab.lock() = Some(Arc::clone(&tab));
+        self.touch();
+        Ok((tab, was_reloaded))
+    }
+
+    /// Detaches if no command has used the tab for so long. Returns whether none has.
+    pub async fn rest(&self, browser: &dyn Browser, id: TabId, idle_time: Duration) -> bool {
+        let Ok(_changing) = self.changing.try_lock() else { return false };
+        let tab = self.attached();
+        // A dialog can be answered only over the attachment that saw it open.
+        let is_engaged = tab.as_ref().is_some_and(|tab| !tab.is_idle() || tab.dialog().is_some());
+        if is_engaged || self.wire.queue.try_lock().is_err() {
+            self.touch();
+            return false;
+        }
+        if !self.is_unused_for(idle_time) {
+            return false;
+        }
+        if tab.is_some() {
+            browser.detach(id).await;
+        }
+        true
+    }
+}

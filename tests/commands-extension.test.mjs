@@ -1,0 +1,3 @@
+import { runThroughHub } from "./commands/suite.mjs";
+
+await runThroughHub("extension");

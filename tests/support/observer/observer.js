@@ -1,0 +1,2 @@
+// Tests evaluate their own code in this worker.
+globalThis.isReady = true;
