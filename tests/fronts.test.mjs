@@ -40,7 +40,7 @@ test("the default tool list has at most 24 tools and 10,000 characters", async (
 
 test("every schema is flat and fully typed", async () => {
   const check = (schema, path) => {
-    assert.match(schema.type, /^(object|array|string|integer|boolean)$/, path);
+    assert.match(schema.type, /^(object|array|string|integer|number|boolean)$/, path);
     const allowed = ["type", "description", "default", "enum", "items", "properties", "required"];
     assert.deepEqual(
       Object.keys(schema).filter((key) => !allowed.includes(key)),

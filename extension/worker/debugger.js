@@ -26,6 +26,9 @@ export function holdDebugger(tabId, holder) {
       holders.set(tabId, new Set());
       // Without this, a tab in the background drops input and draws no frames.
       cdp(tabId, "Emulation.setFocusEmulationEnabled", { enabled: true }).catch(() => {});
+      // And without this, only one a second once its picture changes.
+      const tiny = { format: "jpeg", quality: 1, maxWidth: 16, maxHeight: 16 };
+      cdp(tabId, "Page.startScreencast", tiny).catch(() => {});
     }
     holders.get(tabId)?.add(holder);
     await showIfMoved(tabId);

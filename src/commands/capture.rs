@@ -59,11 +59,8 @@ impl Command for Screenshot {
                     None if self.full_page => Area::FullPage,
                     None => Area::Viewport,
                 };
-                let in_front = cx.tabs()?.is_in_front(page.tab.id);
-                (
-                    page.tab.capture(area, encoding, in_front).await?,
-                    target.map(|target| target.node),
-                )
+
+                (page.tab.capture(area, encoding).await?, target.map(|target| target.node))
             }
             Driver::Wire(page) => {
                 let capture =

@@ -33,8 +33,7 @@ struct FileUpload {
 impl Command for FileUpload {
     const SPEC: Spec = Spec::acts("file_upload", EventType::Click, "Uploaded to")
         .private(&["files"])
-        .waits_for_target()
-        .listed();
+        .waits_for_target();
     type Data = Done;
 
     async fn run(self, cx: &Context) -> Result<Outcome<Done>> {

@@ -261,8 +261,7 @@ struct DragDrop {
 }
 
 impl Command for DragDrop {
-    const SPEC: Spec =
-        Spec::acts("drag_drop", EventType::Click, "Dragged").waits_for_target().listed();
+    const SPEC: Spec = Spec::acts("drag_drop", EventType::Click, "Dragged").waits_for_target();
     type Data = Done;
 
     async fn run(self, cx: &Context) -> Result<Outcome<Done>> {

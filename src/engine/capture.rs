@@ -8,10 +8,7 @@ use serde_json::json;
 
 use super::{Rect, Tab, runtime::Runtime, target::Target};
 use crate::{
-    cdp::{
-        self,
-        protocol::{CaptureScreenshot, Clip, PrintToPdf, StartScreencast, StopScreencast},
-    },
+    cdp::protocol::{CaptureScreenshot, Clip, PrintToPdf},
     config::ImageFormat,
     error::{Code, Error, Result},
 };
@@ -65,22 +62,6 @@ pub struct Measures {
     pixel_ratio: f64,
 }
 
-/// A tab in the background draws only while something is watching it.
-struct Screencast<'a>(&'a cdp::Session);
-
-impl<'a> Screencast<'a> {
-    fn start(session: &'a cdp::Session) -> Self {
-        session.tell(StartScreencast { format: "jpeg", quality: 1, max_width: 16, max_height: 16 });
-        Self(session)
-    }
-}
-
-impl Drop for Screencast<'_> {
-    fn drop(&mut self) {
-        self.0.tell(StopScreencast {});
-    }
-}
-
 impl Image {
     pub fn base64(&self) -> String {
         STANDARD.encode(&self.bytes)
@@ -112,13 +93,8 @@ impl Tab {
         Ok(self.unless_blocked(self.session.call(PrintToPdf {})).await?.data)
     }
 
-    pub async fn capture(
-        self: &Arc<Self>,
-        area: Area,
-        encoding: Encoding,
-        in_front: bool,
-    ) -> Result<Capture> {
-        // Two at once would undo each other's screencast and resizing.
+    pub async fn capture(self: &Arc<Self>, area: Area, encoding: Encoding) -> Result<Capture> {
+        // Two at once would undo each other's resizing.
         let _alone = self.capturing.lock().await;
         let element = match &area {
             Area::Element(target) => Some(self.box_of(target).await?),
@@ -139,7 +115,6 @@ impl Tab {
         let left_out = (rect.height - TALLEST_FILE / scale).max(0.0);
         rect.height -= left_out;
 
-        let _watching = (!in_front).then(|| Screencast::start(&self.session));
         let shoot = |rect| self.unless_blocked(self.shoot(rect, scale, &page, encoding));
         let whole = shoot(rect).await?;
         let needs_tiles = whole.height as f64 > LONGEST_SIDE && !matches!(area, Area::Screen);

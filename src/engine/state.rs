@@ -20,6 +20,7 @@ pub struct TabState {
     pub crashed: bool,
     pub windows_opened: u64,
     pub turns: u64,
+    pub is_cast: bool,
     pub grip: Grip,
     /// The frame and node of the input whose chooser the page last asked for.
     pub file_chooser: Option<(String, u64)>,

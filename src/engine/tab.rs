@@ -188,6 +188,24 @@ impl Tab {
         self.state.send_modify(|state| state.dismisses_dialogs = dismisses);
     }
 
+    /// A tab that nobody sees draws once a second as soon as its picture changes, which stalls its
+    /// animations, input and screenshots. A tiny screencast counts as being seen.
+    pub fn set_in_background(&self, is_in_background: bool) {
+        self.state.send_if_modified(|state| {
+            match (std::mem::replace(&mut state.is_cast, is_in_background), is_in_background) {
+                (false, true) => self.session.tell(StartScreencast {
+                    format: "jpeg",
+                    quality: 1,
+                    max_width: 16,
+                    max_height: 16,
+                }),
+                (true, false) => self.session.tell(StopScreencast {}),
+                _ => {}
+            }
+            false
+        });
+    }
+
     /// Waits for a state, and says whether it came in time.
     pub(super) async fn until(
         &self,

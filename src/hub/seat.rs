@@ -44,13 +44,16 @@ impl Seat {
         self.touch();
         browser.check_debugger()?;
         let _changing = self.changing.lock().await;
+        let is_in_background = browser.front_tab() != Some(id);
         if let Some(tab) = self.attached() {
+            tab.set_in_background(is_in_background);
             return Ok((tab, false));
         }
         let earlier = self.tab.lock().clone();
         let attachment = browser.attach(id).await?;
         let was_reloaded = attachment.was_reloaded;
         let tab = Tab::attach(id, attachment, earlier.as_deref()).await?;
+        tab.set_in_background(is_in_background);
         *self.tab.lock() = Some(Arc::clone(&tab));
         self.touch();
         Ok((tab, was_reloaded))

@@ -174,10 +174,6 @@ impl Tabs {
         self.state.borrow().own().next().is_none()
     }
 
-    pub fn is_in_front(&self, id: TabId) -> bool {
-        self.browser.front_tab() == Some(id)
-    }
-
     pub fn current(&self) -> Option<TabId> {
         self.state.borrow().current
     }

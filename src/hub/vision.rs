@@ -92,7 +92,6 @@ async fn capture(caller: &Caller, tab: &Arc<Tab>, area: Area) -> Result<Image> {
     if !tab.is_responsive() {
         return Err(not_drawing());
     }
-    let in_front = caller.session.tabs()?.is_in_front(tab.id);
-    let capture = timeout(TIME_TO_CAPTURE, tab.capture(area, caller.encoding(), in_front));
+    let capture = timeout(TIME_TO_CAPTURE, tab.capture(area, caller.encoding()));
     Ok(capture.await.map_err(|_| not_drawing())??.whole)
 }

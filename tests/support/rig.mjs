@@ -153,8 +153,7 @@ class Agent {
 /** One site, home and MCP client for the tests of a file. Its session is called "test". */
 export async function useRig(flags = ["--vision", "off"]) {
   const [site, home] = [await startSite(), new Home()];
-  const browser =
-    MODE === "extension" ? await new UserBrowser(await install(home)).start() : undefined;
+  const browser = MODE === "extension" ? await startLikeManaged(home) : undefined;
   const agent = await home.mcp("--session", "test", "--browser", MODE, ...flags);
   after(async () => {
     site.close();
@@ -175,6 +174,28 @@ export async function useRig(flags = ["--vision", "off"]) {
     /** The JSON reply of a command in the same session. */
     http: (command, args) => home.http("POST", `/v1/sessions/test/commands/${command}`, args),
   };
+}
+
+/** A user's browser with a managed one's viewport, which no bar or banner changes. */
+async function startLikeManaged(home) {
+  const flags = [
+    "--hide-scrollbars",
+    "--screen-info={1920x1080}",
+    "--silent-debugger-extension-api",
+    "--test-type",
+  ];
+  const browser = await new UserBrowser(await install(home), { flags }).start();
+  await until(() =>
+    browser.observe(async () => {
+      const [[tab], window] = [await chrome.tabs.query({}), await chrome.windows.getCurrent()];
+      await chrome.windows.update(window.id, {
+        width: window.width + 1280 - tab.width,
+        height: window.height + 720 - tab.height,
+      });
+      return tab.width === 1280 && tab.height === 720;
+    }),
+  );
+  return browser;
 }
 
 /** The ref that stands before these words in a reply. */

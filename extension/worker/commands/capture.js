@@ -76,13 +76,6 @@ async function captureByDebugger(call, encoding) {
     scale: 1 / zoom,
   };
 
-  // A tab in the background draws only while something is watching it.
-  await cdp(tabId, "Page.startScreencast", {
-    format: "jpeg",
-    quality: 1,
-    maxWidth: 16,
-    maxHeight: 16,
-  });
   const captureBeyondViewport =
     area.y + height > view.pageY + view.clientHeight + 1 || area.y < view.pageY || area === page;
   const capture = cdp(tabId, "Page.captureScreenshot", {
@@ -90,7 +83,7 @@ async function captureByDebugger(call, encoding) {
     clip,
     captureBeyondViewport,
   });
-  const shot = await within(TIME_TO_DRAW, capture).finally(() => cdp(tabId, "Page.stopScreencast"));
+  const shot = await within(TIME_TO_DRAW, capture);
   if (!shot) throw new Failure("timeout", "The page is not drawing");
   return { image: `data:image/${encoding.format};base64,${shot.data}`, width, height };
 }

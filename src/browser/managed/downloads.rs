@@ -69,7 +69,7 @@ impl Downloads {
     fn free_path(&self, name: &str) -> Option<PathBuf> {
         let name = Path::new(name).file_name()?.to_str()?;
         let (stem, ending) = name.split_at(name.find('.').unwrap_or(name.len()));
-        let numbered = (2..).map(|copy| format!("{stem} ({copy}){ending}"));
+        let numbered = (1..).map(|copy| format!("{stem} ({copy}){ending}"));
         let names = std::iter::once(name.to_owned()).chain(numbered);
         names.map(|name| self.folder.join(name)).find(|path| !path.exists())
     }

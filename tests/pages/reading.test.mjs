@@ -10,7 +10,7 @@ import {
   refOf,
   useRig,
   withoutRefs,
-} from "./support/rig.mjs";
+} from "../support/rig.mjs";
 
 const rig = await useRig();
 const times = (count, make) => Array.from({ length: count }, (_, at) => make(at)).join("");

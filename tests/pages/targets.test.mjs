@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { assertLacks, assertShows, refOf, useRig, withoutRefs } from "./support/rig.mjs";
+import { assertLacks, assertShows, refOf, useRig, withoutRefs } from "../support/rig.mjs";
 
 const rig = await useRig();
 

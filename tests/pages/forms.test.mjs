@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { assertLacks, assertShows, useRig, withoutRefs } from "./support/rig.mjs";
+import { assertLacks, assertShows, useRig, withoutRefs } from "../support/rig.mjs";
 
 const rig = await useRig();
 

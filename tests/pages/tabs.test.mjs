@@ -2,18 +2,27 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { assertLacks, assertShows, cursorOf, refOf, useRig, withoutRefs } from "./support/rig.mjs";
-import { closedPort } from "./support/site.mjs";
+import {
+  assertLacks,
+  assertShows,
+  cursorOf,
+  MODE,
+  refOf,
+  useRig,
+  withoutRefs,
+} from "../support/rig.mjs";
+import { closedPort } from "../support/site.mjs";
 
 const rig = await useRig();
 const tabIdIn = (reply) => Number(/tab:? (\d+)/.exec(reply)[1]);
-const tabs = async () => (await rig.http("browser_tabs_list", {})).data.tabs;
+const tabs = async () =>
+  (await rig.http("browser_tabs_list", {})).data.tabs.filter((tab) => tab.wolffish);
 
 test("back, forward and reload move through the history and show the page", async () => {
   assertShows(await rig.do("back"), "there is no page to go back to");
   await rig.open("<p>First");
   await rig.open(
-    "<p>Load <b id=n></b><script>n.textContent = sessionStorage.n = +(sessionStorage.n ?? 0) + 1</script>",
+    "<p>Load <b id=n></b><script>onpageshow = () => { n.textContent = sessionStorage.n = +(sessionStorage.n ?? 0) + 1 }</script>",
   );
   assertShows(await rig.do("back"), "went back", '"First"');
   assertShows(await rig.do("forward"), "went forward", '"Load 2"');
@@ -78,7 +87,7 @@ test("tabs open, list, switch and close, and a ref stays with its tab", async ()
   assert.deepEqual(
     [one, two].map((tab) => [tab.title, tab.current, tab.active]),
     [
-      ["One", false, true],
+      ["One", false, MODE === "managed"],
       ["Two", true, false],
     ],
   );
@@ -282,12 +291,8 @@ test("commands lists what is not a tool, and explains one", async () => {
   assertShows(await rig.do("commands", { name: "reload" }), "hard: boolean. Bypass the cache");
 });
 
-test("close ends the browser, and the next command starts another", async () => {
-  assert.equal(await rig.do("close"), "browser closed");
-  assert.deepEqual(
-    rig.home.browserProcesses().filter(({ type }) => !type),
-    [],
-  );
-  assert.equal(await rig.do("close"), "browser closed");
+test("close ends the session's tabs, and the next command opens another", async () => {
+  for (const _again of [false, true]) await rig.do("close");
+  assert.deepEqual(await tabs(), []);
   assert.match(await rig.open("<p>Back"), /^navigated\n/);
 });
