@@ -18,6 +18,7 @@ mod hub;
 mod journal;
 mod json;
 mod options;
+mod picture;
 mod platform;
 mod policy;
 mod report;

@@ -139,6 +139,56 @@ test("a tab or window that a page opens joins the group, and the user gets their
   await browser.observe((id) => chrome.windows.remove(id), elsewhere.id);
 });
 
+test("the user keeps their view and their tabs, whatever they do meanwhile", async (t) => {
+  const [agent, gate] = [await agentFor(t, "meanwhile"), site.gate("/later")];
+  const target = site.page("Opened");
+  await agent.do("navigate", {
+    url: site.page(
+      `<button onclick="setTimeout(() => fetch('/later').then(() => open('${target}')), 1200)">Later</button>`,
+    ),
+  });
+  const first = await currentTab(agent);
+  await agent.do("click", { selector: "button" });
+  const second = await browser.visit(site.page(`<a href="${target}?own" target="_blank">Link</a>`));
+  gate.open();
+  await until(async () => (await agent.do("tabs_list")).includes(target));
+  await until(async () => (await browser.tab(second.id)).active);
+
+  await agent.do("hover", { selector: "a", tabId: second.id });
+  await agent.do("wait", { ms: 1100 });
+  await browser.within(second.url, () => document.querySelector("a").click());
+  await browser.target("?own");
+  const [own] = await browser.tabs({ url: `${target}?own` });
+
+  const moved = await browser.observe((tabId) => chrome.windows.create({ tabId }), first);
+  const focused = async () => (await view()).find((window) => window.focused)?.id;
+  await until(async () => (await focused()) === moved.id);
+  await browser.observe((id) => chrome.windows.update(id, { focused: true }), users.windowId);
+  await until(async () => (await focused()) === users.windowId);
+  await agent.do("mouse_click", { x: 300, y: 300, tabId: first });
+  await agent.do("window_resize", { windowId: moved.id, width: 700 });
+  await until(async () => (await focused()) === users.windowId);
+
+  await agent.do("close");
+  assert.equal((await browser.tab(own.id)).active, true);
+  await browser.observe((ids) => chrome.tabs.remove(ids), [own.id, second.id]);
+  await browser.observe((id) => chrome.tabs.update(id, { active: true }), users.id);
+});
+
+test("a leave-page warning neither keeps the user's view nor holds a close up", async (t) => {
+  const agent = await agentFor(t, "leaving");
+  await agent.do("navigate", {
+    url: site.page("<input><script>onbeforeunload = (event) => event.preventDefault()</script>"),
+  });
+  await agent.do("click", { selector: "input" });
+  await agent.fails("dialog_open", "navigate", { url: site.page("Next") });
+  await agent.do("dialog", { accept: false });
+  await until(async () => (await browser.tab(users.id)).active);
+  const tabId = await currentTab(agent);
+  await agent.do("tab_close", { tabId });
+  assert.equal(await browser.tab(tabId), undefined);
+});
+
 test("the user's own tab is used only by its id, and is theirs again afterwards", async (t) => {
   const agent = await agentFor(t, "guest");
   assertShows(await agent.do("read_page", { tabId: users.id }), "Signed in");

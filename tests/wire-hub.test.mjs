@@ -60,7 +60,7 @@ test("commands go out as the protocol has them, and their data comes back", asyn
       { type: "browser_tab_open", params: { url: "about:blank", active: false } },
       { type: "browser_navigate", params: { url: "https://example.com/", tabId: 41 } },
       { type: "browser_click", params: { selector: "#go", tabId: 41 } },
-      { type: "browser_keypress", params: { key: "a", modifiers: ["ctrl"], tabId: 41 } },
+      { type: "browser_keypress", params: { key: "a", modifiers: ["meta"], tabId: 41 } },
       {
         type: "browser_type",
         params: { selector: "#q", text: "kelp", humanize: false, tabId: 41 },

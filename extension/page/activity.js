@@ -87,3 +87,17 @@ function isFiniteAndRunning(animation) {
   const endTime = Number(animation.effect?.getComputedTiming().endTime);
   return animation.playState === "running" && Number.isFinite(endTime);
 }
+
+const LONGEST_SHUFFLE = 600;
+
+/** Waits for what is sliding into place. Returns whether anything was. */
+async function untilStill() {
+  const giveUpAt = performance.now() + LONGEST_SHUFFLE;
+  const isMoving = () => document.getAnimations().some(isFiniteAndRunning);
+  await nextFrame();
+  const wasMoving = isMoving();
+  while (runsScripts() && isMoving() && performance.now() < giveUpAt) await pause(15);
+  // Libraries end an animation by a timer of their own.
+  if (wasMoving) await untilDrawn();
+  return wasMoving;
+}

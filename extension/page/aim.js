@@ -23,7 +23,8 @@ async function aimAt(id, purpose) {
   if (purpose !== "point" && isOff) return { obstacle: "disabled" };
   if (purpose === "edit" && isReadOnly(element)) return { obstacle: "readonly" };
 
-  const clearPoint = () => pointsOn(surface).find((point) => lands(elementAt(point), element));
+  const isClear = (/** @type {Point} */ point) => lands(elementAt(point), element);
+  const clearPoint = () => pointsOn(surface).find(isClear) ?? pointsOfShape(surface).find(isClear);
   if (!clearPoint()) {
     // A sticky bar may cover one alignment and leave another free.
     const free = ALIGNMENTS.some((block) => {
@@ -45,19 +46,6 @@ async function aimAt(id, purpose) {
 }
 
 /**
- * What a person would click to work a control: itself, or the label of a hidden input.
- * @param {Element} element
- */
-function surfaceOf(element) {
-  if (!isOperatedByLabel(element)) return element;
-  const style = getComputedStyle(element);
-  const box = element.getBoundingClientRect();
-  const takesClicks = style.pointerEvents !== "none" && !isClippedAway(element, style);
-  if (takesClicks && box.width > 2 && box.height > 2 && isShown(element)) return element;
-  return labelsOf(element).find(isShown) ?? element;
-}
-
-/**
  * Whether input that hits `hit` works `element`.
  * @param {Element | null} hit
  * @param {Element} element
@@ -71,6 +59,8 @@ function lands(hit, element) {
     return false;
   }
   if (lineage.includes(element)) return true;
+  const surface = surfaceOf(element);
+  if (surface !== element && !surface.matches("label,img")) return lineage.includes(surface);
   const label = lineage.find((step) => step.matches("label,a[href],button"));
   if (label instanceof HTMLLabelElement && label.control === element) return true;
   // Slotted text, and an icon that ignores the pointer, are hit as the element around them.
@@ -96,6 +86,36 @@ function pointsOn(element) {
       shares.map((across) => ({ x: left + width * across, y: top + height * down })),
     );
   });
+}
+
+/**
+ * More points, for an element that fills little of its box.
+ * @param {Element} element
+ * @returns {Point[]}
+ */
+function pointsOfShape(element) {
+  const along = (/** @type {number} */ count) =>
+    Array.from({ length: count }, (_, at) => (at + 0.5) / count);
+  const stroke =
+    element instanceof SVGElement
+      ? element instanceof SVGGeometryElement
+        ? element
+        : element.querySelector("path,line,polyline,circle,rect")
+      : null;
+  if (stroke instanceof SVGGeometryElement) {
+    const toScreen = stroke.getScreenCTM() ?? undefined;
+    return along(15).map((share) => {
+      const { x, y } = stroke
+        .getPointAtLength(share * stroke.getTotalLength())
+        .matrixTransform(toScreen);
+      return { x, y };
+    });
+  }
+  if (!element.hasAttribute("usemap") && getComputedStyle(element).clipPath === "none") return [];
+  const [{ x, y, width, height }] = boxesOf(element);
+  return along(40).flatMap((down) =>
+    along(40).map((across) => ({ x: x + width * across, y: y + height * down })),
+  );
 }
 
 /**

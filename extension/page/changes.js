@@ -258,8 +258,7 @@ function beginAction() {
  */
 function endAction(wantsChanges) {
   const polled = textsIn(askHook("end"));
-  for (const target of watch.targets) if (target.isConnected) renewRefsAround(target);
-  watch.targets.clear();
+  renewTargets();
   delivery = null;
   const changes = wantsChanges ? takeChanges() : null;
   if (!wantsChanges) {
@@ -271,6 +270,11 @@ function endAction(wantsChanges) {
   const { askedForDownload } = watch;
   watch.askedForDownload = false;
   return { changes, refusals, polled, askedForDownload };
+}
+
+function renewTargets() {
+  for (const target of watch.targets) if (target.isConnected) renewRefsAround(target);
+  watch.targets.clear();
 }
 
 function publishRefusals() {

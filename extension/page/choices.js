@@ -2,30 +2,52 @@
 
 /**
  * @param {number} id a `<select>`
- * @param {string} wanted an option's value or label
- * @returns {{index: number, disabled: boolean} | {options: string[], total: number}}
+ * @param {string} wanted an option's value or label; for a multiple one also a JSON array of them
+ * @returns {{indexes: number[], disabled: boolean} | {options: string[], total: number}}
  */
 function findOption(id, wanted) {
-  const options = [.../** @type {HTMLSelectElement} */ (elementOf(id)).options];
-  const option =
-    options.find((each) => each.value === wanted) ??
-    options.find((each) => collapse(each.label) === wanted) ??
-    options.find((each) => comparable(each.label) === comparable(wanted));
-  if (option) return { index: option.index, disabled: option.matches(":disabled") };
+  const select = /** @type {HTMLSelectElement} */ (elementOf(id));
+  const options = [...select.options];
+  const named = (/** @type {string} */ name) =>
+    options.find((each) => each.value === name) ??
+    options.find((each) => collapse(each.label) === name) ??
+    options.find((each) => comparable(each.label) === comparable(name));
+  const names = select.multiple && !named(wanted) ? namesIn(wanted) : [wanted];
+  const missing = names.find((name) => !named(name));
+  if (missing === undefined) {
+    const chosen = names.flatMap((name) => named(name) ?? []);
+    return {
+      indexes: chosen.map((option) => option.index),
+      disabled: chosen.some((option) => option.matches(":disabled")),
+    };
+  }
   const isNear = (/** @type {string} */ label) =>
-    comparable(label).includes(comparable(wanted).slice(0, 3));
+    comparable(label).includes(comparable(missing).slice(0, 3));
   const labels = options.map(optionLabel).sort((a, b) => Number(isNear(b)) - Number(isNear(a)));
   return { options: labels.slice(0, MOST_OPTIONS), total: options.length };
 }
 
 /**
- * @param {number} id
- * @param {number} index
+ * @param {string} text
+ * @returns {string[]}
  */
-function chooseOption(id, index) {
+function namesIn(text) {
+  try {
+    return JSON.parse(text).map(String);
+  } catch {
+    return [text];
+  }
+}
+
+/**
+ * @param {number} id
+ * @param {number[]} indexes
+ */
+function chooseOption(id, indexes) {
   const select = /** @type {HTMLSelectElement} */ (elementOf(id));
   select.focus({ preventScroll: true });
-  select.selectedIndex = index;
+  select.selectedIndex = indexes[0] ?? -1;
+  for (const index of indexes) select.options[index].selected = true;
   return announceChange(select);
 }
 
@@ -46,6 +68,17 @@ function findPopupOption(id, wanted) {
   );
   if (option) return { line: publishSummary(option) };
   return { options: labels.slice(0, MOST_OPTIONS), total: labels.length };
+}
+
+/**
+ * Where an open combobox takes the text to search for, if it does.
+ * @param {number} id
+ */
+function searchFieldOf(id) {
+  const field = [elementOf(id), focusedElement()].find(
+    (each) => each && fieldKindOf(each) === "text" && !isReadOnly(each),
+  );
+  return field ? publishSummary(field) : null;
 }
 
 /**

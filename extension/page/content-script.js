@@ -45,3 +45,9 @@ function announceFrame(token, frameId) {
 function goThroughHistory(step) {
   history.go(step);
 }
+
+async function endSoloAction() {
+  await nextTask();
+  renewTargets();
+  watch.changed.clear();
+}

@@ -103,7 +103,7 @@ function attributesOf(id, names) {
 
 /** @param {Element} element */
 function heldValueOf(element) {
-  if (isEditor(element)) return textIn(element);
+  if (isEditor(element) || isCodeEditor(element)) return textIn(element);
   const value = Reflect.get(element, "value");
   if (typeof value !== "string") return "";
   return value && isPassword(element) ? PASSWORD_MASK : value;
@@ -149,4 +149,22 @@ function pageInfo() {
       fields: [...form.querySelectorAll("input,select,textarea")].map(fieldOf),
     })),
   };
+}
+
+/**
+ * The controls to mark in a screenshot, each with its box.
+ * @param {boolean} inView only those that are on the screen and not covered
+ */
+function shownControls(inView) {
+  const children = inView
+    ? (/** @type {Element} */ parent) => nearViewport(childrenOf(parent), 0)
+    : undefined;
+  const lines = new Walker(pageRoot(), { children }).take(LONGEST_REGION);
+  return lines.flatMap((line) => {
+    const surface = surfaceOf(line.element);
+    if (!line.hasRef || !isControl(line.element, line.role) || (inView && !isOnTop(surface)))
+      return [];
+    const rect = plainBox(boxesOf(surface)[0] ?? surface.getBoundingClientRect());
+    return [{ node: publish({ ...line, depth: 0 }), rect }];
+  });
 }

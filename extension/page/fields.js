@@ -9,7 +9,7 @@ const BUTTON_TYPES = wordSet("button submit reset image file hidden");
  */
 function fieldFor(id) {
   const element = elementOf(id);
-  const field = fieldKindOf(element) ? element : fieldInside(element);
+  const field = codeEditorFor(element) ?? (fieldKindOf(element) ? element : fieldInside(element));
   if (!field) return null;
   const line = field === element ? undefined : publishSummary(field);
   return { kind: fieldKindOf(field), line };
@@ -18,6 +18,7 @@ function fieldFor(id) {
 /** @param {Element} element */
 function fieldKindOf(element) {
   if (isToggle(element)) return "toggle";
+  if (isCodeEditor(element)) return "code";
   if (element instanceof HTMLSelectElement) return "select";
   if (element instanceof HTMLInputElement) {
     if (BUTTON_TYPES.has(element.type)) return null;
@@ -35,11 +36,16 @@ function fieldKindOf(element) {
  * @param {Element} element
  */
 function fieldInside(element) {
-  if (element instanceof HTMLLabelElement && element.control) return element.control;
-  const fields = [...queryDeep("input,textarea,select,[contenteditable]", element)].filter(
-    (field) => fieldKindOf(field) && isReachable(field),
+  const control = element instanceof HTMLLabelElement && element.control;
+  const candidates = control
+    ? [control]
+    : [...queryDeep("input,textarea,select,[contenteditable]", element)];
+  const fields = new Set(
+    candidates
+      .map((field) => codeEditorFor(field) ?? field)
+      .filter((field) => control || (fieldKindOf(field) && isReachable(field))),
   );
-  return fields.length === 1 ? fields[0] : undefined;
+  return fields.size === 1 ? [...fields][0] : undefined;
 }
 
 /**
@@ -50,10 +56,12 @@ function fieldInside(element) {
  */
 function focusField(id, selectAll) {
   const field = elementOf(id);
-  const host = lineageOf(field).find(isEditor) ?? field;
+  const host =
+    (isCodeEditor(field) ? codeInputOf(field) : lineageOf(field).find(isEditor)) ?? field;
   if (!(field instanceof HTMLElement && host instanceof HTMLElement)) return false;
   host.focus({ preventScroll: true });
-  if (field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement) {
+  if (isCodeEditor(field)) selectInCode(selectAll);
+  else if (field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement) {
     field.select();
     // Email and number fields have no `setSelectionRange`.
     if (!selectAll) getSelection()?.modify("move", "forward", "documentboundary");
@@ -92,7 +100,8 @@ async function readBack(id, wanted) {
   const spaced = (/** @type {string} */ text) => (isEditor(field) ? collapse(text) : text);
   const focused = focusedElement();
   let match = "different";
-  if (!field.isConnected || spaced(held) === spaced(wanted)) match = "same";
+  if (isCodeEditor(field)) match = holdsCode(field, wanted) ? "same" : match;
+  else if (!field.isConnected || spaced(held) === spaced(wanted)) match = "same";
   else if (isReformatted(held, wanted)) match = "reformatted";
   else if (focused && focused !== field && fieldKindOf(focused) === "text") match = "advanced";
   return { match, line: publishActedOn(field) };
@@ -236,7 +245,8 @@ function submitButtonOf(id, unlessEnterWorks) {
 
 /** The focused control, if this frame has the focus. */
 function focusedLine() {
-  const focused = focusedElement();
+  const input = focusedElement();
+  const focused = input && (codeEditorFor(input) ?? input);
   const isOwn = focused && (focused !== document.body || isEditor(focused));
   // It is asked for just before a key is pressed, which makes it the key's target.
   if (isOwn) watch.targets.add(focused);
@@ -259,8 +269,9 @@ function focusElement(id) {
     throw new Refusal("not_delivered", "the element does not take the focus");
 }
 
-/** @param {Element} element */
-function moveFocusTo(element) {
+/** @param {Element} target */
+function moveFocusTo(target) {
+  const element = (isCodeEditor(target) && codeInputOf(target)) || target;
   const before = focusedElement();
   if (element instanceof HTMLElement || element instanceof SVGElement)
     element.focus({ preventScroll: true });
@@ -275,4 +286,10 @@ function moveFocusTo(element) {
   ])) {
     target?.dispatchEvent(new FocusEvent(type, { bubbles: /in|out/.test(type), composed: true }));
   }
+}
+
+/** @param {number} id */
+async function readAsItIs(id) {
+  await nextTask();
+  return { match: "same", line: publishActedOn(elementOf(id)) };
 }

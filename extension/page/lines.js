@@ -47,7 +47,9 @@ function lineOf(element, role = shownRoleOf(element)) {
     if (element.length > MOST_OPTIONS)
       line.states?.push(`(${element.length} options; its own snapshot lists all)`);
   }
-  if (!name && isControl(element, role)) line.hint = hintOf(element, NAMED_BY_CONTENT.has(role));
+  if (isCodeEditor(element)) line.states?.push("code editor");
+  else if (!name && isControl(element, role))
+    line.hint = hintOf(element, NAMED_BY_CONTENT.has(role));
   return line;
 }
 
@@ -59,7 +61,7 @@ function summaryOf(element) {
   const line = lineOf(element);
   if (!line.name && !isControl(element, line.role)) line.name = clip(contentOf(element), 60);
   if (!line.role) line.role = line.name ? "text" : "element";
-  if (!line.name) line.hint = hintOf(element);
+  if (!line.name && !isCodeEditor(element)) line.hint = hintOf(element);
   return line;
 }
 
@@ -96,6 +98,7 @@ function textIn(element) {
   if (element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement) {
     return element.value;
   }
+  if (isCodeEditor(element)) return drawnCodeOf(element);
   // An editor keeps a line in each paragraph, pads with no-break spaces, and adds a break for its caret.
   const paragraphs = element.querySelectorAll(":scope > p");
   const isLines = paragraphs.length > 0 && paragraphs.length === element.childNodes.length;
@@ -128,7 +131,10 @@ function isDisabled(element) {
 
 /** @param {Element} element */
 function isReadOnly(element) {
-  return element.matches("input[readonly],textarea[readonly],[aria-readonly=true]");
+  const input = (isCodeEditor(element) && codeInputOf(element)) || element;
+  return input.matches(
+    "input[readonly],textarea[readonly],[aria-readonly=true],.cm-content[contenteditable=false]",
+  );
 }
 
 /**
@@ -172,7 +178,11 @@ function hintOf(element, showsText) {
   const text = showsText && element instanceof HTMLElement ? collapse(element.innerText) : "";
   if (hasWords(text)) return clip(text, 50);
   for (const attribute of ["name", "id", "href", "data-testid", "class"]) {
-    const value = collapse(element.getAttribute(attribute));
+    // Later classes come and go with the focus.
+    const value =
+      attribute === "class" && isEditor(element)
+        ? element.classList[0]
+        : collapse(element.getAttribute(attribute));
     if (value) return `${attribute}=${clip(value, 50)}`;
   }
   return undefined;
@@ -219,6 +229,7 @@ function publish(line) {
     key: keyOf(line),
     handle: hasRef ? handleOf(element) : undefined,
     frame: frameIds.get(element),
+    isPassword: passwordFields.has(element) || undefined,
   };
 }
 

@@ -58,6 +58,7 @@ function labelsOf(element) {
 
 /** @param {Element} element */
 function nativeNameOf(element) {
+  if (isCodeEditor(element)) return codeEditorNameOf(element);
   const labels = labelsOf(element).map((label) => contentOf(label, element));
   const labelled = collapse(labels.join(" "));
   if (labelled) return labelled;
@@ -67,7 +68,8 @@ function nativeNameOf(element) {
     if (element.type === "reset") return collapse(element.getAttribute("value") ?? "Reset");
     return element.type === "button" ? collapse(element.value) : "";
   }
-  if (element instanceof HTMLImageElement) return collapse(element.alt);
+  if (element instanceof HTMLImageElement || element instanceof HTMLAreaElement)
+    return collapse(element.alt);
   const caption = captionOf(element);
   if (!caption) return "";
   return element instanceof SVGElement ? collapse(caption.textContent) : contentOf(caption);

@@ -8,25 +8,34 @@ let lastReadingId = 0;
 
 /**
  * Starts a snapshot and returns its first portion.
- * @param {{scope?: number, length: number, inView?: boolean}} request `scope` is a ref's id;
- *   `inView` keeps to what is on the screen
+ * @param {{scope?: number, length: number, inView?: boolean, known?: number[]}} request `scope` is a
+ *   ref's id; `inView` keeps to what is on the screen; blocks with a `known` number are folded
  */
-function beginReading({ scope, length, inView }) {
-  const { walkers, first, outline, behindModal } = planReading(scope, length, inView);
+function beginReading({ scope, length, inView, known }) {
+  const blocks = known ? repeatedBlocks() : new Map();
+  const folded = new Set([...blocks.keys()].filter((block) => known?.includes(blocks.get(block))));
+  const { walkers, first, outline, behindModal } = planReading(scope, length, inView, folded);
   const id = ++lastReadingId;
   readings.set(id, walkers);
   readings.delete(id - MOST_READINGS);
   const portion = first ? { lines: first.map(publish), done: true } : continueReading(id, length);
-  return { id, ...portion, outline: outline?.map(publish), behindModal };
+  return {
+    id,
+    ...portion,
+    outline: outline?.map(publish),
+    behindModal,
+    blocks: [...blocks.values()],
+  };
 }
 
 /**
  * @param {number | undefined} scope
  * @param {number} length
  * @param {boolean | undefined} inView
+ * @param {Set<Element>} folded
  * @returns {{walkers: Walker[], first?: Line[], outline?: Line[], behindModal?: boolean}}
  */
-function planReading(scope, length, inView) {
+function planReading(scope, length, inView, folded) {
   const root = pageRoot();
   if (typeof scope === "number") {
     const element = elementOf(scope);
@@ -48,7 +57,7 @@ function planReading(scope, length, inView) {
     return { walkers: [new Walker(openModal() ?? root, { children })] };
   }
   // This walk also finds the shadow roots in which a modal may be.
-  const whole = new Walker(root);
+  const whole = new Walker(root, { folded });
   const first = whole.take(length);
   const modal = openModal();
   if (modal) {
@@ -62,10 +71,12 @@ function planReading(scope, length, inView) {
   const skip = new Set([...pinned, ...linkLists]);
   const start = firstBlockInView(skip);
   const walkers = [
-    ...pinned.map((block) => new Walker(block, { skip: new Set(linkLists) })),
-    new Walker(root, { from: start, skip }),
-    ...(start ? [new Walker(root, { until: start, skip, signpost: "(from the top)" })] : []),
-    ...linkLists.map((list) => new Walker(list)),
+    ...pinned.map((block) => new Walker(block, { skip: new Set(linkLists), folded })),
+    new Walker(root, { from: start, skip, folded }),
+    ...(start
+      ? [new Walker(root, { until: start, skip, folded, signpost: "(from the top)" })]
+      : []),
+    ...linkLists.map((list) => new Walker(list, { folded })),
   ];
   return { walkers, outline: outlineOf(linkLists) };
 }

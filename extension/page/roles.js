@@ -80,7 +80,7 @@ const HEADING_CSS = "h1,h2,h3,h4,h5,h6,[role=heading]";
 
 /** Elements that may be controls; `roleOf` has the last word. */
 const CONTROL_CSS =
-  "a[href],button,input,select,textarea,summary,[role],[contenteditable],[onclick],[tabindex]";
+  "a[href],area,button,input,select,textarea,summary,[role],[contenteditable],[onclick],[tabindex],.CodeMirror,.cm-editor,.ace_editor";
 
 /**
  * The element's role, or "" for a mere wrapper.
@@ -103,7 +103,7 @@ function roleOf(element) {
 /** @param {Element} element */
 function nativeRoleOf(element) {
   const tag = element.localName;
-  if (tag === "a") return element.hasAttribute("href") ? "link" : "";
+  if (tag === "a" || tag === "area") return element.hasAttribute("href") ? "link" : "";
   if (element instanceof HTMLInputElement) {
     return element.list ? "combobox" : (INPUT_ROLES.get(element.type) ?? "textbox");
   }
@@ -114,7 +114,7 @@ function nativeRoleOf(element) {
     if (element.parentElement?.closest("article,aside,main,nav,section,dialog")) return "";
     return tag === "header" ? "banner" : "contentinfo";
   }
-  return isEditor(element) ? "textbox" : (TAG_ROLES.get(tag) ?? "");
+  return isEditor(element) || isCodeEditor(element) ? "textbox" : (TAG_ROLES.get(tag) ?? "");
 }
 
 /**

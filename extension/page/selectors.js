@@ -80,7 +80,8 @@ function bestMatches(selector) {
   if (selector.kind === "css") {
     /** @type {Element[]} */
     let hidden = [];
-    for (const element of queryDeep(selector.value)) {
+    for (const match of queryDeep(selector.value)) {
+      const element = (match.matches(CODE_INPUT_CSS) && codeEditorFor(match)) || match;
       if (isReachable(element)) return { elements: [element], fit: 2, visible: true };
       if (hidden.length === 0) hidden = [element];
     }
@@ -143,7 +144,8 @@ function namedElements(selector) {
         )
       : [...queryDeep(FIELD_CSS)];
   return pool
-    .map((element) => {
+    .map((match) => {
+      const element = codeEditorFor(match) ?? match;
       const role = roleOf(element);
       const byText = role === "row" || role === "listitem" || MESSAGE_ROLES.has(role);
       return { element, name: nameOf(element, byText ? "clickable" : role).toLowerCase() };

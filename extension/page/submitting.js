@@ -30,13 +30,17 @@ function submitForm(id) {
 
 /** @param {HTMLFormElement} form */
 function requestSubmission(form) {
-  const buttons = rootOf(form).querySelectorAll("button:enabled,input:enabled");
-  const submitter = [...buttons].find(
-    (each) => Reflect.get(each, "form") === form && Reflect.get(each, "type") === "submit",
-  );
   // A field named `requestSubmit` would hide the method.
-  HTMLFormElement.prototype.requestSubmit.call(
-    form,
-    /** @type {HTMLElement | undefined} */ (submitter),
-  );
+  HTMLFormElement.prototype.requestSubmit.call(form, submitterOf(form));
+}
+
+/** @param {HTMLFormElement} form */
+function submitterOf(form) {
+  const buttons = [
+    ...rootOf(form).querySelectorAll("button"),
+    ...rootOf(form).querySelectorAll("input"),
+  ];
+  return buttons
+    .filter((each) => each.form === form && each.type === "submit")
+    .sort(inPageOrder)[0];
 }

@@ -35,11 +35,14 @@ function synthesizeKey(stroke) {
  * @param {Keystroke} stroke
  */
 function applyKey(element, { key, code, text, modifiers }) {
-  const kind = fieldKindOf(element);
+  const kind = Reflect.get(element, "editContext") ? "context" : fieldKindOf(element);
   const isShortcut = modifiers.includes("ctrl") || modifiers.includes("meta");
   if (isShortcut && code === "KeyA") document.execCommand("selectAll");
   else if (key === "Tab") tabFrom(element, modifiers.includes("shift") ? -1 : 1);
-  else if (kind !== "text" && kind !== "editor") {
+  else if (kind === "context") {
+    // No event that a script can make types into an edit context.
+    if (text) fireClipboard("paste", text.replace("\r", "\n"));
+  } else if (kind !== "text" && kind !== "editor") {
     const works = key === "Enter" ? "a[href],button,summary,[type=submit]" : "button,summary,input";
     if (/^[\r ]$/.test(text) && element instanceof HTMLElement && element.matches(works))
       element.click();
@@ -50,7 +53,11 @@ function applyKey(element, { key, code, text, modifiers }) {
   } else if (!(element instanceof HTMLInputElement)) {
     const command = kind === "editor" ? "insertParagraph" : "insertLineBreak";
     editText(element, command, command);
-  } else if (element.form) requestSubmission(element.form);
+  } else if (element.form) {
+    const button = submitterOf(element.form);
+    if (button) button.click();
+    else requestSubmission(element.form);
+  }
 }
 
 /**

@@ -5,6 +5,7 @@
  * @property {Element} [from] leave out what comes before this element
  * @property {Element} [until] leave out this element and what comes after it
  * @property {Set<Element>} [skip]
+ * @property {Set<Element>} [folded] blocks that get one line
  * @property {string} [signpost] a line of ours to put first, if the walk finds anything
  * @property {(parent: Element) => Node[]} [children] narrows the walk
  * @property {boolean} [withAriaHidden] include what is hidden only from assistive tools
@@ -123,6 +124,8 @@ class Walker {
     const style = getComputedStyle(element);
     if (isUndisplayed(element, style) || this.#isWithheld(element)) return;
 
+    if (this.#options.folded?.has(element)) return this.#addNode(foldedLineOf(element), parent);
+
     const faded = parent.faded || isFaded(element, style);
     const visible = style.visibility === "visible";
     const role = visible ? shownRoleOf(element, style) : "";
@@ -143,6 +146,7 @@ class Walker {
     } else if (role === "img") {
       const name = faded || parent.muted ? "" : nameOf(element, role);
       if (name) this.#addNode({ element, depth: 0, role, name }, parent);
+      for (const area of areasOf(element)) this.#addNode(lineOf(area, "link"), parent);
       // A chart's text and links are worth reading.
       if (name || !(element instanceof SVGElement)) return;
     } else {
@@ -184,6 +188,7 @@ class Walker {
 
   /** @param {Element} element */
   #childrenToWalk(element) {
+    if (isCodeEditor(element)) return [...element.querySelectorAll(CODE_PANEL_CSS)];
     const children = (this.#options.children ?? childrenOf)(element);
     if (!this.#pathToStart.has(element)) return children;
     const start = children.findIndex((c) => c instanceof Element && this.#pathToStart.has(c));
@@ -198,7 +203,7 @@ class Walker {
    */
   #addControl(line, visit, parent) {
     const { element } = line;
-    const hasMoreText = saysMoreThanItsName(line);
+    const hasMoreText = saysMoreThanItsName(line) || isCodeEditor(element);
     const hasMore = hasMoreText || (!isEditor(element) && element.querySelector(CONTROL_CSS));
     const isText = line.role === "link" || line.role === "clickable";
     if (isText && !hasMore && (visit.flow === "inline" || this.#joining)) {

@@ -3,7 +3,7 @@
 import { holdDebugger } from "./debugger.js";
 import { Failure } from "./errors.js";
 import { Frame } from "./frames.js";
-import { takeNavigation } from "./loading.js";
+import { reloadIfDiscarded, takeNavigation } from "./loading.js";
 import { Params } from "./params.js";
 import { noteUse } from "./popups.js";
 import { watchRequests } from "./requests.js";
@@ -90,10 +90,11 @@ export class Call {
 
   /** @param {number} tabId */
   async #use(tabId) {
-    const { url } = await chrome.tabs.get(tabId);
+    const { url, discarded, status } = await chrome.tabs.get(tabId);
     if (url?.startsWith(location.origin)) {
       throw new Failure("bad_url", "Using a page of the Pilotfish extension is not permitted");
     }
+    if (discarded || status === "unloaded") await reloadIfDiscarded(tabId);
     noteUse(tabId, this.workspace);
     watchRequests(tabId);
     this.hadNavigated = takeNavigation(tabId);

@@ -37,8 +37,11 @@ export async function useMouse(call, spot, steps) {
   const sent = trusted
     ? trustedMouse(spot, steps)
     : spot.frame.call("synthesizeMouse", spot.inner, steps);
-  const opens = await within(TIME_TO_ACKNOWLEDGE, unlessLeft(sent));
+  const opens = await acknowledged(call, sent);
   if (opens) call.notes.opened = await call.workspace.open(opens, false);
+  // Only the hub has refs, which must keep up with what the click did to its target.
+  const hasClicked = call.isFromHub && !call.notes.blocked && steps.at(-1)?.kind === "up";
+  if (hasClicked) await within(TIME_TO_ACKNOWLEDGE, unlessLeft(spot.frame.call("endSoloAction")));
   return trusted;
 }
 
@@ -68,7 +71,7 @@ async function trustedMouse({ point, frame }, steps) {
   else if (steps.some(({ kind }) => kind === "down")) await frame.call("untilPainted");
   for (const { kind, button = grip.button, count = 0 } of steps) {
     if (kind === "down") {
-      await guardClickIn(tabId);
+      guardClickIn(tabId);
       // Otherwise the system would take a native drag over, and wait for a real mouse.
       await cdp(tabId, "Input.setInterceptDrags", { enabled: true });
     }
@@ -105,7 +108,21 @@ export async function pressKey(call, stroke, frame) {
   const sent = call.notes.trusted
     ? trustedKey(await call.tabId(), stroke)
     : (frame ?? (await focusedFrame(await call.page()))).call("synthesizeKey", stroke);
-  await within(TIME_TO_ACKNOWLEDGE, unlessLeft(sent));
+  await acknowledged(call, sent);
+}
+
+/**
+ * @template T
+ * @param {Call} call
+ * @param {Promise<T>} sent
+ */
+async function acknowledged(call, sent) {
+  const answer = await within(
+    TIME_TO_ACKNOWLEDGE,
+    unlessLeft(sent).then((value) => ({ value })),
+  );
+  call.notes.blocked = !answer;
+  return answer?.value;
 }
 
 /**

@@ -21,15 +21,18 @@ export async function expectDownload(url, session) {
 }
 
 /**
- * A tab that was opened only for a download has closed before the debugger could reach it.
+ * For a load that gave no page, in a tab that the debugger did not have.
  * @param {string} url
  * @param {string} session
+ * @returns {Promise<boolean>} whether it was a download
  */
-export async function noteIfDownload(url, session) {
-  const item = await claim(url, Date.now(), 0);
-  if (!item) return;
-  send({ type: "download_began", session });
-  await tellEnding(item, url, session);
+export async function noteIfDownload(url, session, patience = 0) {
+  const item = await claim(url, Date.now(), patience);
+  if (item && session) {
+    send({ type: "download_began", session });
+    tellEnding(item, url, session);
+  }
+  return item !== undefined;
 }
 
 /**

@@ -1,102 +1,107 @@
 // Gives the user back the tab and the window that a page, or a click of ours, took from them.
 
-import { poll } from "./time.js";
-
-/** A change this soon after we start to guard is ours. A later one is the user's. */
+/** A change of focus this soon after we start to guard is ours. A later one is the user's. */
 const GUARD_TIME = 1500;
+/** The system may tell of a window's focus this long before the browser tells of its new tab. */
+const EVENT_SKEW = 250;
 
-/** @type {{windowId: number | undefined, tabs: chrome.tabs.Tab[]} | undefined} */
-let view;
-let viewedAt = 0;
+/** @type {Map<number, number[]>} The last tabs that were active in each window, the newest first. */
+const activeTabs = new Map();
+/** @type {{windowId: number, at: number}[]} The last windows that the user focused, the newest first. */
+let focusedWindows = [];
+/** @type {Map<number, {until: number, usersWindow: number}>} Windows that must not take the focus. */
+const guarded = new Map();
 
-/** Notes where the user is. Call it before anything that may open or click a tab. */
-export async function noteView() {
-  // Within a run of input, what is in front may already be our doing.
-  if (Date.now() - viewedAt < 100 || restoring > 0) return;
-  viewedAt = Date.now();
-  const [tabs, window] = await Promise.all([
-    chrome.tabs.query({ active: true }),
-    chrome.windows.getLastFocused().catch(() => undefined),
-  ]);
-  if (restoring === 0) view = { tabs, windowId: window?.id };
+/** @param {{tabId: number, windowId: number}} activation */
+function onActivated({ tabId, windowId }) {
+  const earlier = (activeTabs.get(windowId) ?? []).filter((id) => id !== tabId);
+  activeTabs.set(windowId, [tabId, ...earlier.slice(0, 3)]);
 }
 
-/** @param {number} tabId */
-export function wasInFront(tabId) {
-  return view?.tabs.some((tab) => tab.id === tabId && tab.windowId === view?.windowId) ?? false;
+/** @param {number} windowId */
+function onFocused(windowId) {
+  const guard = guarded.get(windowId);
+  if (guard && guard.until > Date.now()) {
+    chrome.windows.update(guard.usersWindow, { focused: true }).catch(() => {});
+  } else if (
+    windowId !== chrome.windows.WINDOW_ID_NONE &&
+    windowId !== focusedWindows[0]?.windowId
+  ) {
+    focusedWindows = [{ windowId, at: Date.now() }, ...focusedWindows.slice(0, 3)];
+  }
 }
 
-let restoring = 0;
+export async function followView() {
+  chrome.tabs.onActivated.addListener(onActivated);
+  chrome.windows.onFocusChanged.addListener(onFocused);
+  chrome.windows.onRemoved.addListener((windowId) =>
+    [activeTabs, guarded].map((each) => each.delete(windowId)),
+  );
+  for (const { id = -1, windowId } of await chrome.tabs.query({ active: true }))
+    onActivated({ tabId: id, windowId });
+  const windowId = (await chrome.windows.getLastFocused().catch(() => undefined))?.id;
+  if (windowId) focusedWindows.push({ windowId, at: 0 });
+}
+
+/** @param {number} [ago] */
+function usersWindow(ago = 0) {
+  return focusedWindows.find(({ at }) => at <= Date.now() - ago)?.windowId;
+}
+
+/**
+ * Whether the user was looking at a tab just before another opened.
+ * @param {number} tabId
+ * @param {number} opened
+ */
+export function wasInFront(tabId, opened) {
+  return activeTabs.get(usersWindow(EVENT_SKEW) ?? -1)?.find((id) => id !== opened) === tabId;
+}
 
 /**
  * Puts back what a tab has covered, while `arrange` gives it its place.
  * @param {number} tabId
  * @param {() => Promise<unknown>} [arrange]
+ * @param {number} [shownAt] when it came to the front
  */
-export async function keepBehind(tabId, arrange) {
-  const before = view;
+export async function keepBehind(tabId, arrange, shownAt = Date.now()) {
+  const wanted = usersWindow(Date.now() - shownAt + EVENT_SKEW);
   const putBack = async () => {
     const { active, windowId } = await chrome.tabs.get(tabId);
-    const earlier = before?.tabs.find((tab) => tab.windowId === windowId);
-    if (active && earlier?.id && earlier.id !== tabId)
-      await chrome.tabs.update(earlier.id, { active: true });
-    return windowId;
+    const earlier = activeTabs.get(windowId)?.find((id) => id !== tabId);
+    if (active && earlier) await chrome.tabs.update(earlier, { active: true });
+    guardWindow(windowId, wanted);
   };
-  restoring++;
-  try {
-    const windowId = await putBack();
-    guardWindow(windowId);
-    await arrange?.();
-    await putBack();
-  } catch {
-    // One of the tabs has closed.
-  } finally {
-    restoring--;
-  }
+  // One of the tabs may have closed.
+  await putBack().catch(() => {});
+  await arrange?.();
+  await putBack().catch(() => {});
 }
-
-/** @type {Map<number, number>} Windows that must not take the focus, and until when. */
-const guarded = new Map();
 
 /**
  * The system focuses a window a moment after it was asked to.
  * @param {number} windowId
  */
-export async function guardWindow(windowId) {
-  if (windowId === view?.windowId) return;
-  guarded.set(windowId, Date.now() + GUARD_TIME);
-  const window = await chrome.windows.get(windowId).catch(() => undefined);
-  if (window?.focused) onFocus(windowId);
-}
-
-/** @param {number} windowId */
-async function onFocus(windowId) {
-  for (const [id, until] of guarded) if (until < Date.now()) guarded.delete(id);
-  if (!guarded.has(windowId) || view?.windowId === undefined) return;
-  const usersWindow = view.windowId;
-  const hasFocus = async () => (await chrome.windows.get(usersWindow)).focused;
-  restoring++;
-  try {
-    await chrome.windows.update(usersWindow, { focused: true });
-    await poll(500, hasFocus, 10);
-  } catch {
-    // Their window has closed.
-  } finally {
-    restoring--;
-  }
+export function guardWindow(windowId, wanted = usersWindow()) {
+  if (wanted === undefined || windowId === wanted) return;
+  guarded.set(windowId, { until: Date.now() + GUARD_TIME, usersWindow: wanted });
+  guarded.delete(wanted);
+  if (focusedWindows[0]?.windowId !== windowId) return;
+  focusedWindows.shift();
+  onFocused(windowId);
 }
 
 /**
  * A click in the active tab of a window focuses that window.
  * @param {number} tabId
  */
-export async function guardClickIn(tabId) {
-  await noteView();
-  const tab = view?.tabs.find(({ id }) => id === tabId);
-  if (tab) guardWindow(tab.windowId);
+export function guardClickIn(tabId) {
+  for (const [windowId, [active]] of activeTabs) if (active === tabId) guardWindow(windowId);
 }
 
-chrome.windows.onFocusChanged.addListener(onFocus);
+/** @param {number} tabId */
+export function isActive(tabId) {
+  return [...activeTabs.values()].some(([active]) => active === tabId);
+}
 
 /**
  * A tab that has moved to another window draws nothing, and may take no input, until it has been
@@ -115,7 +120,6 @@ chrome.tabs.onRemoved.addListener((tabId) => unshown.delete(tabId));
  */
 export function showIfMoved(tabId) {
   const show = async () => {
-    restoring++;
     try {
       const { windowId } = await chrome.tabs.get(tabId);
       const [earlier] = await chrome.tabs.query({ windowId, active: true });
@@ -123,7 +127,6 @@ export function showIfMoved(tabId) {
     } catch {
       // It has closed, or is being dragged.
     } finally {
-      restoring--;
       unshown.delete(tabId);
     }
   };

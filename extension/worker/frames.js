@@ -138,6 +138,12 @@ export class Frame {
       (error) => {
         const hasGone =
           /^(No (document|frame) with id|Frame with ID \d+ (was removed|is not ready))/;
+        if (/^Cannot access|showing error page/.test(messageOf(error))) {
+          throw new Failure(
+            "browser_error",
+            "Scripts are not permitted in this tab, which is blank or shows a page of the browser's own. Navigate first.",
+          );
+        }
         throw hasGone.test(messageOf(error)) ? pageChanged() : error;
       },
     );

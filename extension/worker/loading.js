@@ -125,3 +125,14 @@ export async function placeOf(tabId) {
   const { url, pendingUrl, title = "" } = await chrome.tabs.get(tabId);
   return { url: url || pendingUrl || "about:blank", title };
 }
+
+/**
+ * A tab that the browser has discarded has no page to answer. Returns whether it had been.
+ * @param {number} tabId
+ */
+export async function reloadIfDiscarded(tabId) {
+  const { discarded, status } = await chrome.tabs.get(tabId);
+  if (!discarded && status !== "unloaded") return false;
+  await load(tabId, () => chrome.tabs.reload(tabId), { untilParsed: true }).catch(() => {});
+  return true;
+}

@@ -2,6 +2,7 @@
 
 import { releaseAll } from "./debugger.js";
 import { answer } from "./dispatch.js";
+import { followView } from "./focus.js";
 import { identity } from "./identity.js";
 import { changePort, keepLinked, send } from "./link.js";
 import { followPopups } from "./popups.js";
@@ -9,7 +10,7 @@ import { endRelays, relay } from "./relay.js";
 import { considerReload } from "./reload.js";
 import { loadWorkspaces } from "./workspaces.js";
 
-const ready = Promise.all([loadWorkspaces(), releaseAll()]);
+const ready = Promise.all([loadWorkspaces(), releaseAll(), followView()]);
 
 followPopups();
 

@@ -1,12 +1,12 @@
 // A tab that a page opens for the agent joins the agent's group, and stays behind the user's.
 
 import { noteIfDownload } from "./downloads.js";
-import { keepBehind, noteView, wasInFront } from "./focus.js";
+import { keepBehind, wasInFront } from "./focus.js";
 import { send } from "./link.js";
 import { ownerOf } from "./workspaces.js";
 
-/** How long after a command a new tab is taken to be its effect. */
-const EFFECT_TIME = 8000;
+/** How long after input a new tab is taken to be its effect, where the user may click too and where not. */
+const EFFECT_TIME = { inFront: 1000, behind: 8000 };
 
 /** @type {Map<number, {workspace: import("./workspaces.js").Workspace, at: number}>} */
 const lastUses = new Map();
@@ -17,7 +17,6 @@ const lastUses = new Map();
  */
 export function noteUse(tabId, workspace) {
   lastUses.set(tabId, { workspace, at: Date.now() });
-  return noteView();
 }
 
 /** @type {Map<number, {url: string, session: string}>} Popups that have no page yet. */
@@ -35,14 +34,16 @@ export function followPopups() {
   chrome.webNavigation.onCreatedNavigationTarget.addListener(
     async ({ tabId, sourceTabId, url }) => {
       const use = lastUses.get(sourceTabId);
-      const isEffect = use && Date.now() - use.at < EFFECT_TIME;
-      const workspace = isEffect ? use.workspace : ownerOf(sourceTabId);
+      const isInFront = wasInFront(sourceTabId, tabId);
+      const isEffect = use && Date.now() - use.at < EFFECT_TIME[isInFront ? "inFront" : "behind"];
+      const owner = ownerOf(sourceTabId);
+      // Under the Wolffish app the agent's tab is in front as a rule.
+      const workspace = isEffect ? use.workspace : isInFront && owner?.session ? undefined : owner;
       if (!workspace) return;
       workspace.own(tabId);
       blankPopups.set(tabId, { url, session: workspace.session });
-      // The user may have gone to the agent's tab and clicked there.
-      const mayBeUsers = !isEffect || (!workspace.session && wasInFront(sourceTabId));
-      await (mayBeUsers ? workspace.adopt(tabId) : keepBehind(tabId, () => workspace.adopt(tabId)));
+      const adopt = () => workspace.adopt(tabId);
+      await (isInFront && !workspace.session ? adopt() : keepBehind(tabId, adopt));
       if (workspace.session)
         send({ type: "tab_opened", tabId, opener: sourceTabId, session: workspace.session });
     },

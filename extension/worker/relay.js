@@ -7,7 +7,7 @@
 import { holdDebugger, releaseDebugger, untilBannerRests } from "./debugger.js";
 import { expectDownload } from "./downloads.js";
 import { messageOf } from "./errors.js";
-import { guardClickIn, showIfMoved } from "./focus.js";
+import { guardClickIn, isActive, keepBehind, showIfMoved } from "./focus.js";
 import { send } from "./link.js";
 import { noteUse } from "./popups.js";
 import { poll, within } from "./time.js";
@@ -15,7 +15,7 @@ import { poll, within } from "./time.js";
 /** @typedef {{id?: number, method: string, params?: any, sessionId?: string}} Message */
 
 const SETTINGS =
-  /\.enable$|^Emulation\.set|^Page\.(addScript|setLifecycle|setIntercept)|^Target\.setAutoAttach|^Input\.setIntercept/;
+  /\.enable$|^Emulation\.set|^Network\.emulate|^Page\.(addScript|setLifecycle|setIntercept)|^Target\.setAutoAttach|^Input\.setIntercept/;
 const UNHEARD =
   /^Network\.(dataReceived|webSocket|.*ExtraInfo|policy|resourceChanged)|^Page\.screencast/;
 /** These may have taken effect when we are detached, and a second time would be one too many. */
@@ -36,6 +36,9 @@ class Relay {
   /** @type {number[]} */
   #recoveredAt = [];
   #attachments = 0;
+  #wasActive = false;
+  /** @type {number | undefined} A leave-page warning brings its tab to the front. */
+  #raisedAt;
 
   /**
    * @param {number} tabId
@@ -49,6 +52,8 @@ class Relay {
   /** @param {Message} message */
   async call(message) {
     const { id, method, params, sessionId } = message;
+    if (method === "Emulation.clearDeviceMetricsOverride")
+      this.#settings.get(sessionId)?.delete("Emulation.setDeviceMetricsOverride");
     if (SETTINGS.test(method)) {
       this.#settings.set(
         sessionId,
@@ -57,6 +62,7 @@ class Relay {
     }
     if (/^Input\.(dispatch|insert)/.test(method) || params?.userGesture)
       noteUse(this.tabId, this.workspace);
+    if (NOT_REPEATED.test(method) && !this.#raisedAt) this.#wasActive = isActive(this.tabId);
     if (params?.type === "mousePressed") guardClickIn(this.tabId);
     try {
       if (params?.captureBeyondViewport) await untilBannerRests(this.tabId);
@@ -117,6 +123,11 @@ class Relay {
     if (method === "Target.detachedFromTarget") {
       this.#sessions.delete(params.sessionId);
       this.#settings.delete(params.sessionId);
+    }
+    if (params?.type === "beforeunload" && !this.#wasActive) this.#raisedAt = Date.now();
+    if (method === "Page.javascriptDialogClosed" && this.#raisedAt) {
+      keepBehind(this.tabId, undefined, this.#raisedAt);
+      this.#raisedAt = undefined;
     }
     if (method === "Page.downloadWillBegin") expectDownload(params.url, this.workspace.session);
     this.#tell({ method, params, sessionId: stable(source) });

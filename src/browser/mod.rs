@@ -137,6 +137,9 @@ pub trait Browser: Windows + Services + Send + Sync {
     /// Fails with `DebuggerRefused` if the engine cannot drive this one.
     async fn attach(&self, id: TabId) -> Result<Attachment>;
 
+    /// Gives a tab the viewport that it would have without any emulation.
+    async fn restore_viewport(&self, _id: TabId) {}
+
     /// How long an unused tab stays attached, where the user sees that it is.
     fn idle_time(&self) -> Option<Duration> {
         None

@@ -29,10 +29,19 @@ fn coerce(given: Value, schema: &Value, path: &str) -> Result<Value, String> {
             let item = |(at, item)| coerce(item, &schema["items"], &format!("{path}[{at}]"));
             items.into_iter().enumerate().map(item).collect()
         }
-        ("boolean", value @ Value::Bool(_)) | ("number", value @ Value::Number(_)) => Ok(value),
+        ("boolean", value @ Value::Bool(_)) => Ok(value),
+        ("number", Value::Number(number))
+            if number.as_f64().is_some_and(|n| within(n, schema, "minimum", "maximum")) =>
+        {
+            Ok(number.into())
+        }
         ("integer", Value::Number(number)) => {
             let is_fit = |n: &f64| n.fract() == 0.0 && within(*n, schema, "minimum", "maximum");
             number.as_f64().filter(is_fit).map(|n| (n as i64).into()).ok_or_else(|| refuse(&given))
+        }
+        // A list with several choices takes them as JSON.
+        ("string", value @ Value::Array(_)) if path.ends_with("value") => {
+            Ok(value.to_string().into())
         }
         ("string", value @ (Value::Number(_) | Value::Bool(_))) => {
             coerce(value.to_string().into(), schema, path)
@@ -111,7 +120,8 @@ fn expectation(schema: &Value) -> String {
             format!("one of {}", schema::notation(schema).replace('/', ", "))
         }
         "integer" => format!("a whole number from{}", range("minimum", "maximum")),
-        "number" => "a number".into(),
+        "number" if schema["maximum"].is_null() => "a number".into(),
+        "number" => format!("a number from{}", range("minimum", "maximum")),
         "boolean" => "true or false".into(),
         "array" if schema["maxItems"].is_null() => {
             format!("an array: {}", schema::notation(schema))

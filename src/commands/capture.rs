@@ -5,9 +5,11 @@ use base64::{Engine, engine::general_purpose::STANDARD};
 use super::{prelude::*, reading::scope_of};
 use crate::{
     config::ImageFormat,
-    engine::{Area, Capture, Encoding},
+    engine::{Area, Control, Rect},
     home::write_file,
     journal::unix_milliseconds,
+    picture::{Capture, Encoding, Mark},
+    report::text::length,
 };
 
 pub fn commands() -> Vec<Entry> {
@@ -26,6 +28,9 @@ struct Screenshot {
     selector: Option<String>,
     #[serde(default)]
     full_page: bool,
+    /// Draw each control's ref on it
+    #[serde(default)]
+    annotate: bool,
     format: Option<ImageFormat>,
     #[schemars(range(max = 100))]
     quality: Option<u8>,
@@ -51,7 +56,17 @@ impl Command for Screenshot {
             quality: self.quality.unwrap_or(usual.quality),
             ..usual
         };
-        let (capture, element) = match cx.driver().await? {
+        if self.annotate && self.selector.is_some() {
+            return Err(Error::new(
+                Code::BadArgument,
+                "annotate is for the viewport or the full page, not a selector",
+            ));
+        }
+        let wanted = encoding;
+        // Marks are drawn on an image that has lost nothing yet.
+        let encoding =
+            if self.annotate { Encoding { format: ImageFormat::Png, ..wanted } } else { wanted };
+        let (mut capture, element) = match cx.driver().await? {
             Driver::Engine(page) => {
                 let target = scope_of(page, self.selector.as_deref()).await?;
                 let area = match target.clone() {
@@ -68,6 +83,10 @@ impl Command for Screenshot {
                 (capture, self.selector.map(|selector| page.target(&selector)))
             }
         };
+        let mut legend = Vec::new();
+        if self.annotate {
+            (capture, legend) = annotate(cx, capture, wanted, self.full_page).await?;
+        }
         let Capture { whole, tiles, scale, left_out } = capture;
         let subject = match element {
             Some(node) => node.label(cx.refs()),
@@ -98,9 +117,51 @@ impl Command for Screenshot {
                 "\nnot shown: the last {left_out:.0} px; scroll there and capture the viewport"
             );
         }
+        if !legend.is_empty() {
+            let room = cx.read_budget(None).saturating_sub(length(&text) + 200 * shots.len());
+            text = lines([text, cx.session().cursors.show_lines(&legend, room)]);
+        }
         cx.gathered.lock().shots = shots;
         Outcome::new(text, Picture { image, width, height, path })
     }
+}
+
+/// Also returns a line for each control that it marked.
+async fn annotate(
+    cx: &Context,
+    capture: Capture,
+    encoding: Encoding,
+    is_full_page: bool,
+) -> Result<(Capture, Vec<String>)> {
+    let (controls, measures) = match cx.driver().await? {
+        Driver::Engine(page) => {
+            (page.tab.controls(!is_full_page).await?, page.tab.measures().await?)
+        }
+        Driver::Wire(page) => (page.controls(!is_full_page).await?, page.measures().await?),
+    };
+    let origin = if is_full_page { measures.viewport } else { Rect::default() };
+    let (mut marks, mut legend) = (Vec::new(), Vec::new());
+    for Control { node, rect } in controls {
+        let Rect { x, y, width, height } =
+            Rect { x: rect.x + origin.x, y: rect.y + origin.y, ..rect }.scaled(capture.scale);
+        let is_pictured = x + width > 0.0
+            && y + height > 0.0
+            && x < capture.whole.width as f64
+            && y < capture.whole.height as f64;
+        if let Some(handle) = node.handle.filter(|_| is_pictured) {
+            let [left, top, width, height] = [x, y, width, height].map(|side| side.round() as i64);
+            marks.push(Mark {
+                left,
+                top,
+                width,
+                height,
+                label: cx.refs().name(handle).replace('@', ""),
+            });
+            legend.push(node.label(cx.refs()));
+        }
+    }
+    let width = capture.whole.width as u32;
+    Ok((capture.redrawn(width, encoding, marks).await?, legend))
 }
 
 /// Save the page as a PDF, with the browser's default print settings.

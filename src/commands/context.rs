@@ -14,10 +14,11 @@ use super::{
 use crate::{
     browser::{Browser, TabId},
     config::Config,
-    engine::{Encoding, Image, Limits, Page, Tab},
+    engine::{Limits, Page, Tab},
     error::{Code, Error, Result},
     hub::{Session, Tabs},
     options::{BrowserChoice, Toolset, Vision},
+    picture::{Encoding, Image},
     report::{
         Refs, Report,
         text::{length, one_line},
@@ -57,6 +58,7 @@ pub struct Gathered {
     pub browser: Option<String>,
     /// Whether the reply stays out of the journal.
     pub is_secret: bool,
+    pub has_run_script: bool,
     pub shots: Vec<Shot>,
     /// Whether the handler's text is a read, which has a budget of its own.
     pub has_read: bool,
@@ -102,6 +104,7 @@ impl Gathered {
         }
         self.has_acted |= step.has_acted;
         self.has_read |= step.has_read;
+        self.has_run_script |= step.has_run_script;
         self.is_secret |= step.is_secret;
         if step.tab.is_some() || step.wire_page.is_some() {
             (self.tab, self.wire_page) = (step.tab, step.wire_page);

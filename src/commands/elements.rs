@@ -6,6 +6,7 @@ use super::{
 };
 use crate::{
     engine::{Element, Identity, Point},
+    policy::MASK,
     report::text::page_line,
 };
 
@@ -208,7 +209,7 @@ impl Command for GetValue {
         };
         // The stock extension does not mask one.
         if held.r#type == "password" && !held.value.is_empty() {
-            held.value = "*".repeat(8);
+            held.value = MASK.into();
         }
         Outcome::new(cx.show_json("value", &held.value), held)
     }

@@ -1,7 +1,7 @@
 //! Filling fields.
 
 use super::prelude::*;
-use crate::{engine::Target, report::Node};
+use crate::{engine::Target, policy::MASK, report::Node};
 
 /// Generous: a key takes a few milliseconds.
 const MILLISECONDS_PER_KEY: u32 = 50;
@@ -53,7 +53,19 @@ struct Filled<'a> {
 }
 
 async fn fill<'a>(cx: &Context, selector: &'a str, value: &str) -> Result<Filled<'a>> {
-    match cx.driver().await? {
+    let filled = fill_by(cx.driver().await?, selector, value).await?;
+    note_if_password(cx, &filled.node, value);
+    Ok(filled)
+}
+
+fn note_if_password(cx: &Context, field: &Node, text: &str) {
+    if field.is_password {
+        cx.session().passwords.note(text);
+    }
+}
+
+async fn fill_by<'a>(driver: Driver<'_>, selector: &'a str, value: &str) -> Result<Filled<'a>> {
+    match driver {
         Driver::Engine(page) => {
             let target = page.fill(selector, value).await?;
             Ok(Filled { selector, node: target.node.clone(), target: Some(target) })
@@ -212,14 +224,16 @@ impl Command for Type {
                 page.act_as("browser_type", json!({ "humanize": self.humanize })).await
             }
         };
-        Outcome::done(format!(
-            "typed into {}",
-            typed.map_err(Error::not("typed"))?.state(cx.refs())
-        ))
+        let field = typed.map_err(Error::not("typed"))?;
+        note_if_password(cx, &field, &self.text);
+        Outcome::done(format!("typed into {}", field.state(cx.refs())))
     }
 }
 
 /// Choose an option of a select, combobox or radio group.
+///
+/// A combobox that does not list the option is searched for it. For a multiple select, `value` may
+/// be a JSON array.
 #[derive(Deserialize, JsonSchema)]
 struct Select {
     #[schemars(length(min = 1))]
@@ -270,6 +284,7 @@ impl Command for SetValue {
     async fn run(self, cx: &Context) -> Result<Outcome<ValueSet>> {
         let value = self.value.unwrap_or_default();
         let field = fill(cx, &self.selector, &value).await.map_err(Error::not("filled"))?;
+        let value = if field.node.is_password { MASK.into() } else { value };
         Outcome::new(
             format!("filled {}", field.node.state(cx.refs())),
             ValueSet { success: true, value },

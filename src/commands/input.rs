@@ -111,6 +111,9 @@ impl Command for Focus {
 }
 
 /// Press a key in the focused element.
+///
+/// `Mod+` is Command where the browser runs on macOS, and Control elsewhere. Select all, copy,
+/// paste, cut and undo follow the platform whichever of the two is written.
 #[derive(Deserialize, JsonSchema)]
 struct Keypress {
     /// Such as Enter, Escape, ArrowDown or Control+a
@@ -125,7 +128,13 @@ impl Command for Keypress {
 
     async fn run(self, cx: &Context) -> Result<Outcome<Done>> {
         let chord = Chord::parse(&self.key, &self.modifiers)?;
-        let focus = match cx.driver().await? {
+        let driver = cx.driver().await?;
+        let is_mac = match driver {
+            Driver::Engine(page) => chord.follows_platform() && page.is_on_mac().await?,
+            Driver::Wire(page) => page.is_on_mac(),
+        };
+        let chord = chord.on_platform(is_mac);
+        let focus = match driver {
             Driver::Engine(page) => page.press_key(&chord).await?,
             Driver::Wire(page) => {
                 page.act_as("browser_keypress", chord.on_the_wire()).await.map(|_| None)?

@@ -15,6 +15,7 @@ mod files;
 mod forms;
 pub mod foxxycode;
 mod input;
+mod inspection;
 pub mod manual;
 mod mouse;
 mod navigation;
@@ -67,6 +68,7 @@ const TOPICS: &[Topic] = &[
     ("Waiting", waits::commands),
     ("Capture", capture::commands),
     ("Scripts and console", scripts::commands),
+    ("Requests and emulation", inspection::commands),
     ("Cookies and storage", cookies::commands),
     ("Tabs", tabs::commands),
     ("Windows", windows::commands),

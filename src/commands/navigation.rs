@@ -82,8 +82,13 @@ pub async fn load(
         Driver::Wire(page) => {
             let arrived: Arrived =
                 page.send("browser_navigate", json!({ "url": url, "waitUntil": until })).await?;
-            page.report_arrival(Some(arrived.url.clone()));
-            Ok((arrived, false))
+            let is_download = page.notes.lock().stayed;
+            if is_download {
+                cx.tabs()?.expect_download().await;
+            } else {
+                page.report_arrival(Some(arrived.url.clone()));
+            }
+            Ok((arrived, is_download))
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use super::prelude::*;
 use crate::{
-    engine::{Identity, Page, PageText, Reading, Target},
+    engine::{Identity, Page, PageText, Purpose, Reading, Target},
     report::{
         Node,
         paging::{Position, lines_within, node_page},
@@ -66,7 +66,8 @@ impl Command for Snapshot {
                     let (identity, scope) =
                         (page.identity().await, scope_of(page, self.selector.as_deref()).await?);
                     let reading =
-                        Reading::begin(&page.tab, scope, room_of(&identity), false).await?;
+                        Reading::begin(&page.tab, scope, room_of(&identity), Purpose::Whole)
+                            .await?;
                     (identity, reading)
                 }
                 Driver::Wire(page) => page.snapshot(self.selector.as_deref(), budget).await?,

@@ -1,6 +1,6 @@
 //! Running scripts, and reading the console.
 
-use super::prelude::*;
+use super::{inspection::log_heading, prelude::*};
 use crate::{
     engine::World,
     report::{ConsoleEntry, text::length},
@@ -123,13 +123,8 @@ impl Command for Console {
         let text = if let Some(cursor) = self.cursor {
             cursors.follow(&cursor, budget).await?.text
         } else {
-            let mut heading = format!("console: {}", count(entries.len(), "line"));
-            if older > 0 {
-                heading += &format!("; a higher limit shows {older} older");
-            }
-            if dropped > 0 {
-                heading += &format!("; the oldest {dropped} were dropped");
-            }
+            let heading =
+                log_heading(format!("console: {}", count(entries.len(), "line")), older, dropped);
             let listed: Vec<_> = entries.iter().map(|entry| entry.line(usize::MAX)).collect();
             let room = budget.saturating_sub(length(&heading) + 1);
             lines([heading, cursors.show_lines(&listed, room)])

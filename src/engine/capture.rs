@@ -2,20 +2,18 @@
 
 use std::sync::Arc;
 
-use base64::{Engine, engine::general_purpose::STANDARD};
 use serde::Deserialize;
 use serde_json::json;
 
 use super::{Rect, Tab, runtime::Runtime, target::Target};
 use crate::{
-    cdp::protocol::{CaptureScreenshot, Clip, PrintToPdf},
+    cdp::protocol::{CaptureScreenshot, Clip, GetLayoutMetrics, PrintToPdf},
     config::ImageFormat,
-    error::{Code, Error, Result},
+    error::Result,
+    picture::{Capture, Encoding, Image, LONGEST_SIDE, MOST_TILES},
+    report::Node,
 };
 
-/// Models refuse larger images once a conversation holds many.
-pub const LONGEST_SIDE: f64 = 2000.0;
-pub const MOST_TILES: usize = 4;
 /// Chromium cannot draw a surface much taller than this.
 const TALLEST_FILE: f64 = 16_000.0;
 
@@ -27,53 +25,21 @@ pub enum Area {
     Element(Box<Target>),
 }
 
-#[derive(Clone, Copy)]
-pub struct Encoding {
-    pub format: ImageFormat,
-    pub quality: u8,
-    pub max_width: u32,
-}
-
-#[derive(Clone)]
-pub struct Image {
-    pub bytes: Vec<u8>,
-    pub format: ImageFormat,
-    pub width: usize,
-    pub height: usize,
-}
-
-pub struct Capture {
-    pub whole: Image,
-    /// The top of `whole` in parts that a model can take, if it cannot take it whole.
-    pub tiles: Vec<Image>,
-    /// Image pixels for one CSS pixel.
-    pub scale: f64,
-    /// CSS pixels at the bottom that no image could hold.
-    pub left_out: f64,
+/// A control that can be seen, and its box in the tab's viewport.
+#[derive(Deserialize)]
+pub struct Control {
+    pub node: Node,
+    pub rect: Rect,
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Measures {
     /// In the page's coordinates.
-    pub(super) viewport: Rect,
+    pub viewport: Rect,
     width: f64,
     height: f64,
     pixel_ratio: f64,
-}
-
-impl Image {
-    pub fn base64(&self) -> String {
-        STANDARD.encode(&self.bytes)
-    }
-}
-
-impl Encoding {
-    /// Image pixels for one CSS pixel. An image with a `height` is not to be cut into tiles.
-    pub fn scale_for(&self, width: f64, height: Option<f64>) -> f64 {
-        let by_height = height.map_or(1.0, |height| LONGEST_SIDE / height);
-        (f64::from(self.max_width).min(LONGEST_SIDE) / width).min(by_height).min(1.0)
-    }
 }
 
 impl Measures {
@@ -86,6 +52,20 @@ impl Measures {
 impl Tab {
     pub async fn measures(self: &Arc<Self>) -> Result<Measures> {
         Runtime::of_main_frame(self).await?.call("pageMeasures", json!([])).await
+    }
+
+    pub async fn controls(self: &Arc<Self>, in_view: bool) -> Result<Vec<Control>> {
+        let frames = Runtime::of_shown_frames(self).await?;
+        let mut all = Vec::new();
+        for (frame, found) in
+            Runtime::call_each::<Vec<Control>>(&frames, "shownControls", json!([in_view])).await
+        {
+            let rects = frame.in_tab(found.iter().map(|control| control.rect).collect()).await?;
+            all.extend(
+                found.into_iter().zip(rects).map(|(control, rect)| Control { rect, ..control }),
+            );
+        }
+        Ok(all)
     }
 
     /// The page as a PDF, in base64.
@@ -141,21 +121,22 @@ impl Tab {
         page: &Measures,
         encoding: Encoding,
     ) -> Result<Image> {
-        let Rect { x, y, width, height } = rect;
-        let clip = Clip { x, y, width, height, scale: scale / page.pixel_ratio };
+        // A clip makes the browser resize the view and back, which is slow and flickers.
+        let mut clip = None;
+        if rect != page.viewport || (scale / page.pixel_ratio - 1.0).abs() > 0.001 {
+            // It is in the pixels of a page that the user has not zoomed.
+            let zoom = self.session.call(GetLayoutMetrics {}).await?.css_visual_viewport.zoom;
+            let Rect { x, y, width, height } = rect.scaled(zoom.unwrap_or(1.0));
+            clip = Some(Clip { x, y, width, height, scale: scale / page.pixel_ratio });
+        }
         let is_jpeg = encoding.format == ImageFormat::Jpeg;
         let captured = self.session.call(CaptureScreenshot {
             format: if is_jpeg { "jpeg" } else { "png" },
             quality: is_jpeg.then_some(encoding.quality),
-            // A clip makes the browser resize the view and back, which is slow and flickers.
-            clip: (rect != page.viewport || clip.scale != 1.0).then_some(clip),
+            clip,
             capture_beyond_viewport: !page.viewport.contains(&rect),
             optimize_for_speed: true,
         });
-        let unreadable =
-            || Error::new(Code::BrowserError, "the browser's screenshot is not an image");
-        let bytes = STANDARD.decode(captured.await?.data).map_err(|_| unreadable())?;
-        let size = imagesize::blob_size(&bytes).map_err(|_| unreadable())?;
-        Ok(Image { bytes, format: encoding.format, width: size.width, height: size.height })
+        Image::from_base64(&captured.await?.data)
     }
 }

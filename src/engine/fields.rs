@@ -24,6 +24,7 @@ const LONGEST_RETYPED: usize = 200;
 enum Kind {
     Text,
     Editor,
+    Code,
     /// A date, time, colour or range.
     Picked,
     Select,
@@ -60,7 +61,7 @@ struct Held {
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 struct Choice {
-    index: Option<usize>,
+    indexes: Option<Vec<usize>>,
     disabled: bool,
     line: Option<Node>,
     checked: bool,
@@ -95,7 +96,7 @@ impl Page {
         humanize: bool,
     ) -> Result<Target> {
         let (field, kind) = self.reach_field(selector).await?;
-        if !matches!(kind, Kind::Text | Kind::Editor | Kind::Picked) {
+        if !matches!(kind, Kind::Text | Kind::Editor | Kind::Code | Kind::Picked) {
             return Err(self.not_a_field(
                 &field,
                 "takes no text",
@@ -163,6 +164,10 @@ impl Page {
                 self.choose_in_popup(field, value).await
             }
             Kind::Text | Kind::Editor => self.replace_text(field, kind, value).await,
+            Kind::Code => {
+                let held = self.paste(&field, value).await?;
+                self.conclude(field, held)
+            }
             Kind::Picked => self.pick(field, value).await,
             Kind::Select => self.choose(field, value).await,
             Kind::Toggle => self.toggle(field, value).await,
@@ -191,8 +196,22 @@ impl Page {
             self.type_keys(text, false).await?;
             held = self.read_back(&field, text).await;
         }
+        // An editor that undoes what it did not make itself still takes a paste.
+        if was_refused
+            && kind == Kind::Editor
+            && !text.is_empty()
+            && field.call("wantsKeys", json!([text])).await?
+        {
+            held = self.paste(&field, text).await?;
+        }
         self.if_responsive(field.runtime.run("commitField", json!([field.id]))).await;
         self.conclude(field, held)
+    }
+
+    async fn paste(&self, editor: &Target, text: &str) -> Result<Option<Held>> {
+        self.focus(editor, true).await?;
+        self.if_responsive(editor.runtime.run("pasteInto", json!([editor.id, text]))).await;
+        Ok(self.read_back(editor, text).await)
     }
 
     async fn pick(&self, field: Target, value: &str) -> Result<Target> {
@@ -211,14 +230,15 @@ impl Page {
 
     async fn choose(&self, field: Target, value: &str) -> Result<Target> {
         let choice: Choice = field.call("findOption", json!([value])).await?;
-        let index = choice.index.ok_or_else(|| self.unknown_option(&field, value, &choice))?;
+        let indexes =
+            choice.indexes.as_ref().ok_or_else(|| self.unknown_option(&field, value, &choice))?;
         if choice.disabled {
             let cause =
                 format!("option {} of {} is disabled", quote(value), field.node.label(&self.refs));
             return Err(Error::new(Code::Disabled, cause).next_step("Choose another."));
         }
         self.begin_on(&field).await?;
-        let held = self.if_responsive(field.call("chooseOption", json!([index]))).await;
+        let held = self.if_responsive(field.call("chooseOption", json!([indexes]))).await;
         self.conclude(field, held)
     }
 
@@ -242,13 +262,34 @@ impl Page {
             self.keep_trying(|| self.press(&field)).await?;
             self.wait_out(Settling::AfterInput).await;
         }
-        let choice: Choice = field.call("findPopupOption", json!([value])).await?;
+        let find = || field.call::<Choice>("findPopupOption", json!([value]));
+        let mut choice = find().await?;
+        // One that searches lists only what fits the text in it.
+        if choice.line.is_none()
+            && let Some(search) = field.call::<Option<Node>>("searchFieldOf", json!([])).await?
+        {
+            let (earlier, search) =
+                (search.value.clone().unwrap_or_default(), field.beside(search)?);
+            self.enter(&search, value).await?;
+            let found = find().await?;
+            if found.line.is_none() {
+                self.enter(&search, &earlier).await?;
+            }
+            choice = if found.total > 0 { found } else { choice };
+        }
         let line =
             choice.line.clone().ok_or_else(|| self.unknown_option(&field, value, &choice))?;
         let option = field.beside(line)?;
         self.keep_trying(|| self.press(&option)).await?;
         let held = self.read_as_it_is(&field).await;
         self.conclude(field, held)
+    }
+
+    async fn enter(&self, field: &Target, text: &str) -> Result<()> {
+        self.focus(field, true).await?;
+        self.insert_text(text).await?;
+        self.wait_out(Settling::AfterInput).await;
+        Ok(())
     }
 
     async fn focus(&self, field: &Target, select_all: bool) -> Result<()> {
@@ -266,7 +307,7 @@ impl Page {
     }
 
     async fn read_as_it_is(&self, field: &Target) -> Option<Held> {
-        self.read_back(field, "").await.map(|held| Held { r#match: Match::Same, ..held })
+        self.if_responsive(field.call("readAsItIs", json!([]))).await
     }
 
     /// `held` is `None` when the page opened a dialog or left on receiving the value.

@@ -113,6 +113,17 @@ impl Frames {
         self.all.get(frame_id)?.session.clone()
     }
 
+    /// The tab's own, and those of frames in other processes.
+    pub fn sessions(&self) -> Vec<cdp::Session> {
+        let mut sessions = Vec::new();
+        for session in self.all.values().filter_map(|frame| frame.session.as_ref()) {
+            if !sessions.contains(session) {
+                sessions.push(session.clone());
+            }
+        }
+        sessions
+    }
+
     pub fn parent_of(&self, frame_id: &str) -> Option<String> {
         self.all.get(frame_id)?.parent.clone()
     }

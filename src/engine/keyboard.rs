@@ -29,6 +29,10 @@ impl Page {
         Ok(moved_to)
     }
 
+    pub async fn is_on_mac(&self) -> Result<bool> {
+        self.main().await?.call("isOnMac", json!([])).await
+    }
+
     async fn focused(&self) -> Option<Node> {
         let frames = self.if_responsive(async {
             let frames = Runtime::of_shown_frames(&self.tab).await?;

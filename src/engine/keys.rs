@@ -75,6 +75,8 @@ struct Key {
 pub struct Chord {
     key: Key,
     modifiers: Vec<Modifier>,
+    /// Whether it means Command on macOS and Control elsewhere, whichever was written.
+    follows_platform: bool,
 }
 
 impl Modifier {
@@ -153,9 +155,14 @@ impl Chord {
             )
         };
         let mut modifiers = modifiers.to_vec();
-        let mut rest = written;
+        let (mut rest, mut follows_platform) = (written, false);
         while let Some((held, after)) = rest.split_once('+').filter(|(held, _)| !held.is_empty()) {
-            let held = Key::named(held.trim()).ok_or_else(unknown)?;
+            let is_either = ["Mod", "ControlOrMeta", "CmdOrCtrl"]
+                .iter()
+                .any(|name| name.eq_ignore_ascii_case(held.trim()));
+            follows_platform |= is_either;
+            let held =
+                Key::named(if is_either { "Control" } else { held.trim() }).ok_or_else(unknown)?;
             let modifier =
                 Modifier::ALL.into_iter().find(|modifier| modifier.key().name == held.name);
             modifiers.push(modifier.ok_or_else(unknown)?);
@@ -172,7 +179,34 @@ impl Chord {
             };
             key = Key::named(&letter).unwrap_or(key);
         }
-        Ok(Self { key, modifiers })
+        let is_edit = matches!(&*key.code, "KeyA" | "KeyC" | "KeyV" | "KeyX" | "KeyZ");
+        follows_platform |= is_edit
+            && matches!(
+                modifiers[..],
+                [Modifier::Ctrl | Modifier::Meta]
+                    | [Modifier::Ctrl, Modifier::Shift]
+                    | [Modifier::Shift, Modifier::Meta]
+            );
+        Ok(Self { key, modifiers, follows_platform })
+    }
+
+    pub fn follows_platform(&self) -> bool {
+        self.follows_platform
+    }
+
+    pub fn on_platform(mut self, is_mac: bool) -> Self {
+        if self.follows_platform {
+            let (wanted, other) = if is_mac {
+                (Modifier::Meta, Modifier::Ctrl)
+            } else {
+                (Modifier::Ctrl, Modifier::Meta)
+            };
+            let is_held = |each: &Modifier| {
+                *each == wanted || (*each != other && self.modifiers.contains(each))
+            };
+            self.modifiers = Modifier::ALL.into_iter().filter(is_held).collect();
+        }
+        self
     }
 
     /// The parameters of the wire's `keypress`.
@@ -181,7 +215,7 @@ impl Chord {
     }
 
     pub(super) fn typing(letter: char) -> Self {
-        Self { key: Key::typing(letter), modifiers: Vec::new() }
+        Self { key: Key::typing(letter), modifiers: Vec::new(), follows_platform: false }
     }
 
     pub(super) fn events(&self) -> Vec<DispatchKey> {
@@ -226,5 +260,22 @@ impl fmt::Display for Chord {
             write!(f, "{}+", modifier.key().name)?;
         }
         f.write_str(if self.key.name == " " { "Space" } else { &self.key.name })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn editing_shortcuts_follow_the_platform() {
+        for (written, on_mac, elsewhere) in [
+            ("Control+a", "Meta+a", "Control+a"),
+            ("Cmd+Shift+z", "Shift+Meta+Z", "Control+Shift+Z"),
+            ("Mod+Enter", "Meta+Enter", "Control+Enter"),
+            ("Control+k", "Control+k", "Control+k"),
+        ] {
+            let pressed =
+                |is_mac| super::Chord::parse(written, &[]).unwrap().on_platform(is_mac).to_string();
+            assert_eq!([pressed(true), pressed(false)], [on_mac, elsewhere]);
+        }
     }
 }

@@ -5,6 +5,7 @@
 
 mod capture;
 mod console;
+mod emulation;
 mod facts;
 mod fields;
 mod forms;
@@ -28,14 +29,16 @@ mod tab;
 mod target;
 mod waits;
 
-pub use capture::{Area, Capture, Encoding, Image, LONGEST_SIDE, MOST_TILES, Measures};
+pub use capture::{Area, Control, Measures};
+pub use emulation::Emulation;
 pub use facts::Element;
 pub use forms::Upload;
 pub use geometry::{Point, Rect};
 pub use keys::{Chord, Modifier};
 pub use mouse::{Button, Gesture, Reached, Spot};
+pub use network::{Contents, Request};
 pub use page::{Identity, Limits, Page};
-pub use reading::{PageText, Reading};
+pub use reading::{PageText, Purpose, Reading};
 pub use script::World;
 pub use scroll::Scrolled;
 pub use search::Found;

@@ -2,7 +2,7 @@
 
 use schemars::JsonSchema;
 use serde::Deserialize;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::{Page, Point, page::Settling, target::Purpose};
 use crate::{
@@ -173,6 +173,15 @@ impl Page {
         let Some((_, start)) = held else { return self.step_to(end).await };
         for step in 1..=DRAG_STEPS {
             self.step_to(start.towards(end, f64::from(step) / f64::from(DRAG_STEPS))).await?;
+        }
+        // A list ignores the pointer while its items make room.
+        let frame = self.action.lock().as_ref().and_then(|action| action.frame.clone());
+        let frame = match frame {
+            Some(frame) => frame,
+            None => self.main().await?,
+        };
+        if self.if_responsive(frame.call("untilStill", json!([]))).await == Some(true) {
+            self.step_to(end).await?;
         }
         Ok(())
     }

@@ -50,6 +50,8 @@ pub(super) struct Action {
     pub pending: Vec<String>,
     /// Nodes whose new state the reply's first line shows.
     pub stated: Vec<Node>,
+    /// Whether that line tells of a change that is no node's.
+    pub is_stated: bool,
     pub view: Option<View>,
     /// Where the system's file chooser, which no agent can answer, is kept from opening.
     pub choosers_held: Vec<cdp::Session>,
@@ -162,6 +164,7 @@ impl Page {
             settling,
             pending: Vec::new(),
             stated: Vec::new(),
+            is_stated: false,
             view: None,
             choosers_held: Vec::new(),
         });

@@ -3,7 +3,7 @@
 use std::{collections::VecDeque, sync::Arc};
 
 use serde::{Deserialize, Serialize};
-use serde_json::json;
+use serde_json::{Value, json};
 use tokio::time::timeout;
 
 use super::{
@@ -39,6 +39,18 @@ struct Portion {
     done: bool,
     outline: Vec<Node>,
     behind_modal: bool,
+    blocks: Vec<u32>,
+}
+
+/// What a snapshot is for.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Purpose {
+    Whole,
+    OnScreen,
+    /// A new page's first view. It may fold the blocks that the last one had too.
+    FirstView {
+        folds: bool,
+    },
 }
 
 #[derive(Deserialize)]
@@ -54,13 +66,26 @@ impl Reading {
         tab: &Arc<Tab>,
         scope: Option<Target>,
         length: usize,
-        in_view: bool,
+        purpose: Purpose,
     ) -> Result<Self> {
         let (runtime, scope) = match scope {
             Some(target) => (target.runtime, Some(target.id)),
             None => (Runtime::of_main_frame(tab).await?, None),
         };
-        let mut source = Source::open(runtime, scope, 0, length, in_view).await?;
+        let in_view = purpose == Purpose::OnScreen;
+        let known = match purpose {
+            Purpose::FirstView { folds: true } => Some(tab.state.borrow().blocks.clone()),
+            Purpose::FirstView { folds: false } => Some(Vec::new()),
+            _ => None,
+        };
+        let is_first_view = known.is_some();
+        let request =
+            json!({ "scope": scope, "length": length, "inView": in_view, "known": known });
+        let mut source = Source::open(runtime, 0, request).await?;
+        if is_first_view {
+            tab.state
+                .send_modify(|state| state.blocks = std::mem::take(&mut source.portion.blocks));
+        }
         Ok(Self {
             nodes: Vec::new(),
             outline: std::mem::take(&mut source.portion.outline),
@@ -105,7 +130,12 @@ impl Reading {
             if let Some(frame_id) = &node.frame {
                 let inner = async {
                     let runtime = source.runtime.child(frame_id).await?;
-                    Source::open(runtime, None, node.depth + 1, length, self.in_view).await
+                    Source::open(
+                        runtime,
+                        node.depth + 1,
+                        json!({ "length": length, "inView": self.in_view }),
+                    )
+                    .await
                 };
                 match timeout(FRAME_PATIENCE, inner).await {
                     Ok(Ok(inner)) => self.sources.push(inner),
@@ -119,16 +149,9 @@ impl Reading {
 }
 
 impl Source {
-    async fn open(
-        runtime: Runtime,
-        scope: Option<u32>,
-        depth: usize,
-        length: usize,
-        in_view: bool,
-    ) -> Result<Self> {
+    async fn open(runtime: Runtime, depth: usize, request: Value) -> Result<Self> {
         runtime.shown_children().await;
-        let request = json!([{ "scope": scope, "length": length, "inView": in_view }]);
-        Ok(Self { portion: runtime.call("beginReading", request).await?, runtime, depth })
+        Ok(Self { portion: runtime.call("beginReading", json!([request])).await?, runtime, depth })
     }
 
     async fn read_on(&mut self, length: usize) -> Result<()> {

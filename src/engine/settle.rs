@@ -174,6 +174,7 @@ impl Page {
             report.late = std::mem::take(&mut action.late);
             report.pending = std::mem::take(&mut action.pending);
             report.view = action.view;
+            report.stated_change = action.is_stated;
             for session in action.choosers_held.drain(..) {
                 session.tell(SetInterceptFileChooser { enabled: false });
             }
@@ -185,6 +186,8 @@ impl Page {
             let (now, seen) = (state.current(), &state.seen);
             (now.documents != seen.documents, now != *seen, state.frames.place())
         };
+        report.is_same_page =
+            report.view.is_some() && self.tab.state.borrow().seen.url == place.url;
         let shows_page = is_new || report.view == Some(View::NewPage);
         let ended = self.end_action(!shows_page).await;
         let is_responsive = ended.is_some();
@@ -205,7 +208,7 @@ impl Page {
         } else if has_moved && place.url.trim_end_matches('#').contains('#') {
             report.view = Some(View::OnScreen);
         }
-        report.stated_change = !stated.is_empty();
+        report.stated_change |= !stated.is_empty();
         stated.iter().for_each(|node| report.changes.forget(node));
 
         self.tab.state.send_modify(|state| {

@@ -1,6 +1,8 @@
 //! What a tab's events have told us.
 
-use super::{console::ConsoleLog, frames::Frames, mouse::Grip, network::NetworkLog};
+use super::{
+    console::ConsoleLog, emulation::Emulation, frames::Frames, mouse::Grip, network::NetworkLog,
+};
 use crate::{
     cdp::{
         self,
@@ -20,6 +22,9 @@ pub struct TabState {
     pub crashed: bool,
     pub windows_opened: u64,
     pub turns: u64,
+    /// The numbers of the headers and menus of the last page that was shown.
+    pub blocks: Vec<u32>,
+    pub emulation: Emulation,
     pub is_cast: bool,
     pub grip: Grip,
     /// The frame and node of the input whose chooser the page last asked for.
@@ -42,13 +47,27 @@ impl TabState {
         self.closed || self.crashed || self.dialog.is_some()
     }
 
+    /// What holds for the tab's next attachment.
+    pub fn carried_over(&self) -> Self {
+        let (mut console, mut network) = (self.console.clone(), self.network.clone());
+        console.expect_replay();
+        network.forget_in_flight();
+        Self {
+            console,
+            network,
+            emulation: self.emulation.clone(),
+            blocks: self.blocks.clone(),
+            ..Self::default()
+        }
+    }
+
     pub fn current(&self) -> Seen {
         Seen { documents: self.frames.documents, url: self.frames.place().url }
     }
 
     pub fn record(&mut self, event: Event, source: &cdp::Session) {
         self.frames.record(&event, source);
-        self.network.record(&event);
+        self.network.record(&event, source);
         self.console.record(&event, source);
         match event {
             Event::DialogOpening(opening) if self.dismisses_dialogs => {

@@ -42,13 +42,12 @@ impl Tab {
         earlier: Option<&Self>,
     ) -> Result<Arc<Self>> {
         let Attachment { session, takes_early_input, .. } = attachment;
-        let mut console = earlier.map(|tab| tab.state.borrow().console.clone()).unwrap_or_default();
-        console.expect_replay();
+        let state = earlier.map(|tab| tab.state.borrow().carried_over()).unwrap_or_default();
         let tab = Arc::new(Self {
             id,
             session: session.clone(),
             takes_early_input,
-            state: watch::Sender::new(TabState { console, ..TabState::default() }),
+            state: watch::Sender::new(state),
             queue: Arc::default(),
             capturing: Mutex::default(),
         });
@@ -79,6 +78,10 @@ impl Tab {
         session.tell(AddScript { source, run_immediately: true });
         session.tell(EnableRuntime {});
         session.tell(EnableNetwork {});
+        let emulation = self.state.borrow().emulation.clone();
+        if emulation != Default::default() {
+            emulation.apply(&session, session == self.session);
+        }
         let last_setting = session.call(EnableLog {});
         // Workers are held even if they are not asked for, and only attaching lets us resume them.
         session.tell(SetAutoAttach::paused(&["iframe", "worker", "worklet", "service_worker"]));

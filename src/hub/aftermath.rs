@@ -69,6 +69,9 @@ async fn gather_without_engine(cx: &Context, spec: Spec, page: &WirePage, has_su
             report.moved_to = notes.url.clone().map(|url| Place { url, ..Place::default() });
             report.view = (!page.is_stock()).then_some(View::NewPage);
         }
+        report.pending.extend(notes.blocked.then(|| {
+            "the page does not answer; it may show a dialog, which only the user can answer".into()
+        }));
         (notes.trusted, notes.opened)
     };
     if let Ok(tabs) = cx.session().tabs() {

@@ -8,7 +8,9 @@ use tokio::time::{Instant, timeout_at};
 use super::{Reply, aftermath, reply};
 use crate::{
     browser::BLANK,
-    commands::{Access, Caller, Context, Entry, Gathered, Outcome, Prepared, lookup, resolve},
+    commands::{
+        Access, Caller, Context, Effect, Entry, Gathered, Outcome, Prepared, lookup, resolve,
+    },
     engine::Limits,
     error::{Code, Error, Result},
     journal::{Ending, Event, EventType, Intent},
@@ -32,17 +34,26 @@ pub async fn call(caller: &Caller, command: &str, arguments: Value) -> Reply {
         Err(error) => return error.into(),
     };
     let (outcome, gathered) = run(caller, entry, arguments.clone(), &record.event).await;
-    let ending = ending(&outcome, &gathered);
+    let ending = ending(caller, &outcome, &gathered);
     let is_secret = gathered.is_secret;
-    let (reply, screenshot) = reply::compose(caller, entry, &arguments, outcome, gathered).await;
+    let has_run_script = gathered.has_run_script;
+    let (mut reply, screenshot) =
+        reply::compose(caller, entry, &arguments, outcome, gathered).await;
+    let masked = session.passwords.mask(&reply.text);
+    let recorded = (!is_secret).then(|| clip(&masked, LONGEST_RECORDED));
+    // A script gets what it asked for: it could spell a password in any way.
+    if !has_run_script && !session.passwords.is_empty() {
+        reply.text = masked;
+        session.passwords.mask_within(&mut reply.data);
+        reply
+            .error
+            .iter_mut()
+            .for_each(|error| error.message = session.passwords.mask(&error.message));
+    }
     if let Err(error) = session.store(|_| {}) {
         tracing::warn!(%error, "the session's counters were not stored");
     }
-    record.end(Ending {
-        reply: (!is_secret).then(|| clip(&reply.text, LONGEST_RECORDED)),
-        screenshot,
-        ..ending
-    });
+    record.end(Ending { reply: recorded, screenshot, ..ending });
     reply
 }
 
@@ -59,17 +70,26 @@ pub async fn run_step(
     let (outcome, gathered) = run(caller, entry, arguments, &record.event).await;
     let failure = outcome.error.as_ref().map(Error::to_string).unwrap_or_default();
     record.end(Ending {
-        reply: (!gathered.is_secret)
-            .then(|| clip(&lines([&failure, &outcome.text]), LONGEST_RECORDED)),
+        reply: (!gathered.is_secret).then(|| {
+            clip(
+                &caller.session.passwords.mask(&lines([&failure, &outcome.text])),
+                LONGEST_RECORDED,
+            )
+        }),
         screenshot: gathered.shots.first().and_then(|shot| reply::file_name(&shot.path)),
-        ..ending(&outcome, &gathered)
+        ..ending(caller, &outcome, &gathered)
     });
     (outcome, gathered)
 }
 
-fn ending(outcome: &Outcome<Value>, gathered: &Gathered) -> Ending {
+fn ending(caller: &Caller, outcome: &Outcome<Value>, gathered: &Gathered) -> Ending {
     let error = outcome.error.as_ref().map(|error| error.code);
-    Ending { error, url: gathered.url(), browser: gathered.browser.clone(), ..Ending::default() }
+    Ending {
+        error,
+        url: gathered.url().map(|url| caller.session.passwords.mask(&url)),
+        browser: gathered.browser.clone(),
+        ..Ending::default()
+    }
 }
 
 /// A time by which a call has ended unless the hub itself is stuck.
@@ -99,6 +119,7 @@ async fn run(
     {
         let mut gathered = cx.gathered.lock();
         gathered.report.notices = notices;
+        gathered.has_run_script = entry.spec.effect == Effect::Scripts;
         gathered.is_secret = entry.spec.has_secret_reply;
         gathered.browser = channel.as_ref().map(|channel| channel.link.id.clone());
     }

@@ -9,7 +9,7 @@ use tokio::time::timeout;
 use super::vision::{self, Sight};
 use crate::{
     commands::{Caller, Entry, Gathered, Outcome, foxxycode},
-    engine::Reading,
+    engine::{Purpose, Reading},
     error::{Code, Error, Result},
     options::Toolset,
     report::{
@@ -190,12 +190,14 @@ async fn view_of(
     let room_after = |heading: &str| budget.saturating_sub(length(heading) + 1);
     let (heading, reading) = match (&gathered.tab, &gathered.wire_page) {
         (Some(tab), _) => {
-            let heading = match view {
-                View::NewPage => titled(&tab.title().await?),
-                View::OnScreen => "on the screen:".into(),
+            let (heading, purpose) = match view {
+                View::NewPage => (
+                    titled(&tab.title().await?),
+                    Purpose::FirstView { folds: !gathered.report.is_same_page },
+                ),
+                View::OnScreen => ("on the screen:".into(), Purpose::OnScreen),
             };
-            let reading =
-                Reading::begin(tab, None, room_after(&heading), view == View::OnScreen).await?;
+            let reading = Reading::begin(tab, None, room_after(&heading), purpose).await?;
             (heading, reading)
         }
         (None, Some(page)) => {

@@ -22,6 +22,7 @@ use crate::{
     journal::{Assets, Journal},
     options::Options,
     platform,
+    policy::Passwords,
     report::Refs,
 };
 
@@ -47,6 +48,7 @@ pub struct Session {
     pub assets: Assets,
     pub refs: Arc<Refs>,
     pub cursors: Cursors,
+    pub passwords: Passwords,
     pub folder: PathBuf,
     pub(super) stored: Mutex<Stored>,
     pub(super) last_tab_id: Arc<AtomicU32>,
@@ -71,6 +73,7 @@ impl Session {
             assets: Assets::in_folder(&folder),
             cursors: Cursors::new(Arc::clone(&refs)),
             refs,
+            passwords: Passwords::default(),
             folder,
             last_tab_id: Arc::new(stored.last_tab_id.into()),
             stored: Mutex::new(stored),

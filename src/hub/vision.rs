@@ -6,9 +6,10 @@ use tokio::time::{sleep, timeout};
 
 use crate::{
     commands::{Caller, Effect, Entry, Gathered},
-    engine::{Area, Image, Tab},
+    engine::{Area, Tab},
     error::{Code, Error, Result},
     options::Vision,
+    picture::Image,
 };
 
 const TIME_TO_CAPTURE: Duration = Duration::from_secs(5);

@@ -12,7 +12,7 @@ const DEEPEST_INDENT: usize = 12;
 
 /// Roles and states are the runtime's own words. Every other text is the page's, and is quoted.
 #[derive(Debug, Clone, Default, PartialEq, Deserialize)]
-#[serde(default)]
+#[serde(default, rename_all = "camelCase")]
 pub struct Node {
     pub depth: usize,
     /// Empty for prose.
@@ -20,6 +20,7 @@ pub struct Node {
     pub name: String,
     pub value: Option<String>,
     pub states: Vec<String>,
+    pub is_password: bool,
     pub options: Vec<String>,
     /// An attribute that helps to tell a control with no name.
     pub hint: Option<String>,

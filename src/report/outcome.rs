@@ -70,6 +70,8 @@ pub struct Report {
     pub moved_to: Option<Place>,
     pub changes: Changes,
     pub view: Option<View>,
+    /// Whether the view is of a page that was asked for again.
+    pub is_same_page: bool,
     /// Whether the reply's first line shows a change.
     pub stated_change: bool,
     pub refusals: Vec<Refusal>,
@@ -89,6 +91,7 @@ impl Report {
         if later.view == Some(View::NewPage) {
             self.changes.leave_page();
             self.refusals.clear();
+            self.is_same_page = later.is_same_page;
             self.view = later.view;
         } else if self.view != Some(View::NewPage) {
             self.changes.append(later.late);

@@ -36,7 +36,9 @@ pub struct Notes {
     pub url: Option<String>,
     pub target: Option<Node>,
     pub trusted: bool,
-    /// There was no page to go back or forward to.
+    /// The page did not come back from the input, as when it opens a dialog.
+    pub blocked: bool,
+    /// There was no page to go back or forward to, or the address was a download.
     pub stayed: bool,
     pub scrolled: Option<Scrolled>,
     pub frames: Vec<Node>,
@@ -82,6 +84,10 @@ impl WirePage {
 
     pub fn is_stock(&self) -> bool {
         self.channel.link.is_stock()
+    }
+
+    pub fn is_on_mac(&self) -> bool {
+        self.channel.link.info.os.as_deref() == Some("macOS")
     }
 
     /// Sends the command that is being run, as it was given.

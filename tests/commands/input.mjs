@@ -61,6 +61,17 @@ export const inputCases = {
     ]);
     await t.run("type", { selector: "div", text: "new", clearFirst: true, humanize: true });
     assert.equal(await t.value("document.querySelector('div').textContent"), "new");
+    await Promise.all(
+      ["input", "div"].map((selector) =>
+        t.run("type", { selector, text: selector, clearFirst: true }),
+      ),
+    );
+    assert.deepEqual(
+      await t.value(
+        "[document.querySelector('input').value, document.querySelector('div').textContent]",
+      ),
+      ["input", "div"],
+    );
     await t.fails(/is not a field|is not an input/, "type", { selector: "p", text: "x" });
   },
 
@@ -122,12 +133,15 @@ export const inputCases = {
 
   async keypress(t) {
     await t.open(
-      `<form onsubmit="log.push('sent'); return false"><input value="abc" onkeydown="if (event.key === 'k') { log.push(event.altKey); return false }"></form>`,
+      `<form onsubmit="log.push('sent'); return false"><input value="abc" onkeydown="if (event.key === 'k') { log.push(event.altKey); return false }"><button onclick="log.push('clicked')">Go</button></form>`,
     );
     await t.run("type", { selector: "input", text: "d" });
     assert.deepEqual(await t.run("keypress", { key: "k", modifiers: '["alt"]' }), OK);
     for (const key of ["Backspace", "Backspace", "Enter"]) await t.run("keypress", { key });
-    assert.deepEqual(await t.value("[document.activeElement.value, log]"), ["ab", [true, "sent"]]);
+    assert.deepEqual(await t.value("[document.activeElement.value, log]"), [
+      "ab",
+      [true, "clicked", "sent"],
+    ]);
   },
 
   async drag_drop(t) {

@@ -25,6 +25,7 @@ export const ownCases = {
       t.isTrusted ? '"Done"' : "the input was synthetic, and there is no change report",
     );
     assertShows((await t.run("snapshot", { selector: "iframe" })).snapshot, '"Done"');
+    await t.run("click", { selector });
     await t.open("Another page");
     await t.fails(/error stale_ref/, "click", { selector });
   },
@@ -77,6 +78,21 @@ export const ownCases = {
     assert.deepEqual((await t.run("console", { text: "tide" })).entries, [
       { type: "warning", text: "Low tide" },
     ]);
+  },
+
+  async network(t) {
+    await t.open('<script>fetch("/slow?text=Kelp").then((response) => response.text())</script>');
+    if (!t.isTrusted) return refuses(t, /error debugger_refused/, "network");
+    const [{ id }] = (await t.run("network", { url: "text=Kelp" })).requests;
+    assert.equal((await t.run("network", { id })).body, "Kelp");
+  },
+
+  async emulate(t) {
+    await t.open("Page");
+    if (!t.isTrusted) return refuses(t, /error debugger_refused/, "emulate", { width: 400 });
+    await t.run("emulate", { width: 400 });
+    assert.equal(await t.value("innerWidth"), 400);
+    await t.run("emulate", { reset: true });
   },
 
   async evaluate(t) {

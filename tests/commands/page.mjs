@@ -35,14 +35,22 @@ export const pageCases = {
       ["Other", url],
     );
     await t.run("tab_close", { tabId: second.tabId });
+    const file = t.site.route("/attached", (_request, response) =>
+      response.writeHead(200, { "content-disposition": "attachment" }).end("x"),
+    );
+    assert.equal((await t.run("navigate", { url: file })).url, url);
     await t.fails(/ERR_UNSAFE_PORT/, "navigate", { url: "http://localhost:1/" });
     await t.fails(/no tab with id/i, "navigate", { url, tabId: 7654321 });
   },
 
   async back(t) {
-    const [first] = [await t.open("First"), await t.open("Second")];
+    const [first] = [
+      await t.open(`<iframe src="${t.site.page("<input value='framed'>")}"></iframe>`),
+      await t.open("Second"),
+    ];
     assert.deepEqual(await t.run("back"), OK);
     assert.equal(await t.value("location.href"), first.url);
+    assert.equal((await t.run("get_value", { selector: "input" })).value, "framed");
   },
 
   async forward(t) {
@@ -272,7 +280,10 @@ export const pageCases = {
       assert.deepEqual(await t.run("execute_js", { code: "[document.title, typeof own]" }), {
         result: ["Strict", "undefined"],
       });
-      assert.deepEqual(await t.value("Promise.resolve({ own })"), { own: 7 });
+      assert.deepEqual(
+        [await t.value("Promise.resolve({ own })"), await t.value("void 0")],
+        [{ own: 7 }, null],
+      );
       for (const world of ["ISOLATED", "MAIN"])
         await t.fails(/RangeError: no/, "execute_js", {
           code: 'throw new RangeError("no")',

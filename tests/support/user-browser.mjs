@@ -106,7 +106,7 @@ export class UserBrowser {
   }
 
   async #evaluate(sessionId, expression) {
-    const options = { expression, awaitPromise: true, returnByValue: true };
+    const options = { expression, awaitPromise: true, returnByValue: true, userGesture: true };
     const { result, exceptionDetails } = await this.cdp("Runtime.evaluate", options, sessionId);
     assert.equal(exceptionDetails?.exception.description, undefined);
     return result.value;

@@ -22,10 +22,15 @@ const CHUNK_LENGTH = 8 << 20;
 /** @type {import("../call.js").Commands} */
 export const commands = {
   async browser_type(call) {
-    const { params } = call.preferDebuggerTab();
+    const { params } = call;
     const [text, replaces] = [params.text("text"), params.flag("clearFirst")];
-    await call.hasDebugger();
-    const { field } = await reachField(call, /text|editor|picked/, NO_TEXT_FIELD);
+    const isTrusted = await call.hasDebugger();
+    const { field, kind } = await reachField(call, /text|editor|code|picked/, NO_TEXT_FIELD);
+    // Only real keys reach the parts of a date.
+    if (kind === "picked" && !isTrusted) {
+      conclude(call, await SETTERS.picked(call, field, text));
+      return OK;
+    }
     const { frame, id } = field;
     await focus(field, replaces);
     if (replaces) await pressKey(call, keystroke("Backspace"), frame);
@@ -115,6 +120,12 @@ const SETTERS = {
   text: replaceText,
   editor: replaceText,
 
+  async code(_call, field, value) {
+    await focus(field, true);
+    await field.frame.call("pasteInto", field.id, value);
+    return field.frame.call("readBack", field.id, value);
+  },
+
   async picked(_call, { frame, id, selector }, value) {
     const form = await frame.call("formNeededFor", id, value);
     if (form) throw new Failure("bad_value", `Invalid argument: ${selector} takes ${form}`);
@@ -126,7 +137,7 @@ const SETTERS = {
     if ("options" in choice) throw unknownOption(value, choice.options);
     if (choice.disabled)
       throw new Failure("disabled", `The option ${JSON.stringify(value)} is disabled`);
-    return unlessLeft(field.frame.call("chooseOption", field.id, choice.index));
+    return unlessLeft(field.frame.call("chooseOption", field.id, choice.indexes));
   },
 
   async toggle(call, { frame, id, selector }, value) {

@@ -2,8 +2,9 @@
 
 import { OK } from "../call.js";
 import { StockFailure } from "../errors.js";
-import { load, placeOf } from "../loading.js";
+import { placeOf, reloadIfDiscarded } from "../loading.js";
 import { endRelay, startRelay } from "../relay.js";
+import { inTab } from "../targets.js";
 import { leaveDebuggerMode } from "./mouse.js";
 import { scopeOf } from "./reading.js";
 
@@ -15,11 +16,7 @@ export const commands = {
   async pilotfish_attach({ isPaired, params, workspace }) {
     if (!isPaired) throw new StockFailure("unknown_command", "Unknown command: pilotfish_attach");
     const tabId = params.number("tabId");
-    // A discarded tab has no page to answer the debugger.
-    const { discarded, status } = await chrome.tabs.get(tabId);
-    const reloaded = discarded || status === "unloaded";
-    if (reloaded)
-      await load(tabId, () => chrome.tabs.reload(tabId), { untilParsed: true }).catch(() => {});
+    const reloaded = await reloadIfDiscarded(tabId);
     await startRelay(tabId, workspace);
     return { reloaded };
   },
@@ -36,6 +33,19 @@ export const commands = {
   },
 
   pilotfish_measures: async (call) => (await call.page()).call("pageMeasures"),
+
+  async pilotfish_controls(call) {
+    const frames = await (await call.page()).withDescendants();
+    const inFrames = frames.map(async (frame) => {
+      const controls = await frame.call("shownControls", call.params.flag("inView"));
+      const rects = await inTab(
+        frame,
+        controls.map(({ rect }) => rect),
+      );
+      return controls.map((control, at) => ({ ...control, rect: rects[at] }));
+    });
+    return (await Promise.all(inFrames)).flat();
+  },
 
   async pilotfish_snapshot(call) {
     const { frame, id } = await scopeOf(call);

@@ -11,13 +11,13 @@ const DIRECTIONS = { up: [0, -1], down: [0, 1], left: [-1, 0], right: [1, 0] };
 /** @type {import("../call.js").Commands} */
 export const commands = {
   async browser_click(call) {
-    await call.preferDebuggerTab().hasDebugger();
+    await call.hasDebugger();
     await useMouse(call, await reach(call, call.params.word("selector"), "press"), clickSteps());
     return { success: true, elementFound: true };
   },
 
   async browser_hover(call) {
-    await call.preferDebuggerTab().hasDebugger();
+    await call.hasDebugger();
     await useMouse(call, await reach(call, call.params.word("selector"), "point"), [
       { kind: "move" },
     ]);
@@ -31,13 +31,13 @@ export const commands = {
   },
 
   async browser_keypress(call) {
-    const { params } = call.preferDebuggerTab();
+    const { params } = call;
     await pressKey(call, keystroke(params.text("key"), params.optionalTexts("modifiers") ?? []));
     return OK;
   },
 
   async browser_scroll(call) {
-    const { params } = call.preferDebuggerTab();
+    const { params } = call;
     const selector = params.optionalWord("selector");
     const target = selector ? await keepTrying(call, () => locate(call, selector)) : undefined;
     if (target && !params.has("direction")) {

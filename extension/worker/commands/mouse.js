@@ -98,7 +98,7 @@ function buttonOf(call) {
  */
 async function spotOf(call, [selector, x, y], purpose) {
   const { params } = call;
-  await call.preferDebuggerTab().hasDebugger();
+  await call.hasDebugger();
   if (params.has(selector)) return reach(call, params.word(selector), purpose);
   if (!params.has(x) || !params.has(y)) {
     throw new StockFailure("bad_argument", "Provide either a selector or x/y coordinates");
@@ -126,7 +126,7 @@ async function mouseAt(call, purpose, steps) {
 
 /** @param {Call} call */
 async function drag(call) {
-  const target = call.preferDebuggerTab().params.optionalWord("targetSelector");
+  const target = call.params.optionalWord("targetSelector");
   // Nothing is picked up unless there is somewhere to put it.
   if (target) await keepTrying(call, () => locate(call, target));
   const from = await spotOf(call, ["sourceSelector", "startX", "startY"], "press");
@@ -145,6 +145,8 @@ async function drag(call) {
         from.point[axis] + ((to.point[axis] - from.point[axis]) * step) / DRAG_STEPS;
       await moveTo({ x: along("x"), y: along("y") });
     }
+    // A list ignores the pointer while its items make room.
+    if (await to.frame.call("untilStill")) await moveTo(to.point);
   } finally {
     await useMouse(call, to, [{ kind: "move" }, { kind: "up", button: "left", count: 1 }]);
   }

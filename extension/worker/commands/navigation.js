@@ -1,6 +1,8 @@
 // Loading pages.
 
 import { OK } from "../call.js";
+import { noteIfDownload } from "../downloads.js";
+import { messageOf } from "../errors.js";
 import { unlessLeft } from "../frames.js";
 import { load, placeOf } from "../loading.js";
 import { invalid } from "../params.js";
@@ -16,7 +18,14 @@ export const commands = {
       ? workspace.open("about:blank", true)
       : call.tabId());
     watchRequests(tabId);
-    await load(tabId, () => chrome.tabs.update(tabId, { url }), { untilParsed });
+    await load(tabId, () => chrome.tabs.update(tabId, { url }), { untilParsed }).catch(
+      async (error) => {
+        call.notes.stayed =
+          messageOf(error).endsWith("ERR_ABORTED") &&
+          (await noteIfDownload(new URL(url).href, workspace.session, 1000));
+        if (!call.notes.stayed) throw error;
+      },
+    );
     return { ...(await placeOf(tabId)), tabId };
   },
 

@@ -45,35 +45,40 @@ async function inTime(running) {
  * @returns {Promise<Ending | false>} false if the script was not begun
  */
 async function evaluateInPage(tabId, code) {
-  const func = async (/** @type {string} */ code, /** @type {string} */ asJson) => {
-    const run = Reflect.get(globalThis, "eval");
+  const inPage = async (
+    /** @type {(...args: string[]) => any} */ func,
+    /** @type {string[]} */ ...args
+  ) =>
+    (
+      await chrome.scripting.executeScript({
+        target: { tabId },
+        func,
+        args,
+        world: "MAIN",
+        injectImmediately: true,
+      })
+    )[0]?.result;
+  // This fails where the page forbids `eval` or scripts, or the script has an `await` at its top level.
+  const compiles = async (/** @type {string} */ code) => {
     try {
-      // This throws where the page forbids `eval`, or the script has an `await` at its top level.
-      run(`(function () {${code}\n})`);
+      return Boolean(Reflect.get(globalThis, "eval")(`(function () {${code}\n})`));
     } catch {
       return false;
     }
+  };
+  if (!(await inPage(compiles, code).catch(() => false))) return false;
+
+  const run = async (/** @type {string} */ code, /** @type {string} */ asJson) => {
+    const evaluate = Reflect.get(globalThis, "eval");
     try {
-      return { json: await run(`(${asJson})`).call(run(code)) };
+      return { json: await evaluate(`"use strict"; (${asJson})`).call(evaluate(code)) };
     } catch (error) {
       return { thrown: String(error) };
     }
   };
-  const injection = {
-    target: { tabId },
-    func,
-    world: /** @type {const} */ ("MAIN"),
-    injectImmediately: true,
-  };
-  const { url } = await chrome.tabs.get(tabId);
-  if (!url?.startsWith("http")) return false;
-  const [ran] = await chrome.scripting.executeScript({
-    ...injection,
-    args: /** @type {[string, string]} */ ([code, await AS_JSON]),
-  });
-  if (ran?.result == null)
-    throw new Failure("page_changed", "The script began, and the page was replaced");
-  return ran.result;
+  const ending = await inPage(run, code, await AS_JSON);
+  if (!ending) throw new Failure("page_changed", "The script began, and the page was replaced");
+  return ending;
 }
 
 /**

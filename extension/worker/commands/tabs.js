@@ -1,9 +1,43 @@
 // Tabs and windows.
 
 import { OK } from "../call.js";
-import { keepBehind, noteView } from "../focus.js";
+import { Failure } from "../errors.js";
+import { guardWindow, keepBehind } from "../focus.js";
+import { within } from "../time.js";
 import { ownerOf } from "../workspaces.js";
 import { addressIn } from "./navigation.js";
+
+const TIME_TO_CLOSE = 4000;
+
+/**
+ * Our own tab closes without its leave-page warning. In one of the user's, it is theirs to answer.
+ * @param {number} tabId
+ * @param {import("../workspaces.js").Workspace} workspace
+ */
+async function closeTab(tabId, workspace) {
+  if (workspace.tabs.includes(tabId)) {
+    const func = () =>
+      addEventListener("beforeunload", (event) => event.stopImmediatePropagation(), true);
+    const hushed = chrome.scripting.executeScript({
+      target: { tabId, allFrames: true },
+      func,
+      injectImmediately: true,
+    });
+    // A page that cannot be scripted, or is hung, gives no warning.
+    await within(500, hushed).catch(() => {});
+  }
+  if (
+    !(await within(
+      TIME_TO_CLOSE,
+      chrome.tabs.remove(tabId).then(() => true),
+    ))
+  ) {
+    throw new Failure(
+      "dialog_open",
+      `Tab ${tabId} is still open: its page asks the user whether to leave`,
+    );
+  }
+}
 
 /** @type {import("../call.js").Commands} */
 export const commands = {
@@ -29,8 +63,8 @@ export const commands = {
     return { tabId: await workspace.open(url, params.flag("active", true)), url };
   },
 
-  async browser_tab_close({ params }) {
-    await chrome.tabs.remove(params.number("tabId"));
+  async browser_tab_close({ params, workspace }) {
+    await closeTab(params.number("tabId"), workspace);
     return OK;
   },
 
@@ -42,7 +76,6 @@ export const commands = {
   },
 
   async browser_tab_duplicate({ params, workspace }) {
-    await noteView();
     const tabId = (await chrome.tabs.duplicate(params.number("tabId")))?.id;
     if (tabId === undefined) throw new Error(`Failed to duplicate tab ${params.number("tabId")}`);
     await keepBehind(tabId, () => workspace.adopt(tabId));
@@ -93,8 +126,9 @@ export const commands = {
     return { windowId: window.id, tabId };
   },
 
-  async browser_window_close({ params }) {
-    await chrome.windows.remove(params.number("windowId"));
+  async browser_window_close({ params, workspace }) {
+    const { tabs = [] } = await chrome.windows.get(params.number("windowId"), { populate: true });
+    await Promise.all(tabs.map(({ id = -1 }) => closeTab(id, workspace)));
     return OK;
   },
 
@@ -108,9 +142,17 @@ export const commands = {
     const [width, height, left, top] = ["width", "height", "left", "top"].map((name) =>
       params.optionalNumber(name),
     );
+    guardWindow(windowId);
+    const isNormal = (await chrome.windows.get(windowId)).state === "normal";
     // The browser takes a size only for a window in its normal state.
     if ((width ?? height ?? left ?? top) !== undefined) {
-      await chrome.windows.update(windowId, { width, height, left, top, state: "normal" });
+      await chrome.windows.update(windowId, {
+        width,
+        height,
+        left,
+        top,
+        state: isNormal ? undefined : "normal",
+      });
     }
     if (params.has("state")) await chrome.windows.update(windowId, { state });
     return OK;

@@ -40,6 +40,14 @@ impl Windows for Extension {
     }
 
     async fn resize_window(&self, id: WindowId, geometry: Geometry) -> Result<Caveat> {
+        let mut tabs = self.all_tabs().await?;
+        tabs.retain(|tab| tab.window_id == id);
+        if !tabs.is_empty() && tabs.iter().all(|tab| self.is_anothers(tab)) {
+            return Err(Error::new(
+                Code::UnknownWindow,
+                format!("window {id} is another session's"),
+            ));
+        }
         let mut params = json!(geometry);
         params["windowId"] = id.into();
         self.run("browser_window_resize", params).await.map(|()| None)

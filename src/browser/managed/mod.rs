@@ -203,6 +203,13 @@ impl Browser for Managed {
         })
     }
 
+    async fn restore_viewport(&self, id: TabId) {
+        if let Ok(target) = self.target(id) {
+            // It fails only for a tab that has closed.
+            let _ = self.fit_viewport(&target).await;
+        }
+    }
+
     async fn leave(&self, _: Parting) {
         self.process.lock().await.close().await;
     }

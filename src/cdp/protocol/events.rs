@@ -59,7 +59,7 @@ events! {
     "Network.loadingFinished" LoadingFinished { request_id: String };
     "Network.requestWillBeSent" RequestSent {
         request_id: String, loader_id: String, frame_id: Option<String>, request: Request,
-        r#type: Option<String>
+        r#type: Option<String>, redirect_response: Option<Response>
     };
     "Network.responseReceived" ResponseReceived { request_id: String, response: Response };
 

@@ -55,10 +55,16 @@ methods! {
     "DOM.resolveNode" ResolveNode { backend_node_id: u64, execution_context_id: u64 }
         -> ResolvedNode { object: RemoteObject };
 
+    "Emulation.clearDeviceMetricsOverride" ClearDeviceMetrics {};
     "Emulation.setDeviceMetricsOverride" SetDeviceMetrics {
         width: u32, height: u32, device_scale_factor: f64, mobile: bool
     };
+    "Emulation.setEmulatedMedia" SetEmulatedMedia { features: Value };
     "Emulation.setFocusEmulationEnabled" SetFocusEmulation { enabled: bool };
+    "Emulation.setLocaleOverride" SetLocale { locale: String };
+    "Emulation.setUserAgentOverride" SetUserAgent {
+        user_agent: &'static str, accept_language: String
+    };
 
     "Fetch.continueRequest" ContinueRequest { request_id: String };
     "Fetch.continueResponse" ContinueResponse {
@@ -80,7 +86,15 @@ methods! {
 
     "Inspector.enable" EnableInspector {};
     "Log.enable" EnableLog {};
+
+    "Network.emulateNetworkConditions" EmulateNetwork {
+        offline: bool, latency: i32, download_throughput: i32, upload_throughput: i32
+    };
     "Network.enable" EnableNetwork {};
+    "Network.getRequestPostData" GetPostData { request_id: String }
+        -> PostData { post_data: String };
+    "Network.getResponseBody" GetResponseBody { request_id: String }
+        -> ResponseBody { body: String, base64_encoded: bool };
 
     "Page.addScriptToEvaluateOnNewDocument" AddScript { source: String, run_immediately: bool };
     "Page.captureScreenshot" CaptureScreenshot {
@@ -92,6 +106,7 @@ methods! {
     "Page.createIsolatedWorld" CreateIsolatedWorld { frame_id: String, world_name: &'static str };
     "Page.enable" EnablePage {};
     "Page.getFrameTree" GetFrameTree {} -> Frames { frame_tree: FrameTree };
+    "Page.getLayoutMetrics" GetLayoutMetrics {} -> Layout { css_visual_viewport: VisualViewport };
     "Page.getNavigationHistory" GetHistory {}
         -> History { current_index: usize, entries: Vec<HistoryEntry> };
     "Page.handleJavaScriptDialog" HandleDialog {

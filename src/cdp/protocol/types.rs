@@ -1,7 +1,7 @@
 //! The structures inside methods and events.
 
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 macro_rules! types {
     ($($name:literal $type:ident { $($field:ident: $kind:ty),* };)*) => {
@@ -21,8 +21,11 @@ types! {
     "Browser.Bounds" Bounds { window_state: String };
     "Fetch.HeaderEntry" Header { name: String, value: String };
     "Log.LogEntry" LogEntry { source: String, level: String, text: String, timestamp: f64 };
-    "Network.Request" Request { url: String, method: String };
-    "Network.Response" Response { status: u16 };
+    "Network.Request" Request {
+        url: String, method: String, headers: Map<String, Value>, post_data: Option<String>,
+        has_post_data: bool
+    };
+    "Network.Response" Response { status: u16, mime_type: String, headers: Map<String, Value> };
     "Page.Frame" Frame {
         id: String, parent_id: Option<String>, loader_id: String, url: String,
         url_fragment: String, unreachable_url: Option<String>
@@ -30,6 +33,7 @@ types! {
     "Page.FrameTree" FrameTree { frame: Frame, child_frames: Vec<FrameTree> };
     "Page.NavigationEntry" HistoryEntry { id: u64, url: String };
     "Page.Viewport" Clip { x: f64, y: f64, width: f64, height: f64, scale: f64 };
+    "Page.VisualViewport" VisualViewport { zoom: Option<f64> };
     "Runtime.ExceptionDetails" ExceptionDetails { text: String, exception: Option<RemoteObject> };
     "Runtime.ExecutionContextDescription" Context {
         id: u64, unique_id: String, name: String, aux_data: Value
