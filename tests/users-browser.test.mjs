@@ -140,17 +140,13 @@ test("a tab or window that a page opens joins the group, and the user gets their
 });
 
 test("the user keeps their view and their tabs, whatever they do meanwhile", async (t) => {
-  const [agent, gate] = [await agentFor(t, "meanwhile"), site.gate("/later")];
-  const target = site.page("Opened");
-  await agent.do("navigate", {
-    url: site.page(
-      `<button onclick="setTimeout(() => fetch('/later').then(() => open('${target}')), 1200)">Later</button>`,
-    ),
-  });
+  const agent = await agentFor(t, "meanwhile");
+  const [target, url] = [site.page("Opened"), site.page("<button>Later</button>")];
+  await agent.do("navigate", { url });
   const first = await currentTab(agent);
   await agent.do("click", { selector: "button" });
   const second = await browser.visit(site.page(`<a href="${target}?own" target="_blank">Link</a>`));
-  gate.open();
+  await browser.within(url, (given) => void open(given), target);
   await until(async () => (await agent.do("tabs_list")).includes(target));
   await until(async () => (await browser.tab(second.id)).active);
 

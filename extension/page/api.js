@@ -34,6 +34,7 @@ const pageApi = {
   aimAt,
   aimThroughFrame,
   announceFrame,
+  holdsFrames,
   attributesOf,
   beginAction,
   beginNavigation,

@@ -186,9 +186,28 @@ function notePassingText() {
   }
 }
 
+/**
+ * A button in a recycled row looks as it did, but has a new ref, which the agent needs.
+ * @param {Line[]} changed
+ * @param {Line[]} lines
+ */
+function withRetiredRefs(changed, lines) {
+  if (changed.length === 0) return changed;
+  const shown = new Set(changed);
+  const holders = new Set(changed.flatMap((line) => lineageOf(line.element).slice(0, 5)));
+  const isRetired = (/** @type {Line} */ { hasRef, element }) =>
+    hasRef &&
+    lineageOf(element)
+      .slice(1, 5)
+      .some((step) => holders.has(step)) &&
+    hasRetiredRef(element);
+  return lines.filter((line) => shown.has(line) || isRetired(line));
+}
+
 /** Reports the changes, and makes the page as it is now the baseline. */
 function takeChanges() {
-  const { baseline, now, before, after, withheld } = compareWithBaseline();
+  const { baseline, now, before, after: reworded, withheld } = compareWithBaseline();
+  const after = withRetiredRefs(reworded, now.lines);
   const positions = new Map(now.lines.map((line, position) => [line, position]));
   const present = new Set(now.lines.flatMap((line) => [keyOf(line), line.name]));
   const passed = [...watch.passing].filter(

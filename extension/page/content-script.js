@@ -17,6 +17,10 @@ function enterAsContentScript(owner) {
   }
 }
 
+function holdsFrames() {
+  return window.length > 0 || frameElements.size > 0;
+}
+
 /**
  * Links each child frame that announces itself to its element.
  * @param {string} token

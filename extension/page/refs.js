@@ -39,6 +39,12 @@ function refIdOf(element) {
   return refEntries.push({ ...identityOf(element), element: new WeakRef(element) }) - 1;
 }
 
+/** @param {Element} element */
+function hasRetiredRef(element) {
+  const known = refIds.get(element);
+  return known !== undefined && !hasIdentity(element, refEntries[known]);
+}
+
 /**
  * @param {Element} element
  * @returns {Identity}

@@ -31,12 +31,19 @@ function onFocused(windowId) {
   }
 }
 
+/** @param {number} removed */
+function onWindowRemoved(removed) {
+  activeTabs.delete(removed);
+  focusedWindows = focusedWindows.filter(({ windowId }) => windowId !== removed);
+  for (const [windowId, guard] of guarded) {
+    if (windowId === removed || guard.usersWindow === removed) guarded.delete(windowId);
+  }
+}
+
 export async function followView() {
   chrome.tabs.onActivated.addListener(onActivated);
   chrome.windows.onFocusChanged.addListener(onFocused);
-  chrome.windows.onRemoved.addListener((windowId) =>
-    [activeTabs, guarded].map((each) => each.delete(windowId)),
-  );
+  chrome.windows.onRemoved.addListener(onWindowRemoved);
   for (const { id = -1, windowId } of await chrome.tabs.query({ active: true }))
     onActivated({ tabId: id, windowId });
   const windowId = (await chrome.windows.getLastFocused().catch(() => undefined))?.id;

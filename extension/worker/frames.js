@@ -64,14 +64,32 @@ export class Frame {
   /** The visible frames in this one. The runtime is told which element holds which. */
   async children() {
     const all = (await chrome.webNavigation.getAllFrames({ tabId: this.tabId })) ?? [];
-    const ids = all
-      .filter((frame) => frame.parentFrameId === this.frameId)
-      .map((frame) => String(frame.frameId));
+    const listed = all.filter((frame) => frame.parentFrameId === this.frameId);
+    const found = listed.length > 0 ? listed : await this.#unlistedFrames(all);
+    const ids = found.map((frame) => String(frame.frameId));
     if (ids.length === 0) return [];
     const unlinked = await this.call("unlinkedFrames", ids.slice(0, MOST_FRAMES));
     if (unlinked.length > 0) await this.#link(unlinked);
     const entered = (await this.call("shownFrames")).map((id) => this.child(id).catch(() => []));
     return (await Promise.all(entered)).flat();
+  }
+
+  /**
+   * The browser's list lacks the frames of a page that came back from its back/forward cache.
+   * @param {{frameId: number}[]} listed
+   */
+  async #unlistedFrames(listed) {
+    if (!(await this.call("holdsFrames"))) return [];
+    const target = { tabId: this.tabId, allFrames: true };
+    const asked = chrome.scripting.executeScript({
+      target,
+      func: () => {},
+      injectImmediately: true,
+    });
+    const known = new Set([this, ...listed].map(({ frameId }) => frameId));
+    return ((await within(FRAME_PATIENCE, asked)) ?? []).filter(
+      ({ frameId }) => !known.has(frameId),
+    );
   }
 
   /** This frame and every visible one in it, outer ones first. */

@@ -275,7 +275,7 @@ impl Page {
             if found.line.is_none() {
                 self.enter(&search, &earlier).await?;
             }
-            choice = if found.total > 0 { found } else { choice };
+            choice = if found.line.is_some() || found.total > 0 { found } else { choice };
         }
         let line =
             choice.line.clone().ok_or_else(|| self.unknown_option(&field, value, &choice))?;

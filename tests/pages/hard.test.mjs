@@ -45,6 +45,7 @@ test("a virtual list is scrolled through, and a ref to a recycled row is refused
     assertShows(reply, `"Item ${first}"`, `"Item ${first + 4}"`);
   }
   await rig.fails("stale_ref", "click", { selector: refOf(page, 'button "Pick"') });
+
   await rig.do("click", {
     selector: refOf(reply.slice(reply.indexOf("Item 502")), 'button "Pick"'),
   });

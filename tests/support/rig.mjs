@@ -234,7 +234,12 @@ export function assertLacks(text, ...parts) {
 
 /** For a state outside our processes that no event announces. The test's time limit bounds it. */
 export async function until(condition) {
-  while (!(await condition())) await pause(20);
+  const never = new Error(`This never came true: ${condition}`);
+  const deadline = Date.now() + 60_000;
+  while (!(await condition())) {
+    if (Date.now() > deadline) throw never;
+    await pause(20);
+  }
 }
 
 export function isRunning(pid) {

@@ -9,6 +9,14 @@ import { addressIn } from "./navigation.js";
 
 const TIME_TO_CLOSE = 4000;
 
+/** Runs in the page. Only `document.open()` removes the listeners of another world. */
+function dropLeaveWarning() {
+  if (!navigator.userActivation.hasBeenActive) return;
+  const trial = document.createEvent("BeforeUnloadEvent");
+  trial.initEvent("beforeunload", false, true);
+  if (!dispatchEvent(trial) || trial.returnValue) document.open();
+}
+
 /**
  * Our own tab closes without its leave-page warning. In one of the user's, it is theirs to answer.
  * @param {number} tabId
@@ -16,11 +24,9 @@ const TIME_TO_CLOSE = 4000;
  */
 async function closeTab(tabId, workspace) {
   if (workspace.tabs.includes(tabId)) {
-    const func = () =>
-      addEventListener("beforeunload", (event) => event.stopImmediatePropagation(), true);
     const hushed = chrome.scripting.executeScript({
       target: { tabId, allFrames: true },
-      func,
+      func: dropLeaveWarning,
       injectImmediately: true,
     });
     // A page that cannot be scripted, or is hung, gives no warning.
