@@ -84,6 +84,10 @@ test("numbers, booleans, arrays and objects are taken as strings, and text is le
 });
 
 test("a bad argument names the field and what it takes", async () => {
+  assertShows(
+    await rig.fails("bad_argument", "batch", { steps: [{ command: "click", selector: "a" }] }),
+    "browser_batch(steps: [{command, params?}])",
+  );
   for (const [name, args, message] of [
     [
       "scroll",

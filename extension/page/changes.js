@@ -251,7 +251,12 @@ function takeChanges() {
 function publishChange(line, isPresent) {
   // A rebuilt button is the old one only if it is in the same row.
   const context = line.hasRef ? contextOf(line.element, line.name).texts : [];
-  return { ...publish({ ...line, hasRef: line.hasRef && isPresent }), row: leadOf(context) };
+  const row = leadOf(context);
+  const isReused = isPresent && context.length > 0 && hasRetiredRef(line.element);
+  const states = isReused
+    ? [...(line.states ?? []), `(in ${JSON.stringify(wordsFor(context))})`]
+    : line.states;
+  return { ...publish({ ...line, states, hasRef: line.hasRef && isPresent }), row };
 }
 
 /** What the page did on its own since the last reply. */
@@ -284,7 +289,11 @@ function endAction(wantsChanges) {
     watch.withheld.clear();
     resetBaseline();
   }
-  const refusals = publishRefusals();
+  // A script that only asks whether a field is valid causes the same event, and nobody is told.
+  const wasRefused = [...watch.refusals.keys()].some(
+    (field) => field === focusedElement() || !isShown(field),
+  );
+  const refusals = wasRefused || !changes?.after.length ? publishRefusals() : [];
   watch.refusals.clear();
   const { askedForDownload } = watch;
   watch.askedForDownload = false;

@@ -40,7 +40,9 @@ function labelledByOf(element) {
   const labels = ids.split(/\s+/).flatMap((id) => rootOf(element).getElementById(id) ?? []);
   const texts = labels.map(
     (label) =>
+      (label !== element && embeddedValueOf(label)) ||
       label.getAttribute("aria-label") ||
+      label.getAttribute("alt") ||
       (label.checkVisibility() ? contentOf(label, element) : label.textContent),
   );
   return collapse(texts.join(" "));
@@ -59,11 +61,13 @@ function labelsOf(element) {
 /** @param {Element} element */
 function nativeNameOf(element) {
   if (isCodeEditor(element)) return codeEditorNameOf(element);
-  const labels = labelsOf(element).map((label) => contentOf(label, element));
+  const labels = labelsOf(element).map(
+    (label) => label.getAttribute("aria-label") || contentOf(label, element),
+  );
   const labelled = collapse(labels.join(" "));
   if (labelled) return labelled;
   if (element instanceof HTMLInputElement) {
-    if (element.type === "image") return collapse(element.alt) || "Submit";
+    if (element.type === "image") return collapse(element.alt || element.title) || "Submit";
     if (element.type === "submit") return collapse(element.getAttribute("value") ?? "Submit");
     if (element.type === "reset") return collapse(element.getAttribute("value") ?? "Reset");
     return element.type === "button" ? collapse(element.value) : "";
@@ -85,52 +89,102 @@ function captionOf(element) {
 /**
  * The text that an element's content gives it, read no further than a name can be long.
  * @param {Element} element
- * @param {Element} [named] the control being named, which does not name itself
+ * @param {Element} [named] the control that it labels, which does not name itself
  */
 function contentOf(element, named) {
   let text = "";
-  /** @type {(Node | string)[]} */
-  const stack = childrenOf(element).reverse();
+  const stack = namePartsIn(element, getComputedStyle(element)).reverse();
   while (stack.length > 0 && text.length <= LONGEST_NAME * 2) {
-    const node = stack.pop();
-    if (typeof node === "string") text += node;
-    else if (node instanceof Text) text += node.data.replace(/\s+/g, " ");
-    else if (node instanceof Element && node !== named) pushNameParts(node, stack);
+    const part = stack.pop();
+    if (typeof part === "string") text += part;
+    else if (part && part !== named)
+      for (const inner of namePartsOf(part, named).reverse()) stack.push(inner);
   }
-  return collapse(text) || generatedTextOf(element);
+  return collapse(text);
 }
 
 /**
+ * What an element adds to the name of one around it.
  * @param {Element} element
- * @param {(Node | string)[]} stack
+ * @param {Element} [named]
+ * @returns {(Element | string)[]}
  */
-function pushNameParts(element, stack) {
-  if (UNRENDERED_TAGS.has(element.localName)) return;
-  if (element.getAttribute("aria-hidden") === "true") return;
-  if (element.matches("input,select,textarea,[role=group],[role=menu]")) return;
+function namePartsOf(element, named) {
+  if (UNRENDERED_TAGS.has(element.localName)) return [];
+  if (element.matches("[aria-hidden=true],[role=group],[role=menu]")) return [];
   const style = getComputedStyle(element);
-  if (style.display === "none" || style.visibility !== "visible") return;
+  if (style.display === "none" || style.visibility !== "visible") return [];
+  if (element.matches("input,select,textarea"))
+    return named ? [` ${embeddedValueOf(element)} `] : [];
 
   const isPicture = element instanceof HTMLImageElement || element instanceof SVGSVGElement;
-  const label = element.getAttribute("aria-label") || (isPicture ? nameOf(element, "img") : "");
-  if (label) {
-    stack.push(` ${label} `);
-    return;
-  }
+  // A reference is not followed from within a label, which may be where it leads.
+  const label =
+    (named ? "" : labelledByOf(element)) ||
+    element.getAttribute("aria-label") ||
+    (isPicture ? nativeNameOf(element) || element.getAttribute("title") : "");
+  if (label) return [` ${label} `];
   const flows = style.display === "inline" || style.display === "contents";
-  const gap = flows && element.localName !== "br" ? "" : " ";
-  stack.push(gap);
-  for (const child of childrenOf(element).reverse()) stack.push(child);
-  stack.push(gap);
+  const gap = flows && !element.matches("br,wbr") ? "" : " ";
+  return [gap, ...namePartsIn(element, style), gap];
 }
 
 /**
- * Text that CSS puts before or after an element, less icon-font glyphs.
+ * @param {Element} element
+ * @param {CSSStyleDeclaration} style
+ * @returns {(Element | string)[]}
+ */
+function namePartsIn(element, { textTransform }) {
+  const parts = childrenOf(element).flatMap(
+    /** @returns {(Element | string)[]} */
+    (child) => {
+      if (child instanceof Text) return [inCase(child.data.replace(/\s+/g, " "), textTransform)];
+      return child instanceof Element ? [child] : [];
+    },
+  );
+  return [generatedTextOf(element, "::before"), ...parts, generatedTextOf(element, "::after")];
+}
+
+/**
+ * @param {string} text
+ * @param {string} transform
+ */
+function inCase(text, transform) {
+  if (transform === "uppercase") return text.toUpperCase();
+  if (transform === "lowercase") return text.toLowerCase();
+  return transform === "capitalize"
+    ? text.replace(/(^|\s)\p{Ll}/gu, (start) => start.toUpperCase())
+    : text;
+}
+
+/**
+ * A field in another's label, as in "Repeat 3 times", stands for its value.
  * @param {Element} element
  */
-function generatedTextOf(element) {
-  const parts = ["::before", "::after"].map(
-    (pseudo) => /^"(.*)"$/.exec(getComputedStyle(element, pseudo).content)?.[1] ?? "",
+function embeddedValueOf(element) {
+  if (!element.matches("input,select,textarea") || isPassword(element)) return "";
+  const role = roleOf(element);
+  return /^(button|checkbox|radio|switch|)$/.test(role) ? "" : shownValueOf(element, role);
+}
+
+/**
+ * Text that CSS puts before or after an element, or its alternative, less icon-font glyphs.
+ * @param {Element} element
+ * @param {string} pseudo
+ */
+function generatedTextOf(element, pseudo) {
+  const style = getComputedStyle(element, pseudo);
+  const [, text] = /(?:^|\/ )"((?:[^"\\]|\\.)*)"$/.exec(style.content) ?? [];
+  if (!text || style.display === "none" || style.visibility !== "visible") return "";
+  const plain = text
+    .replace(/\\(?:[\da-f]+ ?|(.))/g, (_, escaped = " ") => escaped)
+    .replace(/\p{Co}/gu, "");
+  return style.display === "inline" ? plain : ` ${plain} `;
+}
+
+/** @param {Element} element */
+function generatedTextAround(element) {
+  return collapse(
+    ["::before", "::after"].map((pseudo) => generatedTextOf(element, pseudo)).join(" "),
   );
-  return collapse(parts.join(" ").replace(/\p{Co}/gu, ""));
 }

@@ -53,7 +53,7 @@ function renderedTree(element, frames, spellsOutStyle) {
   }
   if (spellsOutStyle && isExponent(element)) node.children.push("^");
   if (spellsOutStyle && !element.firstChild && style.visibility === "visible") {
-    const generated = generatedTextOf(element);
+    const generated = generatedTextAround(element);
     if (hasWords(generated)) node.children.push(` ${generated} `);
   }
   /** @type {boolean | undefined} */

@@ -140,7 +140,8 @@ function shownRoleOf(element, style = getComputedStyle(element)) {
   const role = roleOf(element);
   const mayBeClickable =
     role === "" || role === "listitem" || role === "img" || CELL_ROLES.has(role);
-  return mayBeClickable && looksClickable(element, style) ? "clickable" : role;
+  if (!mayBeClickable || !looksClickable(element, style)) return role;
+  return element.localName === "a" && role === "" ? "link" : "clickable";
 }
 
 /**

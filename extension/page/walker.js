@@ -171,7 +171,7 @@ class Walker {
   #addStyledText(visit, style) {
     const { element } = visit;
     if (!element.firstChild) {
-      const generated = generatedTextOf(element);
+      const generated = generatedTextAround(element);
       if (hasWords(generated)) this.#addText(` ${generated} `, visit);
     } else if (isExponent(element)) {
       this.#run.text += "^";

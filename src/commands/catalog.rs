@@ -171,10 +171,20 @@ impl Entry {
 
     /// `browser_fill(selector, text, submit?)`
     pub fn signature(&self) -> String {
-        let names = schema::fields(&self.parameters)
-            .map(|field| format!("{}{}", field.name, if field.required { "" } else { "?" }));
-        format!("{}({})", self.full_name(), names.collect::<Vec<_>>().join(", "))
+        format!("{}({})", self.full_name(), names_in(&self.parameters))
     }
+}
+
+/// `steps: [{command, params?}], timeout?`
+fn names_in(object: &Value) -> String {
+    let names = schema::fields(object).map(|field| {
+        let name = format!("{}{}", field.name, if field.required { "" } else { "?" });
+        match names_in(&object["properties"][field.name]["items"]) {
+            inner if inner.is_empty() => name,
+            inner => format!("{name}: [{{{inner}}}]"),
+        }
+    });
+    names.collect::<Vec<_>>().join(", ")
 }
 
 impl Prepared {

@@ -101,9 +101,8 @@ struct MouseClick {
 }
 
 impl Command for MouseClick {
-    const SPEC: Spec = Spec::acts("mouse_click", EventType::Click, "Clicked the mouse")
-        .waits_for_target()
-        .listed();
+    const SPEC: Spec =
+        Spec::acts("mouse_click", EventType::Click, "Clicked the mouse").waits_for_target();
     type Data = Mouse;
 
     async fn run(self, cx: &Context) -> Result<Outcome<Mouse>> {

@@ -20,6 +20,9 @@ use crate::{
 pub const RUNTIME_WORLD: &str = "pilotfish";
 pub const SCRIPT_WORLD: &str = "pilotfish-script";
 
+/// A page that comes back from this cache does not announce its frames.
+pub const RESTORED: &str = "BackForwardCacheRestore";
+
 #[derive(Default)]
 pub struct Frames {
     pub main_id: String,
@@ -207,11 +210,12 @@ impl Frames {
                     .iter_mut()
                     .for_each(|world| world.is_doubtful = world.session == *source);
             }
+            // Its frames in other processes may have been announced already.
+            Event::FrameNavigated(navigated) if navigated.r#type == RESTORED => {
+                self.commit_over_children(&navigated.frame, source).stage = Stage::Loaded;
+            }
             Event::FrameNavigated(navigated) => {
-                self.commit(&navigated.frame, source).stage = match navigated.r#type.as_str() {
-                    "BackForwardCacheRestore" => Stage::Loaded,
-                    _ => Stage::Parsing,
-                };
+                self.commit(&navigated.frame, source).stage = Stage::Parsing;
             }
             _ => self.record_progress(event),
         }
@@ -294,6 +298,14 @@ impl Frames {
         for child in self.children_of(&committed.id) {
             self.remove(&child);
         }
+        self.commit_over_children(committed, source)
+    }
+
+    fn commit_over_children(
+        &mut self,
+        committed: &protocol::Frame,
+        source: &cdp::Session,
+    ) -> &mut Frame {
         if self.main_id.is_empty() || self.main_id == committed.id {
             self.main_id = committed.id.clone();
             self.documents += 1;

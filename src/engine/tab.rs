@@ -11,6 +11,7 @@ use tokio::{
 };
 
 use super::{
+    frames::{Frames, RESTORED},
     runtime::{Runtime, page_script},
     state::{Seen, TabState},
 };
@@ -116,19 +117,31 @@ impl Tab {
             }
             Event::Reattached => {
                 tab.state.send_modify(|state| state.record(Event::Reattached, source));
-                let (frames, source) = (source.call(GetFrameTree {}), source.clone());
-                tokio::spawn(async move {
-                    if let Ok(frames) = frames.await {
-                        tab.state
-                            .send_modify(|state| state.frames.catch_up(frames.frame_tree, &source));
-                    }
-                });
+                tab.read_frames(source, Frames::catch_up);
+            }
+            Event::FrameNavigated(ref navigated) if navigated.r#type == RESTORED => {
+                tab.state.send_modify(|state| state.record(event, source));
+                tab.read_frames(source, Frames::adopt);
             }
             Event::SessionEnded if *source == tab.session => {
                 tab.state.send_modify(|state| state.closed = true);
             }
             event => tab.state.send_modify(|state| state.record(event, source)),
         }
+    }
+
+    fn read_frames(
+        &self,
+        session: &cdp::Session,
+        take_in: fn(&mut Frames, FrameTree, &cdp::Session),
+    ) {
+        let (frames, session, state) =
+            (session.call(GetFrameTree {}), session.clone(), self.state.clone());
+        tokio::spawn(async move {
+            if let Ok(frames) = frames.await {
+                state.send_modify(|state| take_in(&mut state.frames, frames.frame_tree, &session));
+            }
+        });
     }
 
     pub fn url(&self) -> String {

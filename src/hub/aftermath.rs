@@ -162,6 +162,7 @@ async fn return_to_opener(
     tabs.note_closed(page.tab.id);
     let news = format!("tab: {} closed; {}", page.tab.id, tabs.whereabouts());
     report.browser_news.push(news);
+    report.moved_to = None;
     let tab = tabs.get(tabs.current()?).await.ok().filter(|tab| tab.is_idle())?;
     let opener = Page::in_turn(Arc::clone(&tab), Arc::clone(&page.refs), cx.limits).await;
     opener.report_reaction();

@@ -45,12 +45,14 @@ export const pageCases = {
 
   async back(t) {
     const [first] = [
-      await t.open(`<iframe src="${t.site.page("<input value='framed'>")}"></iframe>`),
+      await t.open(`<iframe src="${t.site.page("<input value='framed'>")}"></iframe>
+      <iframe src="${t.site.crossSitePage("<textarea>far</textarea>")}"></iframe>`),
       await t.open("Second"),
     ];
     assert.deepEqual(await t.run("back"), OK);
     assert.equal(await t.value("location.href"), first.url);
     assert.equal((await t.run("get_value", { selector: "input" })).value, "framed");
+    assert.equal((await t.run("get_value", { selector: "textarea" })).value, "far");
   },
 
   async forward(t) {

@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { assertLacks, assertShows, refOf, useRig } from "../support/rig.mjs";
+import { assertLacks, assertShows, refOf, useRig, withoutRefs } from "../support/rig.mjs";
 
 const rig = await useRig();
 
@@ -134,4 +134,14 @@ test("a header and menu that are as they were fold to one line each, which opens
   assertShows(changed, '"Cart: 2"', 'link "Top 1"');
   assertLacks(changed, "Menu 4");
   assertShows(await rig.do("reload"), 'link "Menu 4"');
+});
+
+test("a script's own check of a field is no validation message", async () => {
+  await rig.open(
+    `<input id="note" required><button onclick="this.after(note.checkValidity() ? 'Full' : 'Empty')">Look</button>`,
+  );
+  assert.equal(
+    withoutRefs(await rig.do("click", { selector: "button" })),
+    'clicked @e button "Look"\n+ "Empty"',
+  );
 });

@@ -154,7 +154,10 @@ test("a new order is a change, whether rows are moved, rebuilt or rewritten", as
   }
   const swap =
     "const [a, b] = list.querySelectorAll('b'); [a.textContent, b.textContent] = ['Bob', 'Ann']";
-  assert.equal(await outcomeOf(swap, list), 'in a new order:\n  "Bob"\n  "Ann"');
+  assert.equal(
+    await outcomeOf(swap, list),
+    '+ @e button "Edit" (in "Bob")\n+ @e button "Edit" (in "Ann")\nin a new order:\n  "Bob"\n  "Ann"',
+  );
 });
 
 test("a new title, and a change that is hidden only from screen readers, are changes", async () => {
