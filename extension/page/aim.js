@@ -54,10 +54,10 @@ function lands(hit, element) {
   if (!hit) return false;
   const lineage = lineageOf(hit);
   const inner = lineage.slice(0, Math.max(lineage.indexOf(element), 0));
-  // A card's own buttons are not the card.
-  if (isControl(element) && inner.some((step) => step.matches("a[href],button,input,select"))) {
-    return false;
-  }
+  // A card's own buttons are not the card. The one that a component is made of is the component.
+  const isApart = (/** @type {Element} */ step) =>
+    step.matches("a[href],button,input,select") && !fills(step, element);
+  if (isControl(element) && inner.some(isApart)) return false;
   if (lineage.includes(element)) return true;
   const surface = surfaceOf(element);
   if (surface !== element && !surface.matches("label,img")) return lineage.includes(surface);
@@ -67,6 +67,15 @@ function lands(hit, element) {
   const ignoresPointer = getComputedStyle(element).pointerEvents === "none";
   const isPart = ignoresPointer && !isControl(element) && isControl(hit) && encloses(hit, element);
   return isPart || (shadowOf(hit) === rootOf(element) && element.querySelector("slot") !== null);
+}
+
+/**
+ * @param {Element} inner
+ * @param {Element} outer
+ */
+function fills(inner, outer) {
+  const [part, whole] = [inner, outer].map((element) => element.getBoundingClientRect());
+  return part.width * part.height >= 0.8 * whole.width * whole.height;
 }
 
 /**

@@ -195,13 +195,25 @@ function withRetiredRefs(changed, lines) {
   if (changed.length === 0) return changed;
   const shown = new Set(changed);
   const holders = new Set(changed.flatMap((line) => lineageOf(line.element).slice(0, 5)));
-  const isRetired = (/** @type {Line} */ { hasRef, element }) =>
+  const alike = Map.groupBy(lines, ({ role, name }) => `${role} ${name}`);
+  const isRetired = (/** @type {Line} */ { hasRef, element, role, name }) =>
     hasRef &&
+    /^\D*$/.test(name) &&
+    Number(alike.get(`${role} ${name}`)?.length) > 1 &&
     lineageOf(element)
       .slice(1, 5)
       .some((step) => holders.has(step)) &&
     hasRetiredRef(element);
   return lines.filter((line) => shown.has(line) || isRetired(line));
+}
+
+/**
+ * @param {Line} line
+ * @returns {Line}
+ */
+function withItsRow(line) {
+  const row = JSON.stringify(wordsFor(contextOf(line.element, line.name).texts) ?? "");
+  return { ...line, states: [...(line.states ?? []), `(in ${row})`] };
 }
 
 /** Reports the changes, and makes the page as it is now the baseline. */
@@ -234,9 +246,10 @@ function takeChanges() {
 
   return {
     before: before.slice(0, MOST_CHANGED_LINES).map((line) => publishChange(line, false)),
-    after: after
-      .slice(0, MOST_CHANGED_LINES)
-      .map((line) => ({ ...publishChange(line, true), position: positions.get(line) })),
+    after: after.slice(0, MOST_CHANGED_LINES).map((line) => ({
+      ...publishChange(reworded.includes(line) ? line : withItsRow(line), true),
+      position: positions.get(line),
+    })),
     passed: passed.slice(0, 3).map(([, line]) => publish(line)),
     isPartial: baseline.narrowed.size > 0,
     linesBefore: baseline.lines.length,
@@ -251,12 +264,7 @@ function takeChanges() {
 function publishChange(line, isPresent) {
   // A rebuilt button is the old one only if it is in the same row.
   const context = line.hasRef ? contextOf(line.element, line.name).texts : [];
-  const row = leadOf(context);
-  const isReused = isPresent && context.length > 0 && hasRetiredRef(line.element);
-  const states = isReused
-    ? [...(line.states ?? []), `(in ${JSON.stringify(wordsFor(context))})`]
-    : line.states;
-  return { ...publish({ ...line, states, hasRef: line.hasRef && isPresent }), row };
+  return { ...publish({ ...line, hasRef: line.hasRef && isPresent }), row: leadOf(context) };
 }
 
 /** What the page did on its own since the last reply. */

@@ -141,7 +141,14 @@ function shownRoleOf(element, style = getComputedStyle(element)) {
   const mayBeClickable =
     role === "" || role === "listitem" || role === "img" || CELL_ROLES.has(role);
   if (!mayBeClickable || !looksClickable(element, style)) return role;
-  return element.localName === "a" && role === "" ? "link" : "clickable";
+  if (role !== "") return "clickable";
+  // A web component that is nothing but a button.
+  const inner = [...(shadowOf(element)?.children ?? [])].filter(
+    (child) => child.localName !== "style",
+  );
+  if (inner.length === 1 && inner[0].localName === "button" && element.hasAttribute("tabindex"))
+    return "button";
+  return element.localName === "a" ? "link" : "clickable";
 }
 
 /**
@@ -151,7 +158,9 @@ function shownRoleOf(element, style = getComputedStyle(element)) {
 function looksClickable(element, style) {
   if (element === document.body || element === document.documentElement) return false;
   if (element instanceof HTMLLabelElement && element.control) return false;
-  return invitesClicks(element, style) && !onlyWrapsControl(element);
+  const isDivider =
+    element.matches("[role=separator],li[role=presentation]") && !element.textContent?.trim();
+  return !isDivider && invitesClicks(element, style) && !onlyWrapsControl(element);
 }
 
 /** @param {Element} element */

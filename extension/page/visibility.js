@@ -30,9 +30,17 @@ function isUndisplayed(element, style) {
   return position === "absolute" && isBeforePageStart(element, box);
 }
 
-/** @param {Element} element */
+/**
+ * A mount point for toasts has no height, and nor have the wrappers in it.
+ * @param {Element} element
+ * @returns {boolean}
+ */
 function holdsFixedChild(element) {
-  return childElementsOf(element).some((child) => getComputedStyle(child).position === "fixed");
+  return childElementsOf(element).some(
+    (child) =>
+      getComputedStyle(child).position === "fixed" ||
+      (child.clientHeight === 0 && child.checkVisibility() && holdsFixedChild(child)),
+  );
 }
 
 /**

@@ -23,7 +23,8 @@ pub fn commands() -> Vec<Entry> {
 /// Click an element. Like every action it waits for its target, and replies with what changed.
 ///
 /// Scrolls to the element, checks that nothing covers it, sends real mouse input and confirms
-/// that it arrived. A tab that the click opens becomes the current one.
+/// that it arrived. A tab that the click opens becomes the current one. For a right or double
+/// click there is `browser_mouse_click`.
 #[derive(Deserialize, JsonSchema)]
 struct Click {
     /// As everywhere: a ref (@e12), text=Save, label=Email, role=button[name="Save"] or CSS

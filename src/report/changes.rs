@@ -73,16 +73,24 @@ impl Changes {
 
     /// Adds later changes, which overrule what was said of the same nodes.
     pub fn append(&mut self, mut later: Self) {
-        for (kind, node) in &mut later.list {
+        later.list.retain_mut(|(kind, node)| {
             let Some(at) = self.list.iter().position(|(_, earlier)| earlier.key == node.key) else {
-                continue;
+                return true;
             };
-            *kind = match (self.list.remove(at).0, *kind) {
+            let (earlier_kind, earlier) = self.list.remove(at);
+            *kind = match (earlier_kind, *kind) {
                 (Kind::Added, Kind::Changed | Kind::Moved) => Kind::Added,
+                // A menu that one step opened and the next closed is no news. A message is.
+                (Kind::Added, Kind::Removed)
+                    if earlier.handle.is_some() || earlier.name.is_empty() =>
+                {
+                    return false;
+                }
                 (Kind::Added, Kind::Removed) => Kind::Passed,
                 (_, kind) => kind,
             };
-        }
+            true
+        });
         self.list.append(&mut later.list);
         self.lines_before += later.lines_before;
         self.cut_short |= later.cut_short;

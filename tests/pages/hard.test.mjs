@@ -145,3 +145,23 @@ test("a script's own check of a field is no validation message", async () => {
     'clicked @e button "Look"\n+ "Empty"',
   );
 });
+
+test("a toast in a mount point with no height is shown, and a component's button is one", async () => {
+  const page =
+    await rig.open(`<div style="height:0;overflow:hidden"><div><p style="position:fixed;bottom:0">Saved</p></div></div>
+    <div style="height:0;overflow:hidden"><p>Folded</p></div><ul><li role="presentation" style="cursor:pointer;height:9px"></ul>
+    <x-button tabindex="0" title="Run" onclick="ran = true"><template shadowrootmode="open"><button>&nbsp;</button></template></x-button>`);
+  assert.match(withoutRefs(page), /\n"Saved"\n@e button "Run"$/);
+  await rig.do("click", { selector: refOf(page, 'button "Run"') });
+  assert.equal(await rig.value("ran"), true);
+});
+
+test("a menu that a batch opens and closes is not in its report", async () => {
+  await rig.open(`<button onclick="menu.hidden = false">Open</button>
+    <div id="menu" role="menu" hidden><p role="menuitem" onclick="menu.hidden = true; menu.after('Copied')">Copy</p></div>`);
+  const steps = ["text=Open", "text=Copy"].map((selector) => ({
+    command: "click",
+    params: { selector },
+  }));
+  assert.match(await rig.do("batch", { steps }), /menuitem "Copy"\n\+ "Copied"$/);
+});

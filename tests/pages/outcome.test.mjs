@@ -3,7 +3,15 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
-import { assertLacks, assertShows, cursorOf, refOf, useRig, withoutRefs } from "../support/rig.mjs";
+import {
+  assertLacks,
+  assertShows,
+  cursorOf,
+  refOf,
+  timingTest,
+  useRig,
+  withoutRefs,
+} from "../support/rig.mjs";
 import { closedPort } from "../support/site.mjs";
 
 const rig = await useRig();
@@ -44,7 +52,7 @@ for (const [cause, handler] of Object.entries({
   "a short poll":
     "let n = 0; const poll = setInterval(() => { if (++n === 4) { clearInterval(poll); say('Done') } }, 80)",
 })) {
-  test(`the reply has the result of ${cause}`, async () => {
+  timingTest(`the reply has the result of ${cause}`, async () => {
     assert.equal(await outcomeOf(handler), '~ "Done"');
   });
 }
@@ -83,7 +91,7 @@ test("a long timer is pending while the page has no outcome to show", async () =
   assert.equal(await outcomeOf("say('Saved'); setTimeout(say, 9000, '')"), '~ "Saved"');
 });
 
-test("a toast that has gone again is in the reply", async () => {
+timingTest("a toast that has gone again is in the reply", async () => {
   const toast =
     "const p = document.createElement('p'); p.role = 'status'; p.append('Saved'); out.after(p); await sleep(400); p.remove()";
   assert.equal(await outcomeOf(toast), '+ status "Saved" (gone again)');
@@ -103,7 +111,7 @@ test("failed requests, console lines and exceptions are in the reply", async () 
   assert.equal(noisy, '~ "Done"\nconsole: 50 lines in browser_console');
 });
 
-test("a clock, a poll and an open request are neither waited for nor reported", async () => {
+timingTest("a clock, a poll and an open request are neither waited for nor reported", async () => {
   await rig.open(`${HELPERS}<button onclick="ask(100, 'Done').then(say)">Go</button><p id=out>Idle<p>Time: <b id=clock>0</b><ul id=feed></ul>
     <script>
       setInterval(() => clock.textContent++, 30);
@@ -282,7 +290,7 @@ test("a navigation shows the new page with what it fetches, and an HTTP error's 
   );
 });
 
-test("a change of route shows the URL and what changed", async () => {
+timingTest("a change of route shows the URL and what changed", async () => {
   const reply = await outcomeOf(
     "history.pushState(0, '', '/settings'); say(await ask(100, 'Settings'))",
   );

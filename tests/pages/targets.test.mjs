@@ -2,7 +2,14 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { assertLacks, assertShows, refOf, useRig, withoutRefs } from "../support/rig.mjs";
+import {
+  assertLacks,
+  assertShows,
+  refOf,
+  timingTest,
+  useRig,
+  withoutRefs,
+} from "../support/rig.mjs";
 
 const rig = await useRig();
 
@@ -116,8 +123,10 @@ test("a click lands on a wrapped link, a partly covered button and a hidden box'
   assert.deepEqual(await clicks(), ["wrapped", "part", "box"]);
 });
 
-test("a click waits for a target that is not yet there, enabled, uncovered and still", async () => {
-  await open(`<script>
+timingTest(
+  "a click waits for a target that is not yet there, enabled, uncovered and still",
+  async () => {
+    await open(`<script>
     window.start = () => setTimeout(() => {
       document.body.innerHTML = '<button id=late disabled>Late</button><div id=veil style="position:fixed;inset:0"></div>';
       setTimeout(() => { late.disabled = false }, 150);
@@ -125,12 +134,13 @@ test("a click waits for a target that is not yet there, enabled, uncovered and s
     }, 200);
     onclick = () => { window.moving = late.getAnimations().some((each) => each.playState === "running") };
   </script><body>`);
-  await rig.value("start()");
-  await rig.do("click", { selector: "#late" });
-  assert.deepEqual(await rig.value("[clicks, moving]"), [["late"], false]);
-});
+    await rig.value("start()");
+    await rig.do("click", { selector: "#late" });
+    assert.deepEqual(await rig.value("[clicks, moving]"), [["late"], false]);
+  },
+);
 
-test("a click does not hit what jumps under the pointer", async () => {
+timingTest("a click does not hit what jumps under the pointer", async () => {
   await open(`<button id=target onpointerover="if (!window.moved) { moved = true; trap.hidden = false }">Target</button>
     <script>document.body.insertAdjacentHTML("afterbegin", '<button id=trap hidden style="width:300px">Trap</button>')</script>`);
   await rig.do("click", { selector: "#target" });

@@ -5,15 +5,23 @@ import { execFile, execFileSync } from "node:child_process";
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
-import { after } from "node:test";
+import { after, test } from "node:test";
 import { setTimeout as pause } from "node:timers/promises";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { startSite } from "./site.mjs";
-import { install, UserBrowser } from "./user-browser.mjs";
+import { install, startDisplay, UserBrowser } from "./user-browser.mjs";
 
 /** The browser of `useRig`: managed or extension. */
 export const MODE = process.env.TEST_BROWSER ?? "managed";
+
+const IS_HEADED = Boolean(process.env.TEST_HEADED);
+const REPEATS = Number(process.env.TEST_REPEATS ?? 1);
+
+/** A test that a race would fail only now and then. `TEST_REPEATS` says how often it runs. */
+export function timingTest(name, body) {
+  for (let run = 0; run < REPEATS; run++) test(`timing: ${name}`, body);
+}
 
 const BINARY = resolve(process.env.CARGO_TARGET_DIR ?? "target", "debug/pilotfish");
 
@@ -21,7 +29,7 @@ const BINARY = resolve(process.env.CARGO_TARGET_DIR ?? "target", "debug/pilotfis
 setTimeout(() => {
   console.error("These tests have hung.");
   process.exit(1);
-}, 300_000).unref();
+}, 300_000 * REPEATS).unref();
 
 export class Home {
   path = mkdtempSync(join(tmpdir(), "pilotfish-test-"));
@@ -152,13 +160,16 @@ class Agent {
 
 /** One site, home and MCP client for the tests of a file. Its session is called "test". */
 export async function useRig(flags = ["--vision", "off"]) {
-  const [site, home] = [await startSite(), new Home()];
-  const browser = MODE === "extension" ? await startLikeManaged(home) : undefined;
+  const screen = IS_HEADED ? await startDisplay() : undefined;
+  const [site, home] = [await startSite(), new Home(screen && { DISPLAY: screen.display })];
+  if (screen) home.configure("browser: {headless: false}");
+  const browser = MODE === "extension" ? await startLikeManaged(home, screen?.display) : undefined;
   const agent = await home.mcp("--session", "test", "--browser", MODE, ...flags);
   after(async () => {
     site.close();
     await home.remove();
     await browser?.remove();
+    screen?.close();
   });
   return {
     browser,
@@ -177,14 +188,14 @@ export async function useRig(flags = ["--vision", "off"]) {
 }
 
 /** A user's browser with a managed one's viewport, which no bar or banner changes. */
-async function startLikeManaged(home) {
+async function startLikeManaged(home, display) {
   const flags = [
     "--hide-scrollbars",
     "--screen-info={1920x1080}",
     "--silent-debugger-extension-api",
     "--test-type",
   ];
-  const browser = await new UserBrowser(await install(home), { flags }).start();
+  const browser = await new UserBrowser(await install(home), { flags, display }).start();
   await until(() =>
     browser.observe(async () => {
       const [[tab], window] = [await chrome.tabs.query({}), await chrome.windows.getCurrent()];
@@ -232,7 +243,7 @@ export function assertLacks(text, ...parts) {
   for (const part of parts) assert.ok(!withoutRefs(text).includes(part), `${part} is in:\n${text}`);
 }
 
-/** For a state outside our processes that no event announces. The test's time limit bounds it. */
+/** For a state outside our processes that no event announces. */
 export async function until(condition) {
   const never = new Error(`This never came true: ${condition}`);
   const deadline = Date.now() + 60_000;

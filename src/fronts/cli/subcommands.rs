@@ -49,8 +49,12 @@ fn id_of(field: &Field) -> String {
     format!("parameter {}", field.name)
 }
 
-/// Where nothing is required, the first parameter needs no flag: `pilotfish scroll down`.
+/// Where nothing is required, the first parameter needs no flag: `pilotfish scroll down`. Nor does
+/// a file to upload.
 fn bare_field(entry: &Entry) -> Option<Field<'_>> {
+    if let Some(paths) = schema::fields(&entry.parameters).find(|field| field.name == "paths") {
+        return Some(paths);
+    }
     let first =
         schema::fields(&entry.parameters).next().filter(|_| entry.parameters["required"].is_null());
     first.filter(|field| field.name != "tabId" && !is_switch(field))
