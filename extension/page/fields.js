@@ -28,7 +28,8 @@ function fieldKindOf(element) {
   if (element instanceof HTMLElement && element.isContentEditable) return "editor";
   const role = roleOf(element);
   if (role === "radiogroup" || element.matches("fieldset:has([type=radio])")) return "toggle";
-  return role === "combobox" || role === "listbox" ? "popup" : null;
+  const opensList = element.getAttribute("aria-haspopup") === "listbox";
+  return opensList || role === "combobox" || role === "listbox" ? "popup" : null;
 }
 
 /**

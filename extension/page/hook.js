@@ -285,6 +285,19 @@
     });
   }
 
+  // A page reads a file that it was given before it sends or shows it.
+  const startReading = () =>
+    start({ label: "file", signature: "file", patience: PATIENCE, runs: FOREVER });
+  for (const name of ["text", "arrayBuffer"]) {
+    wrap(Blob.prototype, name, (call) => whenSettled(call(), startReading().finish));
+  }
+  for (const name of ["readAsText", "readAsDataURL", "readAsArrayBuffer"]) {
+    wrap(FileReader.prototype, name, (call, _args, reader) => {
+      call();
+      apply(listen, reader, ["loadend", startReading().finish, { once: true }]);
+    });
+  }
+
   wrap(ReadableStreamDefaultReader.prototype, "read", (call) =>
     whenSettled(
       call(),

@@ -139,11 +139,12 @@ impl Page {
         self.keep_trying(|| async {
             let named = self.locate_now(selector).await?;
             let Some(Field { kind, line }) = named.call("fieldFor", json!([])).await? else {
-                return Err(self.not_a_field(
-                    &named,
-                    "is not a field",
-                    "browser_snapshot lists the fields.",
-                ));
+                let next_step = match &*named.node.role {
+                    "slider" | "spinbutton" => "Arrow keys or a drag move it.",
+                    "button" | "clickable" => "If it opens a list, click it and then the option.",
+                    _ => "browser_snapshot lists the fields.",
+                };
+                return Err(self.not_a_field(&named, "is not a field", next_step));
             };
             let field = line.map_or(Ok(named.clone()), |line| named.beside(line))?;
             // A toggle may stand for its whole group; the one to click is aimed at later.
@@ -256,7 +257,7 @@ impl Page {
     }
 
     async fn choose_in_popup(&self, field: Target, value: &str) -> Result<Target> {
-        if field.node.role == "combobox"
+        if field.node.role != "listbox"
             && !field.node.states.iter().any(|state| state == "expanded")
         {
             self.keep_trying(|| self.press(&field)).await?;

@@ -165,3 +165,10 @@ test("a menu that a batch opens and closes is not in its report", async () => {
   }));
   assert.match(await rig.do("batch", { steps }), /menuitem "Copy"\n\+ "Copied"$/);
 });
+
+test("select works a button that opens a list", async () => {
+  await rig.open(`<button id="size" aria-haspopup="listbox" onclick="sizes.hidden = false">Small</button>
+    <ul id="sizes" role="listbox" hidden><li role="option" onclick="size.textContent = 'Large'; sizes.hidden = true">Large</ul>`);
+  assertShows(await rig.do("select", { selector: "#size", value: "Large" }), 'button "Large"');
+  assert.deepEqual(await rig.value("[size.textContent, sizes.hidden]"), ["Large", true]);
+});
