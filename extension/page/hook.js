@@ -222,7 +222,7 @@
     const renewsItself = callback.name !== "" && source.includes(`setTimeout(${callback.name},`);
     // Libraries use the shortest timers to yield, many times over.
     const runs = renewsItself ? 0 : wait < 10 ? 20 : 1;
-    const patience = wait <= LONGEST_TIMER ? wait + 1000 : 0;
+    const patience = wait <= LONGEST_TIMER ? wait + PATIENCE : 0;
     const { job, finish } = start({ label: "timer", signature, patience, runs });
     job.dueAt = now() + wait;
     const run = (/** @type {unknown[]} */ ...args) => {
@@ -240,14 +240,29 @@
     const { wait, signature } = describeTimer(callback, delay);
     // One that only watches, as a focus trap does, is given up on after a few silent ticks.
     const patience = wait > 500 ? 0 : Math.min(Math.max(5 * wait, 200), LONGEST_TIMER);
-    const { owner, job } = start({ label: "timer", signature, patience, runs: 0 });
+    const { owner, job } = start({
+      label: "timer",
+      signature,
+      patience: patience && 2 * PATIENCE,
+      runs: 0,
+    });
     if (patience === 0) job.dueAt = now() + wait;
-    const latest = now() + PATIENCE;
+    const latest = job.until;
+    // Ticks are counted, not time, of which a busy machine loses much between two of them.
+    const [mostSilentTicks, mostTicks] = [patience, PATIENCE].map((time) =>
+      Math.floor(time / Math.max(wait, 4)),
+    );
+    let [silentTicks, ticks] = [0, 0];
     const run = (/** @type {unknown[]} */ ...args) => {
       const isAwaited = jobs.has(job) && now() < job.until;
+      [silentTicks, ticks] = [silentTicks + 1, ticks + 1];
+      if (isAwaited && silentTicks >= mostSilentTicks) job.isLively = false;
+      if (silentTicks >= mostSilentTicks || ticks >= mostTicks) job.until = 0;
       enter(isAwaited ? owner : REPEATING);
       onEffect = () => {
-        if (isAwaited) prolong(job, patience, latest);
+        if (!isAwaited) return;
+        [silentTicks, job.isLively] = [0, true];
+        if (ticks < mostTicks) job.until = latest;
       };
       return apply(callback, window, args);
     };
