@@ -18,6 +18,8 @@ const FORMAT_VERSION: u32 = 1;
 const DEFAULT_PORT: u16 = 23151;
 const DEFAULT_IDLE_TIME: Duration = Duration::from_secs(30 * 60);
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
+/// Many MCP clients give up on a call after a minute.
+const DEFAULT_TIME_TO_ANSWER: Duration = Duration::from_secs(50);
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -35,7 +37,25 @@ pub struct Config {
     #[serde(deserialize_with = "section", alias = "browserExtension")]
     pub screenshot: ScreenshotConfig,
     #[serde(deserialize_with = "section")]
+    pub approvals: ApprovalsConfig,
+    #[serde(deserialize_with = "section")]
+    pub upload: UploadConfig,
+    #[serde(deserialize_with = "section")]
     pub defaults: Options,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct ApprovalsConfig {
+    #[serde(deserialize_with = "unquoted")]
+    timeout_seconds: Option<NonZeroU32>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct UploadConfig {
+    #[serde(deserialize_with = "section")]
+    pub folders: Vec<PathBuf>,
 }
 
 /// FoxxyCode's keys.
@@ -93,10 +113,11 @@ impl Config {
             Err(cause) if cause.kind() == io::ErrorKind::NotFound => return Ok(Self::default()),
             read => read.map_err(|cause| refuse(cause.to_string()))?,
         };
-        let config = serde_saphyr::from_str::<Option<Self>>(&text)
+        let mut config = serde_saphyr::from_str::<Option<Self>>(&text)
             // The lines around a fault may hold another program's keys, so they are not shown.
             .map_err(|cause| refuse(cause.without_snippet().to_string()))?
             .unwrap_or_default();
+        config.upload.folders.iter_mut().for_each(|folder| *folder = home.resolve(folder));
         match config.version {
             None | Some(FORMAT_VERSION) => Ok(config),
             Some(other) => Err(refuse(format!(
@@ -119,6 +140,13 @@ impl Config {
                     .next_step("Set it to a number up to 65535, or to 0 for any free port.")
             }),
         }
+    }
+}
+
+impl ApprovalsConfig {
+    pub fn timeout(&self) -> Duration {
+        self.timeout_seconds
+            .map_or(DEFAULT_TIME_TO_ANSWER, |seconds| Duration::from_secs(seconds.get().into()))
     }
 }
 
@@ -171,7 +199,7 @@ impl ImageFormat {
 }
 
 /// A heading whose keys are all commented out reads as null.
-fn section<'de, D: Deserializer<'de>, T: Deserialize<'de> + Default>(
+pub fn section<'de, D: Deserializer<'de>, T: Deserialize<'de> + Default>(
     source: D,
 ) -> Result<T, D::Error> {
     Ok(Option::deserialize(source)?.unwrap_or_default())

@@ -15,7 +15,7 @@ pub enum Code {
     BadArgument,
     /// There is no command of that name.
     UnknownCommand,
-    /// `config.yaml` or an environment variable cannot be understood.
+    /// `config.yaml`, `SKILL.md` or an environment variable cannot be understood.
     BadConfig,
     /// The selector cannot be parsed.
     BadSelector,
@@ -43,6 +43,20 @@ pub enum Code {
     DebuggerRefused,
     /// The user stopped the session. `pilotfish resume` lets it go on.
     Stopped,
+    /// The user has paused the session, and did not resume it in time.
+    Paused,
+    /// A pattern, a host rule, the upload folders or a secret's origin forbid it.
+    Blocked,
+    /// The user said no.
+    Denied,
+    /// It needs the user's answer, and nobody was there to ask or answered in time.
+    Unanswered,
+    /// The session has host rules, and its browser cannot hold them.
+    HostRulesUnsupported,
+    /// No secret of that name is stored.
+    UnknownSecret,
+    /// The executable of a tool in `SKILL.md` did not run, failed, or printed no JSON.
+    ToolFailed,
     /// The page could not be loaded.
     NavigationFailed,
     /// Nothing matches the selector.
@@ -103,10 +117,21 @@ pub enum Code {
     HubUnavailable,
     /// An HTTP request lacks the token.
     Unauthorized,
-    /// An HTTP request has a web `Origin` or a foreign `Host`.
+    /// An HTTP request has a web `Origin` or a foreign `Host`, or lacks the user key.
     Forbidden,
     /// The browser refused a request or gave an answer that makes no sense.
     BrowserError,
+}
+
+impl Code {
+    /// Whether the user, or a rule of theirs, stood in the way.
+    pub fn is_refusal(self) -> bool {
+        use Code::*;
+        matches!(
+            self,
+            BadUrl | Stopped | Paused | Blocked | Denied | Unanswered | HostRulesUnsupported
+        )
+    }
 }
 
 impl fmt::Display for Code {
@@ -146,7 +171,7 @@ impl Error {
         move |error| match error.code {
             _ if error.progress.is_some() => error,
             NotFound | Ambiguous | StaleRef | Hidden | Disabled | ReadOnly | Moving | Covered
-            | Unreachable | NotAField | UnknownOption | BadValue => {
+            | Unreachable | NotAField | UnknownOption | BadValue | Blocked | UnknownSecret => {
                 error.progress(format!("not {done}"))
             }
             _ => error,

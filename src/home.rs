@@ -49,6 +49,21 @@ impl Home {
         self.0.join(name)
     }
 
+    /// The keys, secrets, rules and profiles, which no page may be given.
+    pub fn private_paths(&self) -> impl Iterator<Item = PathBuf> {
+        let keys = ["hub.json", "user-key.json", "pairing.json", "secrets.json", "extension"];
+        let rest = ["approvals.json", "config.yaml", "SKILL.md", "hub.log", "sessions"];
+        keys.into_iter().chain(rest).map(|name| self.file(name))
+    }
+
+    /// A path from a file of settings: `~` is the user's home, and a relative one starts here.
+    pub fn resolve(&self, written: &Path) -> PathBuf {
+        match (written.strip_prefix("~"), env::home_dir()) {
+            (Ok(rest), Some(users_home)) => users_home.join(rest),
+            _ => self.0.join(written),
+        }
+    }
+
     pub fn sessions(&self) -> PathBuf {
         self.0.join("sessions")
     }

@@ -9,6 +9,7 @@ mod browser;
 mod cdp;
 mod commands;
 mod config;
+mod deadline;
 mod embedded;
 mod engine;
 mod error;

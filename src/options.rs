@@ -3,9 +3,13 @@
 use std::{env, str::FromStr};
 
 use clap::ValueEnum;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, de};
+use serde_json::Value;
 
-use crate::error::{Code, Error, Result};
+use crate::{
+    error::{Code, Error, Result},
+    policy::HostPattern,
+};
 
 const BROWSER_CHOICES: &str = "managed, extension, extension:<which>";
 
@@ -79,6 +83,28 @@ pub enum Vision {
     Off,
 }
 
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize, ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum Ask {
+    /// Before what puts your logins at risk, and what the skill file's patterns name
+    #[default]
+    Risky,
+    /// Before every command but screenshot and close
+    Always,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize, ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum Approve {
+    /// You answer
+    #[default]
+    User,
+    /// Yes to every question; what is blocked stays blocked
+    All,
+    /// No to every question
+    None,
+}
+
 /// Options from one source. What is unset is left to the next source.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, clap::Args)]
 #[serde(default, deny_unknown_fields)]
@@ -98,6 +124,30 @@ pub struct Options {
     #[arg(long, global = true, help_heading = "Global options")]
     #[serde(skip_serializing_if = "Option::is_none")]
     pub tools: Option<Toolset>,
+
+    /// When you are asked first (stored with the session)
+    #[arg(long, global = true, help_heading = "Global options")]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub ask: Option<Ask>,
+
+    /// Who answers (this process only)
+    #[arg(long, global = true, help_heading = "Global options")]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub approve: Option<Approve>,
+
+    /// Reach only host, *.host or host:port; repeatable; '*' lifts it (stored with the session)
+    #[arg(long = "allow-host", value_name = "HOST", value_delimiter = ',')]
+    #[arg(global = true, help_heading = "Global options")]
+    #[serde(skip_serializing_if = "Option::is_none", deserialize_with = "hosts")]
+    #[serde(alias = "allow_host", alias = "allowHosts", alias = "allowHost")]
+    pub allow_hosts: Option<Vec<HostPattern>>,
+
+    /// Never reach host, *.host or host:port; repeatable; '' lifts it (stored with the session)
+    #[arg(long = "block-host", value_name = "HOST", value_delimiter = ',')]
+    #[arg(global = true, help_heading = "Global options")]
+    #[serde(skip_serializing_if = "Option::is_none", deserialize_with = "hosts")]
+    #[serde(alias = "block_host", alias = "blockHosts", alias = "blockHost")]
+    pub block_hosts: Option<Vec<HostPattern>>,
 }
 
 impl Options {
@@ -106,6 +156,10 @@ impl Options {
             browser: variable("PILOTFISH_BROWSER", |text| text.parse().ok(), BROWSER_CHOICES)?,
             vision: enum_variable("PILOTFISH_VISION")?,
             tools: enum_variable("PILOTFISH_TOOLS")?,
+            ask: enum_variable("PILOTFISH_ASK")?,
+            approve: enum_variable("PILOTFISH_APPROVE")?,
+            allow_hosts: hosts_variable("PILOTFISH_ALLOW_HOST")?,
+            block_hosts: hosts_variable("PILOTFISH_BLOCK_HOST")?,
         })
     }
 
@@ -114,13 +168,43 @@ impl Options {
             browser: self.browser.clone().or_else(|| fallback.browser.clone()),
             vision: self.vision.or(fallback.vision),
             tools: self.tools.or(fallback.tools),
+            ask: self.ask.or(fallback.ask),
+            approve: self.approve.or(fallback.approve),
+            allow_hosts: self.allow_hosts.clone().or_else(|| fallback.allow_hosts.clone()),
+            block_hosts: self.block_hosts.clone().or_else(|| fallback.block_hosts.clone()),
         }
     }
 
     /// The part that a session remembers.
     pub fn lasting(&self) -> Self {
-        Self { tools: None, ..self.clone() }
+        Self { tools: None, approve: None, ..self.clone() }
     }
+
+    /// Each option that is set, as a query takes it.
+    pub fn pairs(&self) -> Vec<(String, String)> {
+        let Value::Object(set) = serde_json::json!(self) else { return Vec::new() };
+        let written = |value: &Value| {
+            let items = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
+            items.iter().filter_map(Value::as_str).collect::<Vec<_>>().join(",")
+        };
+        set.iter().map(|(option, value)| (option.clone(), written(value))).collect()
+    }
+}
+
+/// A list, or one text with commas.
+fn hosts<'de, D: Deserializer<'de>>(source: D) -> Result<Option<Vec<HostPattern>>, D::Error> {
+    match Value::deserialize(source)? {
+        Value::String(text) => parse_hosts(&text).map(Some).map_err(de::Error::custom),
+        list => serde_json::from_value(list).map_err(de::Error::custom),
+    }
+}
+
+fn parse_hosts(text: &str) -> Result<Vec<HostPattern>, String> {
+    text.split(',').map(str::parse).collect()
+}
+
+fn hosts_variable(name: &str) -> Result<Option<Vec<HostPattern>>> {
+    variable(name, |text| parse_hosts(text).ok(), "host, *.host, host:port, with commas between")
 }
 
 fn enum_variable<T: ValueEnum>(name: &str) -> Result<Option<T>> {

@@ -8,6 +8,7 @@ import { holdDebugger, releaseDebugger, untilBannerRests } from "./debugger.js";
 import { expectDownload } from "./downloads.js";
 import { messageOf } from "./errors.js";
 import { guardClickIn, isActive, keepBehind, showIfMoved } from "./focus.js";
+import { freeBorrowedTabs } from "./hosts.js";
 import { send } from "./link.js";
 import { noteUse } from "./popups.js";
 import { poll, within } from "./time.js";
@@ -213,7 +214,9 @@ export async function endRelay(tabId) {
   await relays.get(tabId)?.end("released");
 }
 
+/** For when the link has closed. */
 export function endRelays() {
+  freeBorrowedTabs();
   for (const tabId of relays.keys()) endRelay(tabId);
 }
 

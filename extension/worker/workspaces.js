@@ -1,5 +1,6 @@
 // Each session's own tabs, in a titled group. A server that names no sessions has one workspace.
 
+import { applyHostRules } from "./hosts.js";
 import { send } from "./link.js";
 import { poll, queue } from "./time.js";
 
@@ -18,6 +19,12 @@ export class Workspace {
   /** @type {number | undefined} The tab of `debugger_attach`. */
   debuggerTab;
   label = "";
+  /** @type {chrome.declarativeNetRequest.Rule[]} The session's host rules. */
+  hostRules = [];
+  /** @type {number[]} The user's tabs that are under those rules while the session uses them. */
+  borrowed = [];
+  /** @type {number[]} Tabs that are under them because one of its pages opened them. */
+  strays = [];
   /** Two tabs that are opened at once must share one group. */
   #inTurn = queue();
 
@@ -73,7 +80,7 @@ export class Workspace {
   async dissolve() {
     const [first, ...rest] = this.tabs;
     workspaces.delete(this.session);
-    await save();
+    await Promise.all([save(), applyHostRules()]);
     if (first !== undefined) await chrome.tabs.ungroup([first, ...rest]).catch(() => {});
   }
 
@@ -92,7 +99,7 @@ export class Workspace {
     const tabId = /** @type {number} */ ((await chrome.tabs.create({ url, active, windowId })).id);
     this.own(tabId);
     this.change({ current: tabId });
-    await this.#group(tabId);
+    await Promise.all([this.#group(tabId), applyHostRules()]);
     // The events of the blank page would be taken for those of the first navigation.
     const isLoaded = async () => (await chrome.tabs.get(tabId)).status === "complete";
     if (url === "about:blank") await poll(2000, isLoaded, 5);
@@ -151,7 +158,8 @@ export function allWorkspaces() {
 /** Local storage outlives a reload of the extension, which session storage does not. */
 function save() {
   const all = allWorkspaces().filter(
-    ({ tabs, label, debuggerTab }) => tabs.length > 0 || label || debuggerTab,
+    ({ tabs, label, debuggerTab, hostRules }) =>
+      tabs.length > 0 || label || debuggerTab || hostRules.length > 0,
   );
   return chrome.storage.local.set({ workspaces: { version: FORMAT_VERSION, all } });
 }
@@ -178,8 +186,10 @@ export async function loadWorkspaces() {
     const tabs = saved.tabs.filter(ifOpen);
     if (tabs.length === 0 && !hasRun) continue;
     const [current, debuggerTab] = [saved.current, saved.debuggerTab].map(ifOpen);
-    workspaceOf(saved.session).change({ ...saved, tabs, current, debuggerTab });
+    workspaceOf(saved.session).change({ ...saved, tabs, current, debuggerTab, borrowed: [] });
   }
+  // A reload of the extension clears the browser's rules.
+  await applyHostRules();
 }
 
 /** @param {number} tabId */

@@ -27,6 +27,7 @@ use crate::{
     cdp,
     config::{BrowserConfig, ExtensionConfig},
     error::{Code, Error, Result},
+    policy::HostRules,
     wire::Channel,
 };
 
@@ -127,7 +128,10 @@ pub trait Browser: Windows + Services + Send + Sync {
     }
 
     /// Ends a loan.
-    fn return_tab(&self, _id: TabId) {}
+    async fn return_tab(&self, _id: TabId) {}
+
+    /// Keeps the session's tabs to these hosts from now on. Fails if it cannot.
+    async fn hold_hosts(&self, rules: &HostRules) -> Result<()>;
 
     /// Fails with `DebuggerRefused` if the engine cannot drive any tab.
     fn check_debugger(&self) -> Result<()> {
@@ -197,11 +201,7 @@ fn check_launching(config: &BrowserConfig) -> Result<()> {
 }
 
 pub fn stopped_by_user() -> Error {
-    Error::new(
-        Code::Stopped,
-        "the user stopped this session, with Cancel on the browser's debugging banner",
-    )
-    .next_step(
+    Error::new(Code::Stopped, "the user stopped this session").next_step(
         "Do not go on. Only they may allow it again, with `pilotfish resume` for this session.",
     )
 }
@@ -209,4 +209,9 @@ pub fn stopped_by_user() -> Error {
 pub fn unknown_tab(id: TabId) -> Error {
     Error::new(Code::UnknownTab, format!("no tab with id {id}"))
         .next_step("browser_tabs_list shows the open tabs.")
+}
+
+fn cannot_hold_hosts(why: &str) -> Error {
+    Error::new(Code::HostRulesUnsupported, format!("this browser cannot hold host rules: {why}"))
+        .next_step("The session does not run without them; the user can choose another browser.")
 }

@@ -1,6 +1,6 @@
 //! The sessions that share one of the user's browsers, and which tab each holds.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use parking_lot::Mutex;
 use tokio::sync::mpsc;
@@ -41,6 +41,13 @@ impl Tenants {
 
     pub fn holds_any(&self, session: &str) -> bool {
         self.holders.lock().values().any(|holder| holder.session == session)
+    }
+
+    pub fn borrowed_by(&self, session: &str) -> BTreeSet<TabId> {
+        let holders = self.holders.lock();
+        let borrowed =
+            holders.iter().filter(|(_, holder)| holder.session == session && !holder.owns);
+        borrowed.map(|(id, _)| *id).collect()
     }
 
     pub fn own(&self, tab: TabId, session: &str) {

@@ -33,6 +33,8 @@ const STDERR_LINES_KEPT: usize = 12;
 
 const FLAGS: &[&str] = &[
     "--remote-debugging-pipe",
+    // Lets the pipe, and nothing else, load the extension that holds host rules.
+    "--enable-unsafe-extension-debugging",
     "--no-startup-window",
     "--no-first-run",
     "--no-default-browser-check",

@@ -58,6 +58,8 @@ fn coerce(given: Value, schema: &Value, path: &str) -> Result<Value, String> {
             None if text.trim().is_empty() => Err(format!("{path} is required")),
             None => Ok(text.trim().into()),
         },
+        // The skill file may give a parameter any schema.
+        ("", _) => Ok(given),
         _ => Err(refuse(&given)),
     }
 }

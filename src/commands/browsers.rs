@@ -1,18 +1,13 @@
-//! The user's own browsers, and commands that only a forked extension has.
+//! The user's own browsers.
 
-use super::{catalog::bare_name, lookup, prelude::*};
+use super::prelude::*;
 use crate::{browser, wire::Link};
 
 const USUAL_WAIT: u32 = 30_000;
 const LONGEST_WAIT: u32 = 120_000;
 
 pub fn commands() -> Vec<Entry> {
-    vec![
-        entry::<Browsers>(),
-        entry::<UseBrowser>(),
-        entry::<LaunchBrowser>(),
-        entry::<ExtensionCommand>(),
-    ]
+    vec![entry::<Browsers>(), entry::<UseBrowser>(), entry::<LaunchBrowser>()]
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -143,56 +138,5 @@ impl Command for LaunchBrowser {
             format!("no extension connected within {} ms", self.wait())
         };
         listing(cx, format!("started {}; {result}", program.display()), &connected())
-    }
-}
-
-/// Send a command that Pilotfish does not know to a forked extension.
-///
-/// In the user's browser, a call to any unknown name comes here by itself.
-#[derive(Deserialize, JsonSchema)]
-struct ExtensionCommand {
-    /// It is sent with the prefix browser_
-    #[schemars(length(min = 1))]
-    name: String,
-    params: Option<Map<String, Value>>,
-}
-
-impl Command for ExtensionCommand {
-    const SPEC: Spec =
-        Spec::manages("extension_command", EventType::Unknown, "Sent a command to the extension")
-            .access(Access::Running)
-            .private(&["params"]);
-    type Data = Value;
-
-    async fn run(self, cx: &Context) -> Result<Outcome<Value>> {
-        let unknown = match lookup(&self.name) {
-            // Its own checks would be passed by.
-            Ok(known) => {
-                return Err(Error::new(
-                    Code::BadArgument,
-                    format!("{} is a command of Pilotfish's own", known.full_name()),
-                )
-                .next_step("Call it by its name."));
-            }
-            Err(unknown) => unknown,
-        };
-        let (tabs, Some(channel)) =
-            (cx.tabs(), cx.browser().ok().and_then(|browser| browser.channel()))
-        else {
-            return Err(unknown);
-        };
-        let (tabs, params) = (tabs?, self.params.unwrap_or_default());
-        if let Some(id) = params.get("tabId").filter(|id| !id.is_null()) {
-            let id = serde_json::from_str(id.to_string().trim_matches('"'));
-            tabs.seat(
-                id.map_err(|_| Error::new(Code::BadArgument, "tabId must be a whole number"))?,
-            )
-            .await?;
-        }
-        let command = format!("browser_{}", bare_name(&self.name));
-        match channel.exchange::<Value, Value>(&command, params.into(), tabs.current()).await {
-            Ok((data, _)) => Outcome::new(cx.show_json("result", &data), data),
-            Err(error) => Err(if error.code == Code::UnknownCommand { unknown } else { error }),
-        }
     }
 }

@@ -45,8 +45,9 @@ struct Picture {
 }
 
 impl Command for Screenshot {
-    const SPEC: Spec =
-        Spec::reads("screenshot", EventType::Screenshot, "Took a screenshot").listed();
+    const SPEC: Spec = Spec::reads("screenshot", EventType::Screenshot, "Took a screenshot")
+        .never_asked()
+        .listed();
     type Data = Picture;
 
     async fn run(self, cx: &Context) -> Result<Outcome<Picture>> {

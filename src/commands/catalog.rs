@@ -6,13 +6,14 @@ use futures_util::future::BoxFuture;
 use serde_json::{Map, Value, json};
 
 use super::{
-    Context, TOPICS, arguments, schema,
-    spec::{Command, Outcome, Spec, time_to_wait},
+    Caller, Context, TOPICS, arguments, schema,
+    spec::{Command, Facts, Outcome, Spec, time_to_wait},
 };
 use crate::{
     browser::TabId,
     error::{Code, Error, Result},
     options::BrowserChoice,
+    policy::skill::SkillTool,
 };
 
 pub const PREFIXES: [&str; 3] = ["browser_", "ext_", "foxxycode_browser_"];
@@ -38,14 +39,19 @@ pub struct Prepared {
     command: Box<dyn Runnable>,
 }
 
-trait Runnable: Send {
+trait Runnable: Send + Sync {
     fn time_limit(&self, usual: Duration) -> Duration;
+    fn add_facts(&self, facts: &mut Facts);
     fn run(self: Box<Self>, cx: &Context) -> BoxFuture<'_, Result<Outcome<Value>>>;
 }
 
 impl<C: Command> Runnable for C {
     fn time_limit(&self, usual: Duration) -> Duration {
         Command::time_limit(self, usual)
+    }
+
+    fn add_facts(&self, facts: &mut Facts) {
+        Command::add_facts(self, facts);
     }
 
     fn run(self: Box<Self>, cx: &Context) -> BoxFuture<'_, Result<Outcome<Value>>> {
@@ -101,21 +107,36 @@ pub fn lookup(name: &str) -> Result<&'static Entry> {
     })
 }
 
-/// As [`lookup`], and in the user's browser a name that we do not know goes to the extension.
-pub fn resolve(
-    browser: &BrowserChoice,
-    name: &str,
-    arguments: Value,
-) -> Result<(&'static Entry, Value)> {
-    match lookup(name) {
-        Err(_) if *browser != BrowserChoice::Managed => {
-            Ok((lookup("extension_command")?, json!({ "name": name, "params": arguments })))
-        }
-        found => Ok((found?, arguments)),
-    }
+/// As [`lookup`], and also finds the skill file's tools. In the user's browser, a name that we do
+/// not know goes to the extension.
+pub fn resolve(caller: &Caller, name: &str, arguments: Value) -> Result<(&'static Entry, Value)> {
+    let (carrier, params) = match (lookup(name), caller.skill.tool(&bare_name(name))) {
+        (Ok(entry), _) => return Ok((entry, arguments)),
+        (_, Some(tool)) if tool.executable.is_some() => ("run_tool", check_for(tool, arguments)?),
+        (_, Some(tool)) => ("extension_command", check_for(tool, arguments)?),
+        _ if caller.browser != BrowserChoice::Managed => ("extension_command", arguments),
+        (Err(unknown), None) => return Err(unknown),
+    };
+    Ok((lookup(carrier)?, json!({ "name": name, "params": params })))
 }
 
-pub(super) fn bare_name(name: &str) -> String {
+pub(super) fn check_for(tool: &SkillTool, given: Value) -> Result<Value> {
+    Ok(checked(given, &tool.name, &tool.parameters)?.into())
+}
+
+fn checked(given: Value, name: &str, parameters: &Value) -> Result<Map<String, Value>> {
+    arguments::check(given, parameters).map_err(|cause| {
+        Error::new(Code::BadArgument, cause)
+            .next_step(format!("Call it as {}.", signature(name, parameters)))
+    })
+}
+
+/// `browser_fill(selector, text, submit?)`
+pub(super) fn signature(name: &str, parameters: &Value) -> String {
+    format!("{name}({})", names_in(parameters))
+}
+
+pub fn bare_name(name: &str) -> String {
     PREFIXES.iter().find_map(|prefix| name.strip_prefix(prefix)).unwrap_or(name).replace('-', "_")
 }
 
@@ -153,10 +174,7 @@ impl Entry {
     }
 
     pub fn prepare(&self, given: Value) -> Result<Prepared> {
-        let arguments = arguments::check(given, &self.parameters).map_err(|cause| {
-            Error::new(Code::BadArgument, cause)
-                .next_step(format!("Call it as {}.", self.signature()))
-        })?;
+        let arguments = checked(given, &self.full_name(), &self.parameters)?;
         let number = |name, applies: bool| {
             let number = arguments.get(name).and_then(Value::as_u64).filter(|_| applies);
             number.and_then(|number| u32::try_from(number).ok())
@@ -167,11 +185,6 @@ impl Entry {
             command: (self.parse)(arguments.clone().into())?,
             arguments,
         })
-    }
-
-    /// `browser_fill(selector, text, submit?)`
-    pub fn signature(&self) -> String {
-        format!("{}({})", self.full_name(), names_in(&self.parameters))
     }
 }
 
@@ -188,6 +201,21 @@ fn names_in(object: &Value) -> String {
 }
 
 impl Prepared {
+    pub fn facts(&self, Entry { spec, .. }: &Entry) -> Facts {
+        let text = |name: &&str| Some(self.arguments.get(*name)?.as_str()?.to_owned());
+        // Commands about tabs declare the id themselves.
+        let tab_id = self.arguments.get("tabId").and_then(Value::as_u64);
+        let mut facts = Facts {
+            risk: spec.risk,
+            urls: spec.urls.iter().filter_map(text).collect(),
+            uses_tab: spec.takes_tab_id() || tab_id.is_some(),
+            tab_id: tab_id.and_then(|id| id.try_into().ok()),
+            ..Facts::default()
+        };
+        self.command.add_facts(&mut facts);
+        facts
+    }
+
     /// How long its target is waited for.
     pub fn patience(&self) -> Duration {
         self.timeout.map_or(DEFAULT_PATIENCE, |timeout| Duration::from_millis(timeout.into()))

@@ -16,9 +16,11 @@ use crate::{
     config::Config,
     engine::{Limits, Page, Tab},
     error::{Code, Error, Result},
-    hub::{Session, Tabs},
-    options::{BrowserChoice, Toolset, Vision},
+    hub::{Escort, Front, Session, Tabs, desk::Desk},
+    journal::EventType,
+    options::{Approve, Ask, BrowserChoice, Toolset, Vision},
     picture::{Encoding, Image},
+    policy::{HostRules, Skill, UploadFolders},
     report::{
         Refs, Report,
         text::{length, one_line},
@@ -34,6 +36,12 @@ pub struct Caller {
     pub browser: BrowserChoice,
     pub tools: Toolset,
     pub vision: Vision,
+    pub ask: Ask,
+    pub approve: Approve,
+    pub hosts: Arc<HostRules>,
+    pub skill: Arc<Skill>,
+    pub front: Front,
+    pub desk: Arc<Desk>,
     pub peers: Arc<Peers>,
     /// The size of a read that does not ask for one.
     pub read_budget: usize,
@@ -59,6 +67,8 @@ pub struct Gathered {
     /// Whether the reply stays out of the journal.
     pub is_secret: bool,
     pub has_run_script: bool,
+    /// Whether the tab is at a page that the agent may not see.
+    pub is_withheld: bool,
     pub shots: Vec<Shot>,
     /// Whether the handler's text is a read, which has a budget of its own.
     pub has_read: bool,
@@ -71,6 +81,7 @@ pub struct Context {
     pub gathered: Mutex<Gathered>,
     pub limits: Limits,
     pub spec: Spec,
+    pub escort: Escort,
     tab_id: Option<TabId>,
     arguments: Map<String, Value>,
     held: OnceCell<Held>,
@@ -89,6 +100,10 @@ enum Held {
 }
 
 impl Gathered {
+    pub fn tab_id(&self) -> Option<TabId> {
+        self.tab.as_ref().map(|tab| tab.id).or_else(|| Some(self.wire_page.as_ref()?.tab_id))
+    }
+
     pub fn url(&self) -> Option<String> {
         self.tab
             .as_ref()
@@ -108,12 +123,27 @@ impl Gathered {
         self.is_secret |= step.is_secret;
         if step.tab.is_some() || step.wire_page.is_some() {
             (self.tab, self.wire_page) = (step.tab, step.wire_page);
+            self.is_withheld = step.is_withheld;
         }
         self.shots.append(&mut step.shots);
     }
 }
 
 impl Caller {
+    /// Whether the browser may hold the user's logins, so that the default rules apply.
+    pub fn has_logins(&self) -> bool {
+        self.browser != BrowserChoice::Managed || self.session.has_login()
+    }
+
+    pub fn upload_folders(&self) -> UploadFolders<'_> {
+        UploadFolders {
+            home: &self.peers.home,
+            session: &self.session.folder,
+            working: self.front.working_folder.as_deref(),
+            configured: &self.config.upload.folders,
+        }
+    }
+
     pub fn encoding(&self) -> Encoding {
         let settings = &self.config.screenshot;
         let (format, max_width) = match self.tools {
@@ -131,13 +161,20 @@ impl Caller {
 }
 
 impl Context {
-    pub fn new(caller: Caller, spec: Spec, prepared: &Prepared, limits: Limits) -> Self {
+    pub fn new(
+        caller: Caller,
+        spec: Spec,
+        prepared: &Prepared,
+        limits: Limits,
+        escort: Escort,
+    ) -> Self {
         let (tab_id, arguments) = (prepared.tab_id, prepared.arguments.clone());
         Self {
             caller,
             gathered: Mutex::default(),
             limits,
             spec,
+            escort,
             tab_id,
             arguments,
             held: OnceCell::new(),
@@ -171,12 +208,14 @@ impl Context {
             return Ok(held.driver());
         }
         let driver = self.use_tab(self.tabs()?.choose(self.tab_id).await?).await?;
-        if let (Driver::Engine(page), Access::Page) = (driver, self.spec.access) {
+        let Driver::Engine(page) = driver else { return Ok(driver) };
+        if self.spec.access == Access::Page {
             page.ensure_responsive().await?;
-            if self.spec.effect == Effect::Reads {
-                let late = page.late_changes().await.without_removals();
-                self.gathered.lock().report.late = late;
-            }
+        }
+        self.escort.pass.check_tab(page.tab.id, &page.tab.url())?;
+        if self.spec.access == Access::Page && self.spec.effect == Effect::Reads {
+            let late = page.late_changes().await.without_removals();
+            self.gathered.lock().report.late = late;
         }
         Ok(driver)
     }
@@ -228,10 +267,20 @@ impl Context {
                     });
                     gathered.report.notices.extend(notice);
                 }
-                Ok(Held::Engine(Box::new(match takes_turn {
-                    true => Page::in_turn(tab, refs, self.limits).await,
-                    false => Page::out_of_turn(tab, refs, self.limits),
-                })))
+                let page = match takes_turn {
+                    true => Page::in_turn(tab, refs, self.limits.clone()).await,
+                    false => Page::out_of_turn(tab, refs, self.limits.clone()),
+                };
+                // A read leads nowhere, and in a hand-over it is the user who does.
+                let may_lead_on = match self.spec.effect {
+                    Effect::Acts | Effect::Scripts => true,
+                    Effect::Manages => self.spec.event == EventType::Tab,
+                    Effect::Reads => false,
+                };
+                if may_lead_on && (self.caller.has_logins() || !self.caller.hosts.is_empty()) {
+                    self.escort.watch(&page.tab);
+                }
+                Ok(Held::Engine(Box::new(page)))
             }
         }
     }

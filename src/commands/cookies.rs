@@ -32,11 +32,17 @@ struct Cookies {
 impl Command for CookiesGet {
     const SPEC: Spec = Spec::reads("cookies_get", EventType::Cookie, "Read the cookies of")
         .access(Access::Browser)
+        .risk(Risk::Cookies)
         .secret_reply();
     type Data = Cookies;
 
+    fn add_facts(&self, facts: &mut Facts) {
+        facts.cookie_domain = Some(self.domain.clone());
+    }
+
     async fn run(self, cx: &Context) -> Result<Outcome<Cookies>> {
-        let cookies = cx.browser()?.cookies(&self.domain, self.name.as_deref()).await?;
+        let mut cookies = cx.browser()?.cookies(&self.domain, self.name.as_deref()).await?;
+        cookies.retain(|cookie| cx.caller.hosts.check_cookie_domain(&cookie.domain).is_ok());
         Outcome::new(cx.show_json("cookies", &cookies), Cookies { cookies })
     }
 }
@@ -50,6 +56,7 @@ struct CookiesSet {
 
 impl Command for CookiesSet {
     const SPEC: Spec = Spec::changes("cookies_set", EventType::Cookie, "Set a cookie for")
+        .risk(Risk::Cookies)
         .urls(&["url"])
         .private(&["value"]);
     type Data = Done;
@@ -74,8 +81,9 @@ struct CookiesRemove {
 }
 
 impl Command for CookiesRemove {
-    const SPEC: Spec =
-        Spec::changes("cookies_remove", EventType::Cookie, "Removed a cookie for").urls(&["url"]);
+    const SPEC: Spec = Spec::changes("cookies_remove", EventType::Cookie, "Removed a cookie for")
+        .risk(Risk::Cookies)
+        .urls(&["url"]);
     type Data = Done;
 
     async fn run(self, cx: &Context) -> Result<Outcome<Done>> {
@@ -106,8 +114,9 @@ struct Stored {
 }
 
 impl Command for StorageGet {
-    const SPEC: Spec =
-        Spec::reads("storage_get", EventType::Cookie, "Read the storage").secret_reply();
+    const SPEC: Spec = Spec::reads("storage_get", EventType::Cookie, "Read the storage")
+        .risk(Risk::Storage)
+        .secret_reply();
     type Data = Stored;
 
     async fn run(self, cx: &Context) -> Result<Outcome<Stored>> {
@@ -131,6 +140,7 @@ struct StorageSet {
 
 impl Command for StorageSet {
     const SPEC: Spec = Spec::changes("storage_set", EventType::Cookie, "Wrote to the storage")
+        .risk(Risk::Storage)
         .access(Access::Page)
         .private(&["data"]);
     type Data = Done;

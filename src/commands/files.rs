@@ -5,11 +5,7 @@ use std::path::{Component, Path};
 use base64::{Engine, engine::general_purpose::STANDARD};
 
 use super::prelude::*;
-use crate::{
-    browser::Download as Started,
-    engine::Upload,
-    policy::{LARGEST_UPLOAD, read_for_upload},
-};
+use crate::{browser::Download as Started, engine::Upload, policy::LARGEST_UPLOAD};
 
 const USUAL_DOWNLOAD_WAIT: u32 = 20_000;
 
@@ -19,7 +15,8 @@ pub fn commands() -> Vec<Entry> {
 
 /// Give files to a file input, to the button that opens one, or to a drop zone.
 ///
-/// They replace what the input held. One call takes up to 64 MiB. Over HTTP a path must be absolute.
+/// They replace what the input held. One call takes up to 64 MiB. A path must lead into the
+/// [upload folders](security.md#files), and over HTTP must be absolute.
 #[derive(Deserialize, JsonSchema)]
 struct FileUpload {
     #[schemars(length(min = 1))]
@@ -33,8 +30,13 @@ struct FileUpload {
 impl Command for FileUpload {
     const SPEC: Spec = Spec::acts("file_upload", EventType::Click, "Uploaded to")
         .private(&["files"])
+        .risk(Risk::Upload)
         .waits_for_target();
     type Data = Done;
+
+    fn add_facts(&self, facts: &mut Facts) {
+        facts.paths = self.paths.clone().unwrap_or_default();
+    }
 
     async fn run(self, cx: &Context) -> Result<Outcome<Done>> {
         if self.paths.is_none() && self.files.is_none() {
@@ -78,7 +80,7 @@ fn gather(cx: &Context, mut files: Vec<Upload>, paths: &[String]) -> Result<Vec<
         }
     }
     for path in paths.iter().map(Path::new) {
-        let bytes = read_for_upload(path, room, &cx.caller.peers.home, &cx.session().folder)?;
+        let bytes = cx.caller.upload_folders().read(path, room)?;
         room = room.saturating_sub(bytes.len() as u64);
         let name = path.file_name().unwrap_or_default().to_string_lossy().into();
         files.push(Upload { name, content: STANDARD.encode(bytes), mime_type: None });
@@ -106,7 +108,9 @@ struct Download {
 }
 
 impl Command for Download {
-    const SPEC: Spec = Spec::changes("download", EventType::Download, "Downloaded").urls(&["url"]);
+    const SPEC: Spec = Spec::changes("download", EventType::Download, "Downloaded")
+        .risk(Risk::Download)
+        .urls(&["url"]);
     type Data = Started;
 
     fn time_limit(&self, usual: Duration) -> Duration {

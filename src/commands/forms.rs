@@ -1,7 +1,11 @@
 //! Filling fields.
 
 use super::prelude::*;
-use crate::{engine::Target, policy::MASK, report::Node};
+use crate::{
+    engine::Target,
+    policy::{MASK, secrets},
+    report::Node,
+};
 
 /// Generous: a key takes a few milliseconds.
 const MILLISECONDS_PER_KEY: u32 = 50;
@@ -20,7 +24,8 @@ pub fn commands() -> Vec<Entry> {
 /// Replace the content of a field or editor.
 ///
 /// Takes a field of any kind, as `browser_fill_form` does. The value is read back: one that the
-/// page reformatted is shown, and one that it refused or cut is an error.
+/// page reformatted is shown, and one that it refused or cut is an error. `{{secret:NAME}}` in the
+/// text stands for a [stored secret](security.md#secrets).
 #[derive(Deserialize, JsonSchema)]
 struct Fill {
     #[schemars(length(min = 1))]
@@ -38,6 +43,10 @@ impl Command for Fill {
         .listed();
     type Data = Done;
 
+    fn add_facts(&self, facts: &mut Facts) {
+        add_entry(&self.selector, &self.text, facts);
+    }
+
     async fn run(self, cx: &Context) -> Result<Outcome<Done>> {
         let field = fill(cx, &self.selector, &self.text).await.map_err(Error::not("filled"))?;
         let submitted = if self.submit { submit(cx, &field, true).await? } else { String::new() };
@@ -53,14 +62,55 @@ struct Filled<'a> {
 }
 
 async fn fill<'a>(cx: &Context, selector: &'a str, value: &str) -> Result<Filled<'a>> {
+    if let Some(filled) = enter_secret(cx, selector, value, true).await? {
+        return Ok(filled);
+    }
     let filled = fill_by(cx.driver().await?, selector, value).await?;
     note_if_password(cx, &filled.node, value);
     Ok(filled)
 }
 
+/// Returns `None` for a text that has no placeholder.
+async fn enter_secret<'a>(
+    cx: &Context,
+    selector: &'a str,
+    text: &str,
+    replaces: bool,
+) -> Result<Option<Filled<'a>>> {
+    let Some(secret) = secrets::reveal(&cx.caller.peers.home, text)? else { return Ok(None) };
+    let driver = cx.driver().await?;
+    if cx.browser()?.channel().is_some_and(|channel| !channel.link.is_paired) {
+        return Err(Error::new(Code::Blocked, "a secret is given only to a paired extension"));
+    }
+    secret.values.iter().for_each(|value| cx.session().masks.lock().note_secret(value));
+    cx.session().note_login()?;
+    let (node, target) = match driver {
+        Driver::Engine(page) => {
+            let field =
+                page.enter_secret(selector, &secret.text, &secret.origins, replaces).await?;
+            (field.node.clone(), Some(field))
+        }
+        Driver::Wire(page) => {
+            let params = json!({ "selector": selector, "text": secret.text, "origins": secret.origins, "replaces": replaces });
+            page.send::<Value>("pilotfish_secret", params).await?;
+            (page.target(selector), None)
+        }
+    };
+    Ok(Some(Filled { selector, node, target }))
+}
+
+/// Has a pattern for one way of entering text hold for the others.
+fn add_entry(selector: &str, text: &str, facts: &mut Facts) {
+    for (command, parameter) in
+        [(Fill::SPEC, "text"), (Type::SPEC, "text"), (SetValue::SPEC, "value")]
+    {
+        facts.same_as.push((command.name.into(), json!({ "selector": selector, parameter: text })));
+    }
+}
+
 fn note_if_password(cx: &Context, field: &Node, text: &str) {
     if field.is_password {
-        cx.session().passwords.note(text);
+        cx.session().masks.lock().note_password(text);
     }
 }
 
@@ -108,6 +158,10 @@ impl Command for FillForm {
         .waits_for_target()
         .listed();
     type Data = Done;
+
+    fn add_facts(&self, facts: &mut Facts) {
+        self.fields.iter().for_each(|field| add_entry(&field.selector, &field.value, facts));
+    }
 
     async fn run(self, cx: &Context) -> Result<Outcome<Done>> {
         let driver = cx.driver().await?;
@@ -209,12 +263,20 @@ impl Command for Type {
         .listed();
     type Data = Done;
 
+    fn add_facts(&self, facts: &mut Facts) {
+        add_entry(&self.selector, &self.text, facts);
+    }
+
     fn time_limit(&self, usual: Duration) -> Duration {
         let keys = u32::try_from(self.text.chars().count()).unwrap_or(u32::MAX);
         usual + Duration::from_millis(keys.saturating_mul(MILLISECONDS_PER_KEY).into())
     }
 
     async fn run(self, cx: &Context) -> Result<Outcome<Done>> {
+        let secret = enter_secret(cx, &self.selector, &self.text, self.clear_first).await;
+        if let Some(field) = secret.map_err(Error::not("typed"))? {
+            return Outcome::done(format!("typed into {}", field.node.state(cx.refs())));
+        }
         let typed = match cx.driver().await? {
             Driver::Engine(page) => page
                 .type_text(&self.selector, &self.text, self.clear_first, self.humanize)
@@ -280,6 +342,10 @@ impl Command for SetValue {
         .private(&["value"])
         .waits_for_target();
     type Data = ValueSet;
+
+    fn add_facts(&self, facts: &mut Facts) {
+        add_entry(&self.selector, self.value.as_deref().unwrap_or_default(), facts);
+    }
 
     async fn run(self, cx: &Context) -> Result<Outcome<ValueSet>> {
         let value = self.value.unwrap_or_default();

@@ -112,6 +112,8 @@ pub fn error_text(command: &str, arguments: &Value, error: &Error) -> String {
     };
     let text = match (error.code, command, selector) {
         (Code::BadArgument | Code::BadUrl, ..) => cause.to_owned(),
+        (Code::Denied, ..) => "permission denied by user".into(),
+        (Code::Blocked | Code::Unanswered, ..) => error.message(),
         (Code::NoBrowser | Code::LaunchFailed | Code::LaunchForbidden, ..) => {
             format!("launch browser: {}", error.message())
         }

@@ -127,6 +127,12 @@ impl Command for Keypress {
     const SPEC: Spec = Spec::acts("keypress", EventType::Type, "Pressed").listed();
     type Data = Done;
 
+    fn add_facts(&self, facts: &mut Facts) {
+        if Chord::parse(&self.key, &self.modifiers).is_ok_and(|chord| chord.uses_clipboard()) {
+            facts.risk = Some(Risk::Clipboard);
+        }
+    }
+
     async fn run(self, cx: &Context) -> Result<Outcome<Done>> {
         let chord = Chord::parse(&self.key, &self.modifiers)?;
         let driver = cx.driver().await?;

@@ -127,7 +127,7 @@ fn describe(cx: &Context, request: &Request, contents: &mut Contents) -> String 
     mask_credentials(&mut contents.request_headers);
     mask_credentials(&mut contents.response_headers);
     for body in [&mut contents.request_body, &mut contents.body].into_iter().flatten() {
-        *body = cx.session().passwords.mask(&mask_password_fields(body));
+        *body = cx.session().masks.lock().mask(&mask_password_fields(body));
     }
     let headers = |label: &str, headers: &Map<String, Value>| {
         format!("{label} headers: {}", one_line(&clip(&json!(headers).to_string(), 700)))

@@ -1,15 +1,15 @@
 //! The catalog in words: `docs/commands.md`, and one command for an agent.
 
-use super::{Entry, schema};
+use super::{schema, toolsets::Tool};
 use crate::report::text::lines;
 
-pub fn explain(entry: &Entry) -> String {
-    let parameters = schema::fields(&entry.parameters).map(|field| {
+pub fn explain(tool: &Tool) -> String {
+    let parameters = schema::fields(&tool.parameters).map(|field| {
         format!("  {}: {}. {}", field.name, schema::notation(field.schema), field.explanation())
             .trim_end()
             .to_owned()
     });
-    let head = [entry.signature(), entry.description.clone(), entry.details.replace('\n', " ")];
+    let head = [tool.signature(), tool.description.clone(), tool.entry.details.replace('\n', " ")];
     lines(head.into_iter().chain(parameters))
 }
 
@@ -19,7 +19,7 @@ mod tests {
 
     use super::*;
     use crate::{
-        commands::{TOPICS, entries},
+        commands::{Entry, TOPICS, entries},
         error::Code,
         fronts::cli::usage,
     };
@@ -36,13 +36,13 @@ marked *core* are in the default tool list; the others can be called by name all
 [Replies](replies.md) explains selectors, refs and the text that comes back.
 ";
 
-    fn command_section(page: &mut String, entry: &Entry) -> std::fmt::Result {
+    fn command_section(page: &mut String, entry: &'static Entry) -> std::fmt::Result {
         let core = if entry.spec.listed { " (*core*)" } else { "" };
         writeln!(page, "\n### {}\n\n{}{core}", entry.full_name(), entry.description)?;
         if !entry.details.is_empty() {
             writeln!(page, "\n{}", entry.details)?;
         }
-        writeln!(page, "\n```\n{}\n```", usage(entry))?;
+        writeln!(page, "\n```\n{}\n```", usage(&Tool::of(entry)))?;
         if schema::fields(&entry.parameters).count() > 0 {
             writeln!(page, "\n| Parameter | Type | Meaning |\n|---|---|---|")?;
         }

@@ -3,6 +3,7 @@
 //! A command is a struct of parameters, its [`Command`] impl, and its place in its topic's list.
 //! The struct's first comment paragraph is what an agent reads; the rest goes into the manual.
 
+mod added;
 mod arguments;
 mod browsers;
 mod capture;
@@ -14,6 +15,7 @@ mod elements;
 mod files;
 mod forms;
 pub mod foxxycode;
+mod handover;
 mod input;
 mod inspection;
 pub mod manual;
@@ -30,9 +32,9 @@ pub mod toolsets;
 mod waits;
 mod windows;
 
-pub use catalog::{Entry, PREFIXES, Prepared, entries, lookup, resolve};
+pub use catalog::{Entry, PREFIXES, Prepared, bare_name, entries, lookup, resolve};
 pub use context::{Caller, Context, Gathered};
-pub use spec::{Access, Effect, Outcome, Spec};
+pub use spec::{Access, Effect, Facts, Outcome, Spec};
 
 /// What the file of a topic needs.
 mod prelude {
@@ -45,11 +47,12 @@ mod prelude {
     pub use super::{
         catalog::{Entry, entry},
         context::{Context, Driver},
-        spec::{Access, Command, Done, Outcome, Spec, noted, time_to_wait},
+        spec::{Access, Command, Done, Facts, Outcome, Spec, noted, time_to_wait},
     };
     pub use crate::{
         error::{Code, Error, Result},
         journal::EventType,
+        policy::Risk,
         report::text::{clip, count, lines, one_line, quote},
     };
 }
@@ -75,5 +78,7 @@ const TOPICS: &[Topic] = &[
     ("Clipboard and notices", outside::commands),
     ("Debugger mode", debugger::commands),
     ("The user's browsers", browsers::commands),
+    ("Handing over", handover::commands),
+    ("Tools that the user adds", added::commands),
     ("Session", session::commands),
 ];

@@ -44,6 +44,7 @@ impl Command for Navigate {
     const SPEC: Spec = Spec::acts("navigate", EventType::Navigate, "Navigated to")
         .access(Access::Turn)
         .urls(&["url"])
+        .leaves_page()
         .listed();
     type Data = Arrived;
 
@@ -60,6 +61,12 @@ impl Command for Navigate {
         };
         Outcome::new(text, arrived)
     }
+}
+
+/// For a command that opens an address in some other way.
+pub fn is_like_navigate(facts: &mut Facts) {
+    let calls = facts.urls.iter().map(|url| (Navigate::SPEC.name.into(), json!({ "url": url })));
+    facts.same_as.extend(calls);
 }
 
 /// Loads a URL, and has the reply show it. Also returns whether it turned out to be a download.
@@ -113,8 +120,10 @@ async fn traverse(cx: &Context, step: isize) -> Result<bool> {
 struct Back {}
 
 impl Command for Back {
-    const SPEC: Spec =
-        Spec::acts("back", EventType::Navigate, "Went back").access(Access::Turn).listed();
+    const SPEC: Spec = Spec::acts("back", EventType::Navigate, "Went back")
+        .access(Access::Turn)
+        .leaves_page()
+        .listed();
     type Data = Done;
 
     async fn run(self, cx: &Context) -> Result<Outcome<Done>> {
@@ -128,8 +137,9 @@ impl Command for Back {
 struct Forward {}
 
 impl Command for Forward {
-    const SPEC: Spec =
-        Spec::acts("forward", EventType::Navigate, "Went forward").access(Access::Turn);
+    const SPEC: Spec = Spec::acts("forward", EventType::Navigate, "Went forward")
+        .access(Access::Turn)
+        .leaves_page();
     type Data = Done;
 
     async fn run(self, cx: &Context) -> Result<Outcome<Done>> {

@@ -25,6 +25,7 @@ struct Copied {
 
 impl Command for ClipboardRead {
     const SPEC: Spec = Spec::reads("clipboard_read", EventType::Download, "Read the clipboard")
+        .risk(Risk::Clipboard)
         .access(Access::Browser)
         .secret_reply();
     type Data = Copied;
@@ -44,6 +45,7 @@ struct ClipboardWrite {
 impl Command for ClipboardWrite {
     const SPEC: Spec =
         Spec::changes("clipboard_write", EventType::Download, "Wrote to the clipboard")
+            .risk(Risk::Clipboard)
             .private(&["text"]);
     type Data = Done;
 
@@ -77,13 +79,14 @@ impl Command for Notify {
     const SPEC: Spec = Spec::changes("notify", EventType::Download, "Sent a notification");
     type Data = Notified;
 
-    async fn run(self, cx: &Context) -> Result<Outcome<Notified>> {
+    fn add_facts(&self, facts: &mut Facts) {
         // The browser fetches an icon that is not given whole.
-        if let Some(url) =
-            self.notification.icon_url.as_ref().filter(|url| !url.starts_with("data:"))
-        {
-            crate::policy::check_url(url, cx.caller.peers.port())?;
-        }
+        facts
+            .urls
+            .extend(self.notification.icon_url.clone().filter(|url| !url.starts_with("data:")));
+    }
+
+    async fn run(self, cx: &Context) -> Result<Outcome<Notified>> {
         let (text, notification_id) = match cx.browser()?.notify(&self.notification).await? {
             Some(id) => ("showed the notification".into(), id),
             None => (

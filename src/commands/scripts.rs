@@ -32,6 +32,11 @@ impl Command for ExecuteJs {
     const SPEC: Spec = Spec::scripts("execute_js", "Ran a script").private(&["code"]).listed();
     type Data = Returned;
 
+    fn add_facts(&self, facts: &mut Facts) {
+        facts.script = Some(self.code.clone());
+        facts.same_as.push((Evaluate::SPEC.name.into(), json!({ "expression": self.code })));
+    }
+
     async fn run(self, cx: &Context) -> Result<Outcome<Returned>> {
         let result = match cx.driver().await? {
             Driver::Engine(page) => {
@@ -54,6 +59,12 @@ impl Command for Evaluate {
     const SPEC: Spec =
         Spec::scripts("evaluate", "Evaluated an expression").private(&["expression"]);
     type Data = Returned;
+
+    fn add_facts(&self, facts: &mut Facts) {
+        facts.script = Some(self.expression.clone());
+        let arguments = json!({ "code": self.expression, "world": "MAIN" });
+        facts.same_as.push((ExecuteJs::SPEC.name.into(), arguments));
+    }
 
     async fn run(self, cx: &Context) -> Result<Outcome<Returned>> {
         let result = match cx.driver().await? {

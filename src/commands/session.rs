@@ -1,6 +1,11 @@
 //! Commands about commands, and the end of a session's browser.
 
-use super::{Caller, Effect, lookup, manual, prelude::*, resolve, toolsets};
+use super::{
+    Caller, Effect, manual,
+    prelude::*,
+    resolve,
+    toolsets::{self, Tool},
+};
 use crate::{
     browser::Parting,
     hub::dispatch,
@@ -50,8 +55,8 @@ impl Step {
         self.params.clone().unwrap_or_default().into()
     }
 
-    fn checked(&self, browser: &BrowserChoice) -> Result<(&'static Entry, Value)> {
-        let (entry, params) = resolve(browser, &self.command, self.params())?;
+    fn checked(&self, caller: &Caller) -> Result<(&'static Entry, Value)> {
+        let (entry, params) = resolve(caller, &self.command, self.params())?;
         if entry.spec.name == Batch::SPEC.name {
             return Err(Error::new(Code::BadArgument, "a batch cannot hold a batch")
                 .next_step("List its steps."));
@@ -61,8 +66,11 @@ impl Step {
 }
 
 impl Command for Batch {
-    const SPEC: Spec =
-        Spec::manages("batch", EventType::Unknown, "Ran a batch").private(&["steps"]).listed();
+    const SPEC: Spec = Spec::manages("batch", EventType::Unknown, "Ran a batch")
+        .private(&["steps"])
+        .only_carries()
+        .never_asked()
+        .listed();
     type Data = Steps;
 
     fn time_limit(&self, usual: Duration) -> Duration {
@@ -75,7 +83,7 @@ impl Command for Batch {
     async fn run(self, cx: &Context) -> Result<Outcome<Steps>> {
         let mut entries = Vec::new();
         for (step, number) in self.steps.iter().zip(1..) {
-            entries.push(step.checked(&cx.caller.browser).map_err(|error| {
+            entries.push(step.checked(&cx.caller).map_err(|error| {
                 error.progress(format!("no step was run: step {number} is wrong"))
             })?);
         }
@@ -155,35 +163,28 @@ impl Command for Commands {
     type Data = CommandList;
 
     async fn run(self, cx: &Context) -> Result<Outcome<CommandList>> {
-        let (text, entries) = if let Some(name) = self.name {
-            let entry = lookup(&name)?;
-            (manual::explain(entry), vec![entry])
+        let (toolset, skill) = (cx.caller.tools, &cx.caller.skill);
+        let (text, tools) = if let Some(name) = self.name {
+            let tool = toolsets::named(&name, skill)?;
+            (manual::explain(&tool), vec![tool])
         } else {
-            let unlisted = toolsets::unlisted(cx.caller.tools);
-            let summaries = lines(
-                unlisted
-                    .iter()
-                    .map(|entry| format!("{}: {}", entry.signature(), entry.description)),
-            );
-            (
-                if unlisted.is_empty() {
-                    "every command is listed as a tool".into()
-                } else {
-                    summaries
-                },
-                unlisted,
-            )
+            let unlisted = toolsets::unlisted(toolset, skill);
+            let summary = |tool: &Tool| format!("{}: {}", tool.signature(), tool.description);
+            match unlisted.is_empty() {
+                true => ("every command is listed as a tool".into(), unlisted),
+                false => (lines(unlisted.iter().map(summary)), unlisted),
+            }
         };
-        let described = |entry: &Entry| Described {
-            name: entry.full_name(),
-            description: entry.description.clone(),
+        let described = |Tool { name, description, parameters, entry }| Described {
+            name,
+            description,
             topic: entry.topic,
-            parameters: entry.parameters.clone(),
+            parameters,
             data: (entry.data)(),
         };
         let listed: Vec<_> = text.lines().map(String::from).collect();
         let text = cx.show_lines(&listed);
-        Outcome::new(text, CommandList { commands: entries.into_iter().map(described).collect() })
+        Outcome::new(text, CommandList { commands: tools.into_iter().map(described).collect() })
     }
 }
 
@@ -192,7 +193,7 @@ impl Command for Commands {
 struct Close {}
 
 impl Command for Close {
-    const SPEC: Spec = Spec::manages("close", EventType::Tab, "Closed the browser");
+    const SPEC: Spec = Spec::manages("close", EventType::Tab, "Closed the browser").never_asked();
     type Data = Done;
 
     fn time_limit(&self, usual: Duration) -> Duration {
@@ -205,10 +206,7 @@ impl Command for Close {
         let is_managed = cx.caller.browser == BrowserChoice::Managed;
         let mut is_away = false;
         if !is_managed && session.has_binding() {
-            match session.ensure_browser(&cx.caller).await {
-                Err(error) if error.code == Code::Stopped => return Err(error),
-                reached => is_away = reached.is_err(),
-            }
+            is_away = session.ensure_browser(&cx.caller).await.is_err();
         }
         session.leave_browser(Parting::CloseTabs).await;
         Outcome::done(match (is_managed, is_away) {

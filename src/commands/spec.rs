@@ -8,12 +8,13 @@ use serde_json::Value;
 
 use super::Context;
 use crate::{
-    browser::Caveat,
+    browser::{Caveat, TabId, WindowId},
     error::{Error, Result},
     journal::EventType,
+    policy::Risk,
 };
 
-pub trait Command: DeserializeOwned + JsonSchema + Send + 'static {
+pub trait Command: DeserializeOwned + JsonSchema + Send + Sync + 'static {
     const SPEC: Spec;
     /// The reply's `data`.
     type Data: Serialize + JsonSchema;
@@ -22,6 +23,9 @@ pub trait Command: DeserializeOwned + JsonSchema + Send + 'static {
     fn time_limit(&self, usual: Duration) -> Duration {
         usual
     }
+
+    /// Adds what policy must know that only the arguments tell.
+    fn add_facts(&self, _facts: &mut Facts) {}
 
     fn run(self, cx: &Context) -> impl Future<Output = Result<Outcome<Self::Data>>> + Send;
 }
@@ -78,6 +82,31 @@ pub struct Spec {
     pub urls: &'static [&'static str],
     /// Its reply stays out of the journal.
     pub has_secret_reply: bool,
+    /// Why it asks first, where the browser has the user's logins.
+    pub risk: Option<Risk>,
+    /// It does nothing to the page that its tab is at but leave it.
+    pub leaves_page: bool,
+    /// Not even under `--ask always`.
+    pub is_never_asked: bool,
+    /// Its arguments are other calls, which patterns see under their own names.
+    pub only_carries: bool,
+}
+
+/// What policy knows of one call.
+#[derive(Default)]
+pub struct Facts {
+    /// The name that the user is shown, if not the command's.
+    pub name: Option<String>,
+    pub risk: Option<Risk>,
+    pub urls: Vec<String>,
+    pub cookie_domain: Option<String>,
+    pub paths: Vec<String>,
+    pub script: Option<String>,
+    pub uses_tab: bool,
+    pub tab_id: Option<TabId>,
+    pub closed_window: Option<WindowId>,
+    /// Calls that do the same. A pattern for one of them holds for this one too.
+    pub same_as: Vec<(String, Value)>,
 }
 
 impl Spec {
@@ -99,6 +128,10 @@ impl Spec {
             private: &[],
             urls: &[],
             has_secret_reply: false,
+            risk: None,
+            leaves_page: false,
+            is_never_asked: false,
+            only_carries: false,
         }
     }
 
@@ -111,7 +144,7 @@ impl Spec {
     }
 
     pub const fn scripts(name: &'static str, title: &'static str) -> Self {
-        Self::new(Effect::Scripts, name, EventType::Script, title)
+        Self::new(Effect::Scripts, name, EventType::Script, title).risk(Risk::Script)
     }
 
     /// For one that changes the browser, and starts it if need be.
@@ -145,6 +178,22 @@ impl Spec {
 
     pub const fn secret_reply(self) -> Self {
         Self { has_secret_reply: true, ..self }
+    }
+
+    pub const fn risk(self, risk: Risk) -> Self {
+        Self { risk: Some(risk), ..self }
+    }
+
+    pub const fn leaves_page(self) -> Self {
+        Self { leaves_page: true, ..self }
+    }
+
+    pub const fn never_asked(self) -> Self {
+        Self { is_never_asked: true, ..self }
+    }
+
+    pub const fn only_carries(self) -> Self {
+        Self { only_carries: true, ..self }
     }
 
     pub fn takes_tab_id(&self) -> bool {

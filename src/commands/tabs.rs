@@ -2,10 +2,14 @@
 
 use std::sync::Arc;
 
-use super::{navigation::load, prelude::*};
+use super::{
+    navigation::{is_like_navigate, load},
+    prelude::*,
+};
 use crate::{
     browser::{BLANK, TabId, WindowId, unknown_tab, unknown_window},
     hub::Tabs,
+    policy::is_own_control,
 };
 
 pub fn commands() -> Vec<Entry> {
@@ -58,6 +62,10 @@ impl Command for TabOpen {
     const SPEC: Spec =
         Spec::changes("tab_open", EventType::Tab, "Opened a tab").urls(&["url"]).listed();
     type Data = Opened;
+
+    fn add_facts(&self, facts: &mut Facts) {
+        is_like_navigate(facts);
+    }
 
     async fn run(self, cx: &Context) -> Result<Outcome<Opened>> {
         let (first, then) = stages(cx, self.url.as_deref())?;
@@ -117,6 +125,8 @@ impl Command for TabsList {
         if let Ok(tabs) = cx.tabs() {
             let mut open = tabs.browser.tabs().await?;
             open.retain(|tab| self.window_id.is_none_or(|window| window == tab.window_id));
+            // The transcript's address signs its reader in.
+            open.retain(|tab| tab.is_own || !is_own_control(&tab.url, cx.caller.peers.port()));
             listed.extend(open.into_iter().map(|tab| ListedTab {
                 current: tabs.current() == Some(tab.id),
                 id: tab.id,
@@ -202,8 +212,10 @@ struct TabClose {
 }
 
 impl Command for TabClose {
-    const SPEC: Spec =
-        Spec::manages("tab_close", EventType::Tab, "Closed tab").access(Access::Running).listed();
+    const SPEC: Spec = Spec::manages("tab_close", EventType::Tab, "Closed tab")
+        .access(Access::Running)
+        .leaves_page()
+        .listed();
     type Data = Done;
 
     async fn run(self, cx: &Context) -> Result<Outcome<Done>> {

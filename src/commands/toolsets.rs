@@ -1,38 +1,103 @@
-//! Which commands an MCP client is shown, and under which names.
+//! Which commands an MCP client is shown, under which names, and in whose words.
 
 use serde_json::Value;
 
-use super::{Entry, entries, foxxycode, schema};
-use crate::options::Toolset;
+use super::{Entry, bare_name, catalog::signature, entries, foxxycode, lookup, schema};
+use crate::{
+    error::Result,
+    options::Toolset,
+    policy::{Skill, skill::SkillTool},
+};
+
+const USUAL_PREFIX: &str = "browser_";
 
 pub struct Tool {
     pub name: String,
     pub description: String,
     pub parameters: Value,
+    /// For one that the skill file adds, the command that carries it.
     pub entry: &'static Entry,
 }
 
-pub fn tools(toolset: Toolset) -> Vec<Tool> {
-    let prefix = match toolset {
-        Toolset::Foxxycode => return foxxycode::tools(),
-        Toolset::Wolffish => "ext_",
-        Toolset::Core | Toolset::All => "browser_",
-    };
-    let listed = entries().iter().filter(|entry| entry.spec.listed || toolset != Toolset::Core);
-    listed
-        .map(|entry| Tool {
-            name: format!("{prefix}{}", entry.spec.name),
-            description: entry.description.clone(),
-            parameters: schema::for_agents(&entry.parameters),
-            entry,
+impl Tool {
+    pub fn of(entry: &'static Entry) -> Self {
+        let (description, parameters) = (entry.description.clone(), entry.parameters.clone());
+        Self { name: entry.full_name(), description, parameters, entry }
+    }
+
+    pub fn signature(&self) -> String {
+        signature(&self.name, &self.parameters)
+    }
+
+    /// Names and types stay ours, since the command is.
+    fn in_words_of(mut self, skill: &Skill) -> Self {
+        let Some(written) = skill.tool(self.entry.spec.name) else { return self };
+        self.description = written.description.clone().unwrap_or(self.description);
+        for field in schema::fields(&written.parameters) {
+            if let (Some(words), Some(own)) =
+                (field.schema.get("description"), self.parameters["properties"].get_mut(field.name))
+            {
+                own["description"] = words.clone();
+            }
+        }
+        self
+    }
+
+    /// A name that was written with a prefix gets this one.
+    fn added(tool: &SkillTool, prefix: &str) -> Option<Self> {
+        let has_prefix = tool.name.len() > tool.bare_name.len();
+        let carrier = if tool.executable.is_some() { "run_tool" } else { "extension_command" };
+        Some(Self {
+            name: if has_prefix {
+                format!("{prefix}{}", tool.bare_name)
+            } else {
+                tool.name.clone()
+            },
+            description: tool.description.clone().unwrap_or_default(),
+            parameters: tool.parameters.clone(),
+            entry: lookup(carrier).ok()?,
         })
-        .collect()
+    }
 }
 
-pub fn unlisted(toolset: Toolset) -> Vec<&'static Entry> {
-    let tools = tools(toolset);
-    entries()
-        .iter()
-        .filter(|entry| !tools.iter().any(|tool| tool.entry.spec.name == entry.spec.name))
-        .collect()
+pub fn tools(toolset: Toolset, skill: &Skill) -> Vec<Tool> {
+    let reworded = |tool: Tool| tool.in_words_of(skill);
+    let prefix = match toolset {
+        Toolset::Foxxycode => return foxxycode::tools().into_iter().map(reworded).collect(),
+        Toolset::Wolffish => "ext_",
+        Toolset::Core | Toolset::All => USUAL_PREFIX,
+    };
+    let listed = entries().iter().filter(|entry| entry.spec.listed || toolset != Toolset::Core);
+    let listed = listed.map(|entry| Tool {
+        name: format!("{prefix}{}", entry.spec.name),
+        parameters: schema::for_agents(&entry.parameters),
+        ..Tool::of(entry)
+    });
+    listed.map(reworded).chain(added(skill, prefix)).collect()
+}
+
+/// The skill file's own tools.
+pub fn added(skill: &Skill, prefix: &str) -> Vec<Tool> {
+    let is_last = |tool: &&SkillTool| {
+        skill.tool(&tool.bare_name).is_some_and(|last| std::ptr::eq(last, *tool))
+    };
+    let added = skill.tools.iter().filter(|tool| lookup(&tool.name).is_err()).filter(is_last);
+    added.filter_map(|tool| Tool::added(tool, prefix)).collect()
+}
+
+pub fn unlisted(toolset: Toolset, skill: &Skill) -> Vec<Tool> {
+    let listed: Vec<_> = tools(toolset, skill).iter().map(|tool| bare_name(&tool.name)).collect();
+    let unlisted =
+        entries().iter().filter(|entry| !listed.iter().any(|name| name == entry.spec.name));
+    unlisted.map(|entry| Tool::of(entry).in_words_of(skill)).collect()
+}
+
+pub fn named(name: &str, skill: &Skill) -> Result<Tool> {
+    match lookup(name) {
+        Ok(entry) => Ok(Tool::of(entry).in_words_of(skill)),
+        Err(unknown) => skill
+            .tool(&bare_name(name))
+            .and_then(|tool| Tool::added(tool, USUAL_PREFIX))
+            .ok_or(unknown),
+    }
 }

@@ -1,6 +1,10 @@
 //! The browser's windows.
 
-use super::{navigation::load, prelude::*, tabs::stages};
+use super::{
+    navigation::{is_like_navigate, load},
+    prelude::*,
+    tabs::stages,
+};
 use crate::browser::{Geometry, NewWindow, WindowId, WindowInfo, unknown_window};
 
 pub fn commands() -> Vec<Entry> {
@@ -69,6 +73,10 @@ impl Command for WindowOpen {
         Spec::changes("window_open", EventType::Tab, "Opened a window").urls(&["url"]);
     type Data = NewWindow;
 
+    fn add_facts(&self, facts: &mut Facts) {
+        is_like_navigate(facts);
+    }
+
     async fn run(self, cx: &Context) -> Result<Outcome<NewWindow>> {
         let (tabs, (first, then)) = (cx.tabs()?, stages(cx, self.url.as_deref())?);
         let size = Geometry { width: self.width, height: self.height, ..Geometry::default() };
@@ -99,9 +107,14 @@ struct WindowClose {
 }
 
 impl Command for WindowClose {
-    const SPEC: Spec =
-        Spec::manages("window_close", EventType::Tab, "Closed a window").access(Access::Running);
+    const SPEC: Spec = Spec::manages("window_close", EventType::Tab, "Closed a window")
+        .access(Access::Running)
+        .leaves_page();
     type Data = Done;
+
+    fn add_facts(&self, facts: &mut Facts) {
+        facts.closed_window = Some(self.window_id);
+    }
 
     async fn run(self, cx: &Context) -> Result<Outcome<Done>> {
         let tabs = cx.tabs().map_err(|_| unknown_window(self.window_id))?;

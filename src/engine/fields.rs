@@ -116,6 +116,22 @@ impl Page {
         self.conclude(field, held)
     }
 
+    /// The field's own frame enters the text: keys and the protocol's insertion go wherever the
+    /// focus is, and another frame can take that at any moment.
+    pub async fn enter_secret(
+        &self,
+        selector: &str,
+        text: &str,
+        origins: &[String],
+        replaces: bool,
+    ) -> Result<Target> {
+        let (field, _) = self.reach_field(selector).await?;
+        field.runtime.run("checkSecretField", json!([field.id, origins])).await?;
+        self.begin_on(&field).await?;
+        let held = self.if_responsive(field.call("enterSecret", json!([text, replaces]))).await;
+        self.conclude(field, held)
+    }
+
     /// Sends a field's form by its button or by Enter. Returns the button, if that was used.
     pub async fn submit(&self, field: &Target, prefers_enter: bool) -> Result<Option<Target>> {
         let Some(button) = field.call("submitButtonOf", json!([prefers_enter])).await? else {

@@ -194,6 +194,17 @@ impl Chord {
         self.follows_platform
     }
 
+    /// Whether it copies, cuts or pastes on some system.
+    pub fn uses_clipboard(&self) -> bool {
+        let holds = |modifier| self.modifiers.contains(&modifier);
+        match &*self.key.code {
+            "KeyC" | "KeyV" | "KeyX" => holds(Modifier::Ctrl) || holds(Modifier::Meta),
+            "Insert" => holds(Modifier::Ctrl) || holds(Modifier::Shift),
+            "Delete" => self.modifiers == [Modifier::Shift],
+            _ => false,
+        }
+    }
+
     pub fn on_platform(mut self, is_mac: bool) -> Self {
         if self.follows_platform {
             let (wanted, other) = if is_mac {

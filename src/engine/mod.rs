@@ -4,6 +4,7 @@
 //! lives while the tab is attached, and records its events. A [`Page`] is one command's use of it.
 
 mod capture;
+mod checkpoint;
 mod console;
 mod emulation;
 mod facts;
@@ -30,6 +31,7 @@ mod target;
 mod waits;
 
 pub use capture::{Area, Control, Measures};
+pub use checkpoint::{Checkpoint, HeldLoad};
 pub use emulation::Emulation;
 pub use facts::Element;
 pub use forms::Upload;

@@ -14,6 +14,7 @@ use crate::{
         self,
         protocol::{HandleDialog, SetInterceptFileChooser},
     },
+    deadline::Deadline,
     error::{Code, Error, Result},
     report::{
         Dialog, Node, Refs, View,
@@ -21,10 +22,10 @@ use crate::{
     },
 };
 
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub struct Limits {
     /// Waiting ends here, early enough to say why before the command's deadline.
-    pub give_up_at: Instant,
+    pub give_up: Deadline,
     /// How long a target is waited for.
     pub patience: Duration,
 }
@@ -179,6 +180,11 @@ impl Page {
     /// Has the reply report what changed since the last one.
     pub fn report_changes(&self) {
         self.start_watching(Settling::Done, Changes::default());
+    }
+
+    /// The same, once what the user has started is over. `late` is from before they began.
+    pub fn report_users_work(&self, late: Changes) {
+        self.start_watching(Settling::Started, late);
     }
 
     /// Has the reply show the page, as if it were new.

@@ -91,7 +91,7 @@ impl Page {
                 pending = self.settle_frames(frame.as_ref(), cap, grace) => pending.ok(),
             };
             grace = false;
-            let is_late = Instant::now() >= self.limits.give_up_at;
+            let is_late = Instant::now() >= self.limits.give_up.at();
             if moved_on(&self.tab.state.borrow()) && !is_late {
                 continue;
             }
@@ -119,9 +119,9 @@ impl Page {
         }
         let has_arrived =
             |state: &TabState| state.is_blocked() || state.frames.fetching_url().is_none();
-        match self.tab.until(self.limits.give_up_at, has_arrived).await {
-            true => None,
-            false => self.tab.state.borrow().frames.fetching_url(),
+        match self.limits.give_up.run(self.tab.when(has_arrived)).await {
+            Some(()) => None,
+            None => self.tab.state.borrow().frames.fetching_url(),
         }
     }
 
@@ -152,7 +152,7 @@ impl Page {
     }
 
     pub(super) fn within(&self, time: Duration) -> Instant {
-        (Instant::now() + time).min(self.limits.give_up_at)
+        (Instant::now() + time).min(self.limits.give_up.at())
     }
 
     pub(super) fn requests_in_flight(&self) -> Vec<String> {

@@ -11,6 +11,7 @@ use tokio::{
 };
 
 use super::{
+    Checkpoint,
     frames::{Frames, RESTORED},
     runtime::{Runtime, page_script},
     state::{Seen, TabState},
@@ -33,6 +34,7 @@ pub struct Tab {
     /// Commands are serial within a tab.
     pub(super) queue: Arc<Mutex<()>>,
     pub(super) capturing: Mutex<()>,
+    pub(super) checkpoint: parking_lot::Mutex<Option<Checkpoint>>,
 }
 
 impl Tab {
@@ -51,6 +53,7 @@ impl Tab {
             state: watch::Sender::new(state),
             queue: Arc::default(),
             capturing: Mutex::default(),
+            checkpoint: Default::default(),
         });
         // Without this, a tab in the background drops input and draws no frames.
         session.tell(SetFocusEmulation { enabled: true });
@@ -115,6 +118,7 @@ impl Tab {
                     .send_modify(|state| state.frames.move_out(attached.target_info, &session));
                 tokio::spawn(tab.set_up(session));
             }
+            Event::RequestPaused(paused) => tab.on_paused(paused),
             Event::Reattached => {
                 tab.state.send_modify(|state| state.record(Event::Reattached, source));
                 tab.read_frames(source, Frames::catch_up);

@@ -4,4 +4,5 @@ pub mod cli;
 mod demo;
 mod http;
 mod mcp;
+mod questions;
 mod stdio;

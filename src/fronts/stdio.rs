@@ -14,11 +14,11 @@ use tokio::{
 use super::mcp::{Backend, McpServer};
 use crate::{
     config::Config,
-    home::SessionName,
-    hub::{Call, Reply, client::Client},
+    home::{Home, SessionName},
+    hub::{Call, Front, Reply, client::Client, desk::Answer},
     json,
     options::{Options, Toolset},
-    platform,
+    platform, policy,
 };
 
 struct HubClient {
@@ -40,23 +40,22 @@ impl HubClient {
             *lease = Some(tokio::spawn(async move { client.lease(&session).await }));
         }
     }
-
-    async fn send(&self, command: String, arguments: Value) -> Reply {
-        let call = Call {
-            session: self.session.clone(),
-            command,
-            arguments,
-            options: self.options.clone(),
-        };
-        self.client.call(call, true).await
-    }
 }
 
 impl Backend for HubClient {
+    fn home(&self) -> &Home {
+        &self.client.home
+    }
+
     fn toolset(&self, _: &RequestContext<RoleServer>) -> Toolset {
         // A fault in the settings is told in the reply to each call.
         let defaults = Config::load(&self.client.home).unwrap_or_default().defaults;
         self.options.or(&defaults).tools.unwrap_or_default()
+    }
+
+    /// The client started this process, and only it can write to our input.
+    fn speaks_for_user(&self, _: &RequestContext<RoleServer>) -> bool {
+        true
     }
 
     async fn call(
@@ -64,16 +63,20 @@ impl Backend for HubClient {
         _: &RequestContext<RoleServer>,
         command: String,
         arguments: Value,
+        mut front: Front,
     ) -> Reply {
         self.keep_lease();
-        match self
-            .stored_flags
-            .get_or_try_init(|| self.client.store_options(&self.session, &self.flags))
-            .await
-        {
-            Ok(()) => self.send(command, arguments).await,
-            Err(error) => error.into(),
+        let store_flags = || self.client.store_options(&self.session, &self.flags);
+        if let Err(error) = self.stored_flags.get_or_try_init(store_flags).await {
+            return error.into();
         }
+        front.working_folder = policy::working_folder();
+        let (session, options) = (self.session.clone(), self.options.clone());
+        self.client.call(Call { session, command, arguments, options, front }, true).await
+    }
+
+    async fn answer(&self, question: &str, answer: Answer) {
+        self.client.answer(question, answer).await;
     }
 }
 
@@ -93,7 +96,10 @@ pub async fn serve(client: Client, named: Option<SessionName>, flags: Options, o
     tokio::spawn(async move { starter.ensure_hub().await });
 
     let served = async {
-        match McpServer(Arc::clone(&backend)).serve((mended_input(), tokio::io::stdout())).await {
+        match McpServer::new(Arc::clone(&backend))
+            .serve((mended_input(), tokio::io::stdout()))
+            .await
+        {
             Ok(server) => _ = server.waiting().await,
             Err(cause) => eprintln!("pilotfish mcp: no MCP client on standard input: {cause}"),
         }

@@ -123,7 +123,8 @@ async fn follow_new_tabs(
         let Ok(tab) = tabs.get(id).await else { continue };
         let mut note = String::new();
         if followed == Some(id) {
-            let popup = Page::in_turn(Arc::clone(&tab), Arc::clone(&page.refs), cx.limits).await;
+            let popup =
+                Page::in_turn(Arc::clone(&tab), Arc::clone(&page.refs), cx.limits.clone()).await;
             popup.report_first_page().await;
             popup.settle().await;
             let first = popup.report().await;
@@ -164,7 +165,7 @@ async fn return_to_opener(
     report.browser_news.push(news);
     report.moved_to = None;
     let tab = tabs.get(tabs.current()?).await.ok().filter(|tab| tab.is_idle())?;
-    let opener = Page::in_turn(Arc::clone(&tab), Arc::clone(&page.refs), cx.limits).await;
+    let opener = Page::in_turn(Arc::clone(&tab), Arc::clone(&page.refs), cx.limits.clone()).await;
     opener.report_reaction();
     opener.settle().await;
     report.append(opener.report().await);
@@ -175,7 +176,7 @@ async fn add_downloads(cx: &Context, tabs: &Tabs, report: &mut Report) {
     if report.expects_download {
         tabs.expect_download().await;
     }
-    let time_left = cx.limits.give_up_at.saturating_duration_since(Instant::now());
+    let time_left = cx.limits.give_up.at().saturating_duration_since(Instant::now());
     let (ended, running) = tabs.take_downloads(DOWNLOAD_PATIENCE.min(time_left)).await;
     report.browser_news.extend(ended.into_iter().map(|ending| match ending {
         Ok(path) => format!("download: {}", one_line(&path.to_string_lossy())),

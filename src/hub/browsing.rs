@@ -6,7 +6,7 @@ use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use tokio::sync::mpsc;
 
-use super::{Session, tabs::Tabs};
+use super::{Session, Standing, tabs::Tabs};
 use crate::{
     browser::{self, Browser, Extension, Parting, Surroundings, TabId},
     cdp,
@@ -66,9 +66,6 @@ impl Session {
 
     /// Starts or reaches the browser. Returns a notice if an earlier one was lost.
     pub async fn ensure_browser(self: &Arc<Self>, caller: &Caller) -> Result<Option<String>> {
-        if self.stored.lock().is_stopped {
-            return Err(browser::stopped_by_user());
-        }
         let link = match &caller.browser {
             BrowserChoice::Managed => None,
             BrowserChoice::Extension(which) => {
@@ -175,7 +172,9 @@ impl Session {
         };
         let session = Arc::downgrade(self);
         let on_cancel = move || {
-            if let Some(Err(error)) = session.upgrade().map(|session| session.set_stopped(true)) {
+            if let Some(Err(error)) =
+                session.upgrade().map(|session| session.set_standing(Standing::Stopped))
+            {
                 tracing::warn!(%error, "a session's stop was not stored");
             }
         };
@@ -224,6 +223,9 @@ impl Session {
             self.refs.forget_all();
         }
         self.cursors.forget_all();
+        if parting != Parting::KeepTabs {
+            *self.allowances.lock() = Default::default();
+        }
         true
     }
 }

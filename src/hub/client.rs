@@ -3,22 +3,16 @@
 use std::{
     env,
     fs::{self, File},
-    net::Ipv4Addr,
     process::{Child, Command, Stdio},
     time::Duration,
 };
 
-use http_body_util::{BodyExt, Full};
-use hyper::{Method, Request, StatusCode, body::Bytes, client::conn::http1, header};
-use hyper_util::rt::TokioIo;
+use hyper::{Method, StatusCode};
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
-use serde_json::Value;
-use tokio::{
-    net::TcpStream,
-    time::{Instant, sleep, timeout},
-};
+use serde_json::{Value, json};
+use tokio::time::{Instant, sleep, timeout};
 
-use super::{Call, Reply, daemon::Address, dispatch};
+use super::{Call, Front, Reply, daemon::Address, desk::Answer, dispatch, exchange::exchange};
 use crate::{
     commands,
     config::Config,
@@ -54,23 +48,38 @@ impl Client {
         }
         let usual = Config::load(&self.home)?.browser.timeout();
         let time_limit = dispatch::longest_time(&call.command, call.arguments.clone(), usual);
-        let encoded = |text: &str| utf8_percent_encode(text, NON_ALPHANUMERIC).to_string();
-        let command = encoded(&clip(&call.command, 200));
-        let mut path =
-            format!("/v1/sessions/{}/commands/{command}?images={with_images}", call.session);
-        for (option, value) in serde_json::json!(call.options).as_object().into_iter().flatten() {
-            path += &format!("&{option}={}", encoded(value.as_str().unwrap_or_default()));
+        let command = clip(&call.command, 200);
+        let command = utf8_percent_encode(&command, NON_ALPHANUMERIC);
+        let mut query = url::form_urlencoded::Serializer::new(String::new())
+            .append_pair("images", &with_images.to_string())
+            .extend_pairs(call.options.pairs())
+            .finish();
+        if call.front.can_ask {
+            query += "&asks=true";
         }
-        self.post(&path, &call.arguments, time_limit).await
+        let path = format!("/v1/sessions/{}/commands/{command}?{query}", call.session);
+        self.post(&path, &call.arguments, time_limit, &call.front).await
     }
 
     /// For a route that answers as a command does.
     pub async fn ask(&self, path: &str) -> Result<Reply> {
-        self.post(path, &Value::Null, TIME_TO_START_OR_STOP).await
+        self.post(path, &Value::Null, TIME_TO_START_OR_STOP, &Front::default()).await
     }
 
-    async fn post(&self, path: &str, body: &Value, time_limit: Duration) -> Result<Reply> {
-        let (_, body) = self.request(Method::POST, path, body, time_limit).await?;
+    /// Passes on the user's answer. One that comes second changes nothing.
+    pub async fn answer(&self, question: &str, answer: Answer) {
+        let (path, body) = (format!("/v1/questions/{question}"), json!({ "answer": answer }));
+        let _ = self.post(&path, &body, TIME_TO_START_OR_STOP, &Front::default()).await;
+    }
+
+    async fn post(
+        &self,
+        path: &str,
+        body: &Value,
+        time_limit: Duration,
+        front: &Front,
+    ) -> Result<Reply> {
+        let body = self.request(Method::POST, path, body, time_limit, front).await?;
         serde_json::from_slice(&body)
             .map_err(|cause| self.unavailable(format!("the hub's answer makes no sense: {cause}")))
     }
@@ -80,9 +89,10 @@ impl Client {
         if flags.lasting() == Options::default() {
             return Ok(());
         }
-        let (path, options) =
-            (format!("/v1/sessions/{session}"), serde_json::json!(flags.lasting()));
-        let (_, body) = self.request(Method::PUT, &path, &options, TIME_TO_START_OR_STOP).await?;
+        let (path, options) = (format!("/v1/sessions/{session}"), json!(flags.lasting()));
+        let body = self
+            .request(Method::PUT, &path, &options, TIME_TO_START_OR_STOP, &Front::default())
+            .await?;
         match serde_json::from_slice::<Reply>(&body).ok().and_then(|reply| reply.error) {
             Some(failure) => Err(Error::new(failure.code, failure.message)),
             None => Ok(()),
@@ -94,24 +104,15 @@ impl Client {
         let path = format!("/v1/sessions/{session}/lease");
         // Without a hub there is nothing to end.
         if let Ok(Some(address)) = Address::find(&self.home) {
-            let _ = timeout(
-                TIME_TO_START_OR_STOP,
-                exchange(&address, Method::DELETE, &path, &Value::Null),
-            )
-            .await;
+            let _ =
+                timeout(TIME_TO_START_OR_STOP, self.tell(&address, Method::DELETE, &path)).await;
         }
     }
 
     /// Has the hub let go of a session's browser when this process goes. Returns if the hub goes first.
     pub async fn lease(&self, session: &SessionName) {
         if let Ok(address) = self.ensure_hub().await {
-            let _ = exchange(
-                &address,
-                Method::POST,
-                &format!("/v1/sessions/{session}/lease"),
-                &Value::Null,
-            )
-            .await;
+            self.tell(&address, Method::POST, &format!("/v1/sessions/{session}/lease")).await;
         }
     }
 
@@ -120,7 +121,7 @@ impl Client {
         let Some(address) = Address::find(&self.home)? else { return Ok(false) };
         let stopped = async {
             // A hub that is ending already may not answer.
-            let _ = exchange(&address, Method::POST, "/v1/stop", &Value::Null).await;
+            self.tell(&address, Method::POST, "/v1/stop").await;
             while Address::find(&self.home)?.is_some_and(|found| found.pid == address.pid) {
                 sleep(POLL_PAUSE).await;
             }
@@ -130,6 +131,11 @@ impl Client {
         timeout(TIME_TO_START_OR_STOP, stopped).await.map_err(|_| stuck())?
     }
 
+    /// For a request whose answer does not matter.
+    async fn tell(&self, address: &Address, method: Method, path: &str) {
+        let _ = exchange(&self.home, address, method, path, &Value::Null, &Front::default()).await;
+    }
+
     /// Repeats a request only while it is certain that no hub has acted on it.
     async fn request(
         &self,
@@ -137,18 +143,17 @@ impl Client {
         path: &str,
         body: &Value,
         time_limit: Duration,
-    ) -> Result<(StatusCode, Bytes)> {
+        front: &Front,
+    ) -> Result<Vec<u8>> {
         let give_up_at = Instant::now() + TIME_TO_START_OR_STOP;
         loop {
             let address = self.ensure_hub().await?;
             let silent =
                 || self.unavailable(format!("the hub (process {}) does not answer", address.pid));
-            match timeout(time_limit, exchange(&address, method.clone(), path, body))
-                .await
-                .map_err(|_| silent())?
-            {
+            let exchange = exchange(&self.home, &address, method.clone(), path, body, front);
+            match front.user_time.deadline(time_limit).run(exchange).await.ok_or_else(silent)? {
                 Ok(Some((status, body))) if status != StatusCode::SERVICE_UNAVAILABLE => {
-                    return Ok((status, body));
+                    return Ok(body);
                 }
                 Ok(_) if Instant::now() < give_up_at => sleep(POLL_PAUSE * 10).await,
                 Ok(_) => return Err(silent()),
@@ -211,6 +216,8 @@ impl Client {
         let spawned = env::current_exe().and_then(|program| {
             let mut command = Command::new(program);
             command.args(["serve", "--on-demand"]).env("PILOTFISH_HOME", self.home.path());
+            // It is this process's alone, and the hub's children would inherit it.
+            command.env_remove("PILOTFISH_APPROVE");
             command
                 .current_dir(self.home.path())
                 .stdin(Stdio::null())
@@ -226,27 +233,4 @@ impl Client {
         Error::new(Code::HubUnavailable, cause)
             .next_step(format!("See {}, or run `pilotfish serve`.", log.display()))
     }
-}
-
-/// Returns `None` if nothing listens, so that nothing was sent.
-async fn exchange(
-    address: &Address,
-    method: Method,
-    path: &str,
-    body: &Value,
-) -> Result<Option<(StatusCode, Bytes)>, Box<dyn std::error::Error + Send + Sync>> {
-    let Ok(stream) = TcpStream::connect((Ipv4Addr::LOCALHOST, address.port)).await else {
-        return Ok(None);
-    };
-    stream.set_nodelay(true)?;
-    let (mut sender, connection) = http1::handshake(TokioIo::new(stream)).await?;
-    let _connection = tokio_util::task::AbortOnDropHandle::new(tokio::spawn(connection));
-    let request = Request::builder()
-        .method(method)
-        .uri(path)
-        .header(header::HOST, format!("127.0.0.1:{}", address.port))
-        .header(header::AUTHORIZATION, format!("Bearer {}", address.token))
-        .body(Full::new(Bytes::from(body.to_string())))?;
-    let response = sender.send_request(request).await?;
-    Ok(Some((response.status(), response.collect().await?.to_bytes())))
 }

@@ -19,12 +19,16 @@ use super::Hub;
 use crate::{
     config::Config,
     error::{Code, Error, Result},
-    home::{Home, new_secret, write_json},
+    home::{Home, new_secret, read_json, write_json},
+    options::Options,
     platform,
 };
 
 const FORMAT_VERSION: u32 = 1;
 const ADDRESS_FILE: &str = "hub.json";
+/// Apart from the token, which people hand to programs.
+const USER_KEY_FILE: &str = "user-key.json";
+pub const USER_KEY_HEADER: &str = "pilotfish-user-key";
 const LONGEST_IDLE_CHECK: Duration = Duration::from_secs(5);
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -36,9 +40,23 @@ pub struct Address {
     pub token: String,
 }
 
+#[derive(Serialize, Deserialize)]
+struct UserKey {
+    version: u32,
+    key: String,
+}
+
+/// That of the running hub. An older one has none.
+pub fn user_key(home: &Home) -> Result<String> {
+    let stored = read_json(&home.file(USER_KEY_FILE), FORMAT_VERSION, "then run `pilotfish stop`")?;
+    Ok(stored.map(|UserKey { key, .. }| key).unwrap_or_default())
+}
+
 pub struct Daemon {
     pub hub: Arc<Hub>,
     pub token: String,
+    /// Shows that a request comes from the user, or from a front that asks them.
+    pub user_key: String,
     /// Cancelled to end the hub.
     pub stop: CancellationToken,
     _locks: [File; 2],
@@ -64,7 +82,7 @@ impl Address {
 
 impl Daemon {
     /// Becomes the home's hub. Returns `None` if it has one.
-    pub async fn start(home: Home) -> Result<Option<(Self, TcpListener)>> {
+    pub async fn start(home: Home, options: Options) -> Result<Option<(Self, TcpListener)>> {
         let claim = lock_file(&home, "hub.claim")?;
         match claim.try_lock() {
             Ok(()) => {}
@@ -74,13 +92,17 @@ impl Daemon {
             }
         }
         let configured = Config::load(&home)?.port()?;
-        let (hub, token) = (Hub::new(home.clone())?, new_secret()?);
+        let (hub, token, user_key) =
+            (Hub::new(home.clone(), options)?, new_secret()?, new_secret()?);
+        let stored = UserKey { version: FORMAT_VERSION, key: user_key.clone() };
+        write_json(&home.file(USER_KEY_FILE), &stored)?;
         let (listener, port) = listen(configured).await?;
         publish(&hub, &token, port, configured)?;
         let ready = lock_file(&home, "hub.lock")?;
         ready.lock().map_err(Error::storage("lock", &home.file("hub.lock")))?;
 
-        let daemon = Self { hub, token, stop: CancellationToken::new(), _locks: [ready, claim] };
+        let daemon =
+            Self { hub, token, user_key, stop: CancellationToken::new(), _locks: [ready, claim] };
         Ok(Some((daemon, listener)))
     }
 

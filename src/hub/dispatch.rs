@@ -1,22 +1,32 @@
 //! The one path of every command, from any front or batch: record, check, run, report.
 
-use std::{sync::Arc, time::Duration};
+use std::{
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+    },
+    time::Duration,
+};
 
 use serde_json::{Map, Value};
-use tokio::time::{Instant, timeout_at};
+use tokio::time::timeout;
 
-use super::{Reply, aftermath, reply};
+use super::{
+    Escort, Reply, Standing, aftermath,
+    gate::{self, Pass},
+    reply,
+};
 use crate::{
-    browser::BLANK,
+    browser::stopped_by_user,
     commands::{
         Access, Caller, Context, Effect, Entry, Gathered, Outcome, Prepared, lookup, resolve,
     },
     engine::Limits,
     error::{Code, Error, Result},
-    journal::{Ending, Event, EventType, Intent},
+    journal::{Ending, Event, Intent},
     options::BrowserChoice,
-    policy,
-    report::text::{clip, lines},
+    policy::{Masks, secrets},
+    report::text::{clip, lines, one_line},
 };
 
 /// What a call may take beside its command: starting a browser, a view, a screenshot.
@@ -26,7 +36,7 @@ const LONGEST_RECORDED: usize = 4000;
 pub async fn call(caller: &Caller, command: &str, arguments: Value) -> Reply {
     let session = &caller.session;
     let _in_use = session.in_use();
-    let record = resolve(&caller.browser, command, arguments).and_then(|(entry, arguments)| {
+    let record = resolve(caller, command, arguments).and_then(|(entry, arguments)| {
         Ok((entry, session.journal.begin(&intent(entry, &arguments))?, arguments))
     });
     let (entry, record, arguments) = match record {
@@ -34,22 +44,15 @@ pub async fn call(caller: &Caller, command: &str, arguments: Value) -> Reply {
         Err(error) => return error.into(),
     };
     let (outcome, gathered) = run(caller, entry, arguments.clone(), &record.event).await;
-    let ending = ending(caller, &outcome, &gathered);
+    let masks = masks(caller);
+    let ending = ending(&masks, &outcome, &gathered);
     let is_secret = gathered.is_secret;
     let has_run_script = gathered.has_run_script;
     let (mut reply, screenshot) =
         reply::compose(caller, entry, &arguments, outcome, gathered).await;
-    let masked = session.passwords.mask(&reply.text);
-    let recorded = (!is_secret).then(|| clip(&masked, LONGEST_RECORDED));
-    // A script gets what it asked for: it could spell a password in any way.
-    if !has_run_script && !session.passwords.is_empty() {
-        reply.text = masked;
-        session.passwords.mask_within(&mut reply.data);
-        reply
-            .error
-            .iter_mut()
-            .for_each(|error| error.message = session.passwords.mask(&error.message));
-    }
+    let recorded = (!is_secret).then(|| clip(&masks.mask(&reply.text), LONGEST_RECORDED));
+    // A script gets the passwords that the agent typed itself, if it asks for them.
+    reply.mask(&if has_run_script { masks.without_passwords() } else { masks });
     if let Err(error) = session.store(|_| {}) {
         tracing::warn!(%error, "the session's counters were not stored");
     }
@@ -69,24 +72,26 @@ pub async fn run_step(
     };
     let (outcome, gathered) = run(caller, entry, arguments, &record.event).await;
     let failure = outcome.error.as_ref().map(Error::to_string).unwrap_or_default();
+    let masks = masks(caller);
     record.end(Ending {
-        reply: (!gathered.is_secret).then(|| {
-            clip(
-                &caller.session.passwords.mask(&lines([&failure, &outcome.text])),
-                LONGEST_RECORDED,
-            )
-        }),
+        reply: (!gathered.is_secret)
+            .then(|| clip(&masks.mask(&lines([&failure, &outcome.text])), LONGEST_RECORDED)),
         screenshot: gathered.shots.first().and_then(|shot| reply::file_name(&shot.path)),
-        ..ending(caller, &outcome, &gathered)
+        ..ending(&masks, &outcome, &gathered)
     });
     (outcome, gathered)
 }
 
-fn ending(caller: &Caller, outcome: &Outcome<Value>, gathered: &Gathered) -> Ending {
-    let error = outcome.error.as_ref().map(|error| error.code);
+fn masks(caller: &Caller) -> Masks {
+    // A file that cannot be read is told of when a secret is used.
+    let stored = secrets::list(&caller.peers.home).unwrap_or_default();
+    caller.session.masks.lock().clone().with_stored(stored.iter().map(|secret| &*secret.value))
+}
+
+fn ending(masks: &Masks, outcome: &Outcome<Value>, gathered: &Gathered) -> Ending {
     Ending {
-        error,
-        url: gathered.url().map(|url| caller.session.passwords.mask(&url)),
+        error: outcome.error.as_ref().map(|error| error.code),
+        url: gathered.url().map(|url| masks.mask(&url)),
         browser: gathered.browser.clone(),
         ..Ending::default()
     }
@@ -98,21 +103,70 @@ pub fn longest_time(command: &str, arguments: Value, usual: Duration) -> Duratio
     prepared.map_or(usual, |prepared| prepared.time_limit(usual)) + usual + OVERHEAD
 }
 
+/// Waits out a pause, and gives way to a stop.
 async fn run(
     caller: &Caller,
     entry: &Entry,
     arguments: Value,
     event: &Event,
 ) -> (Outcome<Value>, Gathered) {
-    let (prepared, notices) = match admit(caller, entry, arguments).await {
-        Ok(admitted) => admitted,
-        Err(error) => return (error.into(), Gathered::default()),
+    let mut standing = caller.session.watch_standing();
+    let stopped = async { _ = standing.wait_for(|now| *now == Standing::Stopped).await };
+    let is_harmless = entry.spec.access == Access::Session && entry.spec.effect == Effect::Reads;
+    let has_begun = AtomicBool::new(false);
+    let work = async {
+        until_resumed(caller).await?;
+        let admitted = admit(caller, entry, arguments).await?;
+        // The user may have paused the session while they were asked.
+        until_resumed(caller).await?;
+        has_begun.store(true, Ordering::Relaxed);
+        Ok(perform(caller, entry, admitted, event).await)
     };
+    let done = tokio::select! {
+        biased;
+        () = stopped, if !is_harmless => {
+            let has_begun = has_begun.load(Ordering::Relaxed);
+            Err(Error { progress: has_begun.then(|| "it may have happened".into()), ..stopped_by_user() })
+        }
+        done = work => done,
+    };
+    done.unwrap_or_else(|error| (error.into(), Gathered::default()))
+}
+
+async fn until_resumed(caller: &Caller) -> Result<()> {
+    if caller.session.standing() != Standing::Paused {
+        return Ok(());
+    }
+    let (patience, mut standing) =
+        (caller.config.approvals.timeout(), caller.session.watch_standing());
+    let _waiting = caller.front.wait_for_user(patience);
+    match timeout(patience, standing.wait_for(|now| *now == Standing::Running)).await {
+        Ok(_) => Ok(()),
+        Err(_) => Err(Error::new(Code::Paused, "the user has paused this session")
+            .progress("not started")
+            .next_step("Call it again, and it waits for them to resume.")),
+    }
+}
+
+struct Admitted {
+    prepared: Prepared,
+    pass: Pass,
+    notices: Vec<String>,
+}
+
+async fn perform(
+    caller: &Caller,
+    entry: &Entry,
+    Admitted { prepared, pass, notices }: Admitted,
+    event: &Event,
+) -> (Outcome<Value>, Gathered) {
     let time_limit = prepared.time_limit(caller.config.browser.timeout());
-    let deadline = Instant::now() + time_limit;
-    let give_up_at = deadline - (time_limit / 4).min(Duration::from_secs(2));
-    let limits = Limits { give_up_at, patience: prepared.patience() };
-    let cx = Arc::new(Context::new(caller.clone(), entry.spec, &prepared, limits));
+    let time_to_report = (time_limit / 4).min(Duration::from_secs(2));
+    let deadline = caller.front.user_time.deadline(time_limit);
+    let give_up = caller.front.user_time.deadline(time_limit - time_to_report);
+    let limits = Limits { give_up, patience: prepared.patience() };
+    let escort = Escort::new(pass);
+    let cx = Arc::new(Context::new(caller.clone(), entry.spec, &prepared, limits, escort));
     let mut cancellation = FreesTab(Some(Arc::clone(&cx)));
     let channel = caller.session.tabs().ok().and_then(|tabs| tabs.browser.channel());
     let channel = channel.filter(|_| entry.spec.access != Access::Session);
@@ -132,12 +186,16 @@ async fn run(
         aftermath::gather(&cx, entry.spec, &mut outcome).await;
         outcome
     };
-    let outcome = match timeout_at(deadline, work).await {
-        Ok(outcome) => outcome,
-        Err(_) => overdue(&cx, time_limit).await.into(),
+    let mut outcome = match deadline.run(cx.escort.accompany(work)).await {
+        Some(outcome) => outcome,
+        None => overdue(&cx, time_limit).await.into(),
     };
     cancellation.0 = None;
-    let gathered = std::mem::take(&mut *cx.gathered.lock());
+    let mut gathered = std::mem::take(&mut *cx.gathered.lock());
+    // Each step of a batch has had an escort of its own.
+    if entry.spec.access != Access::Session {
+        cx.escort.conclude(entry.spec, &mut outcome, &mut gathered);
+    }
     (outcome, gathered)
 }
 
@@ -156,26 +214,24 @@ impl Drop for FreesTab {
     }
 }
 
-/// Checks a call, and starts the browser if it needs one. Returns it with any notices.
-async fn admit(
-    caller: &Caller,
-    entry: &Entry,
-    arguments: Value,
-) -> Result<(Prepared, Vec<String>)> {
-    let prepared = entry.prepare(arguments)?;
-    let opens_blank_tab = |url: &&str| entry.spec.event == EventType::Tab && *url == BLANK;
-    let urls = entry.spec.urls.iter().filter_map(|name| prepared.arguments.get(*name)?.as_str());
-    for url in urls.filter(|url| !opens_blank_tab(url)) {
-        policy::check_url(url, caller.peers.port())?;
-    }
-    let mut notices = Vec::new();
-    let is_managed = caller.browser == BrowserChoice::Managed;
+/// Checks a call, starts the browser if it needs one, and asks the user if it must.
+async fn admit(caller: &Caller, entry: &Entry, arguments: Value) -> Result<Admitted> {
+    let prepared = entry.prepare(arguments.clone())?;
+    let screened = gate::screen(caller, entry, &arguments, &prepared)?;
+    let mut notices: Vec<_> =
+        screened.warnings.iter().map(|warning| format!("warning: {}", one_line(warning))).collect();
+    let (session, is_managed) = (&caller.session, caller.browser == BrowserChoice::Managed);
     if entry.spec.access != Access::Session && !(entry.spec.access == Access::Running && is_managed)
     {
-        notices.extend(caller.session.ensure_browser(caller).await?);
-        notices.extend(caller.session.tabs()?.take_loss());
+        notices.extend(session.ensure_browser(caller).await?);
+        notices.extend(session.tabs()?.take_loss());
     }
-    Ok((prepared, notices))
+    if let Some(tabs) = session.tabs().ok().filter(|_| entry.spec.access != Access::Session) {
+        tabs.browser.hold_hosts(&caller.hosts).await?;
+    }
+    let pass = Pass::obtain(caller, entry, &prepared, screened).await;
+    let pass = pass.map_err(|refusal| refusal.progress("not done"))?;
+    Ok(Admitted { prepared, pass, notices })
 }
 
 async fn overdue(cx: &Context, time_limit: Duration) -> Error {
@@ -220,14 +276,22 @@ fn intent(entry: &Entry, arguments: &Value) -> Intent {
         };
         params.insert(clip(name, 60), recorded);
     }
-    let subject =
-        ["url", "selector", "sourceSelector", "key", "direction", "text", "domain", "tabId"]
-            .iter()
-            .filter(|name| {
-                !entry.spec.private.contains(name)
-                    && (**name != "tabId" || !entry.spec.takes_tab_id())
-            })
-            .find_map(|name| params.get(*name));
+    let subject = [
+        "url",
+        "selector",
+        "sourceSelector",
+        "key",
+        "direction",
+        "text",
+        "domain",
+        "tabId",
+        "name",
+    ]
+    .iter()
+    .filter(|name| {
+        !entry.spec.private.contains(name) && (**name != "tabId" || !entry.spec.takes_tab_id())
+    })
+    .find_map(|name| params.get(*name));
     let subject = subject
         .map(|value| value.as_str().map_or_else(|| format!(" {value}"), |text| format!(" {text}")));
     let title = format!("{}{}", entry.spec.title, subject.unwrap_or_default());

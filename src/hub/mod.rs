@@ -2,11 +2,17 @@
 //! works.
 
 mod aftermath;
+mod asking;
 mod browsing;
 pub mod client;
 mod cursors;
 pub mod daemon;
+pub mod desk;
 pub mod dispatch;
+mod escort;
+mod exchange;
+mod front;
+mod gate;
 mod reply;
 mod seat;
 mod session;
@@ -15,11 +21,14 @@ mod vision;
 
 use std::{collections::BTreeMap, sync::Arc, time::Duration};
 
+pub use escort::Escort;
+pub use exchange::FOLDER_HEADER;
+pub use front::{Front, Update};
 use futures_util::future::join_all;
 use parking_lot::Mutex;
 pub use reply::Reply;
 use serde_json::Value;
-pub use session::Session;
+pub use session::{Session, Standing};
 pub use tabs::Tabs;
 
 use crate::{
@@ -29,6 +38,7 @@ use crate::{
     error::Result,
     home::{Home, SessionName},
     options::{Options, Toolset, Vision},
+    policy::{HostRules, Skill},
     report::READ_BUDGET,
     wire::Peers,
 };
@@ -36,6 +46,9 @@ use crate::{
 pub struct Hub {
     pub home: Home,
     pub peers: Arc<Peers>,
+    pub desk: Arc<desk::Desk>,
+    /// Those of `pilotfish serve`. They apply where a caller has none.
+    options: Options,
     sessions: Mutex<BTreeMap<SessionName, Arc<Session>>>,
 }
 
@@ -45,11 +58,19 @@ pub struct Call {
     pub arguments: Value,
     /// The calling process's options. They apply where the session has stored none.
     pub options: Options,
+    pub front: Front,
 }
 
 impl Hub {
-    pub fn new(home: Home) -> Result<Arc<Self>> {
-        Ok(Arc::new(Self { peers: Peers::new(home.clone())?, home, sessions: Mutex::default() }))
+    pub fn new(home: Home, options: Options) -> Result<Arc<Self>> {
+        let peers = Peers::new(home.clone())?;
+        Ok(Arc::new(Self {
+            home,
+            peers,
+            desk: Arc::default(),
+            options,
+            sessions: Mutex::default(),
+        }))
     }
 
     /// Dropping the future cancels the command.
@@ -63,7 +84,7 @@ impl Hub {
     fn caller(&self, call: &Call) -> Result<Caller> {
         let config = Arc::new(Config::load(&self.home)?);
         let session = self.session(&call.session)?;
-        let options = session.options().or(&call.options).or(&config.defaults);
+        let options = session.options().or(&call.options).or(&self.options).or(&config.defaults);
         let browser = session.browser_with_tabs().or(options.browser).unwrap_or_default();
         let tools = options.tools.unwrap_or_default();
         let vision = match (tools, options.vision.unwrap_or_default()) {
@@ -76,6 +97,12 @@ impl Hub {
             browser,
             tools,
             vision,
+            ask: options.ask.unwrap_or_default(),
+            approve: options.approve.unwrap_or_default(),
+            hosts: Arc::new(HostRules::new(options.allow_hosts, options.block_hosts)),
+            skill: Skill::load(&self.home)?,
+            front: call.front.clone(),
+            desk: Arc::clone(&self.desk),
             peers: Arc::clone(&self.peers),
             read_budget: READ_BUDGET,
         })

@@ -12,6 +12,7 @@ use crate::{
     engine::{Purpose, Reading},
     error::{Code, Error, Result},
     options::Toolset,
+    policy::Masks,
     report::{
         ACTION_BUDGET, NEW_PAGE_BUDGET, READ_BUDGET, View,
         paging::lines_within,
@@ -62,6 +63,14 @@ impl Reply {
     pub fn done(text: impl Into<String>, data: Value) -> Self {
         Self { success: true, data, error: None, text: text.into(), images: Vec::new() }
     }
+
+    pub(super) fn mask(&mut self, masks: &Masks) {
+        self.text = masks.mask(&self.text);
+        masks.mask_within(&mut self.data);
+        if let Some(error) = &mut self.error {
+            error.message = masks.mask(&error.message);
+        }
+    }
 }
 
 impl From<Error> for Reply {
@@ -79,6 +88,9 @@ pub async fn compose(
     outcome: Outcome<Value>,
     mut gathered: Gathered,
 ) -> (Reply, Option<String>) {
+    if gathered.is_withheld {
+        (gathered.tab, gathered.wire_page) = (None, None);
+    }
     let sight = vision::look(caller, entry, &mut gathered, outcome.error.is_some()).await;
     let mut screenshots: Vec<_> =
         gathered.shots.iter().map(|shot| shot.path.display().to_string()).collect();

@@ -1,6 +1,7 @@
 //! A session: its refs, journal and what it stores. `browsing.rs` has its browser.
 
 use std::{
+    collections::{HashMap, HashSet},
     path::PathBuf,
     sync::{
         Arc,
@@ -11,18 +12,20 @@ use std::{
 
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
+use tokio::sync::watch;
 
 use super::{
     browsing::{Binding, Browsing},
     cursors::Cursors,
 };
 use crate::{
+    browser::TabId,
     error::{Code, Error, Result},
     home::{Home, SessionName, read_json, write_json},
     journal::{Assets, Journal},
     options::Options,
     platform,
-    policy::Passwords,
+    policy::Masks,
     report::Refs,
 };
 
@@ -39,7 +42,28 @@ pub(super) struct Stored {
     last_tab_id: u32,
     pub binding: Option<Binding>,
     /// By the user, until they resume it.
-    pub is_stopped: bool,
+    is_stopped: bool,
+    is_paused: bool,
+    /// A secret or a hand-over has put the user's login into the managed profile.
+    has_login: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Standing {
+    Running,
+    /// Commands wait.
+    Paused,
+    /// Commands are cancelled and refused.
+    Stopped,
+}
+
+/// What the user has allowed "once" that outlasts one command.
+#[derive(Default)]
+pub(super) struct Allowances {
+    pub users_tabs: HashSet<TabId>,
+    /// The payment site that each tab is at.
+    pub visits: HashMap<TabId, String>,
 }
 
 pub struct Session {
@@ -48,11 +72,14 @@ pub struct Session {
     pub assets: Assets,
     pub refs: Arc<Refs>,
     pub cursors: Cursors,
-    pub passwords: Passwords,
+    /// What was entered in this session. It is kept only in memory.
+    pub masks: Mutex<Masks>,
     pub folder: PathBuf,
     pub(super) stored: Mutex<Stored>,
     pub(super) last_tab_id: Arc<AtomicU32>,
     pub(super) browsing: Browsing,
+    pub(super) allowances: Mutex<Allowances>,
+    standing: watch::Sender<Standing>,
     usage: Mutex<(usize, Instant)>,
 }
 
@@ -73,7 +100,13 @@ impl Session {
             assets: Assets::in_folder(&folder),
             cursors: Cursors::new(Arc::clone(&refs)),
             refs,
-            passwords: Passwords::default(),
+            masks: Mutex::default(),
+            allowances: Mutex::default(),
+            standing: watch::Sender::new(match (stored.is_stopped, stored.is_paused) {
+                (true, _) => Standing::Stopped,
+                (_, true) => Standing::Paused,
+                _ => Standing::Running,
+            }),
             folder,
             last_tab_id: Arc::new(stored.last_tab_id.into()),
             stored: Mutex::new(stored),
@@ -103,10 +136,31 @@ impl Session {
         Ok(self.options())
     }
 
-    /// Returns whether it was stopped before.
-    pub fn set_stopped(&self, is_stopped: bool) -> Result<bool> {
-        let was_stopped = self.stored.lock().is_stopped;
-        self.store(|stored| stored.is_stopped = is_stopped).map(|()| was_stopped)
+    pub fn standing(&self) -> Standing {
+        *self.standing.borrow()
+    }
+
+    pub fn watch_standing(&self) -> watch::Receiver<Standing> {
+        self.standing.subscribe()
+    }
+
+    /// Returns the earlier one.
+    pub fn set_standing(&self, standing: Standing) -> Result<Standing> {
+        let earlier = self.standing.send_replace(standing);
+        self.store(|stored| {
+            stored.is_stopped = standing == Standing::Stopped;
+            stored.is_paused = standing == Standing::Paused;
+        })?;
+        Ok(earlier)
+    }
+
+    pub fn has_login(&self) -> bool {
+        self.stored.lock().has_login
+    }
+
+    /// Call it before the user's login can reach the profile.
+    pub fn note_login(&self) -> Result<()> {
+        self.store(|stored| stored.has_login = true)
     }
 
     /// Stores a change, with the counters and the current tab as they are now.

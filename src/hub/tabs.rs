@@ -14,7 +14,7 @@ use tokio::{
 
 use super::seat::Seat;
 use crate::{
-    browser::{BLANK, Browser, BrowserEvent, TabId, unknown_tab},
+    browser::{BLANK, Browser, BrowserEvent, TabId, TabInfo, WindowId, unknown_tab},
     config::ExtensionConfig,
     engine::Tab,
     error::Result,
@@ -51,6 +51,19 @@ struct Slot {
     announced: bool,
     /// One of the user's. It is used only by its id, and never becomes the current tab.
     is_borrowed: bool,
+}
+
+/// Where a tab is.
+pub struct Whereabouts {
+    pub id: TabId,
+    pub url: String,
+    pub is_users: bool,
+}
+
+impl From<TabInfo> for Whereabouts {
+    fn from(tab: TabInfo) -> Self {
+        Self { id: tab.id, url: tab.url, is_users: !tab.is_own }
+    }
 }
 
 impl State {
@@ -140,7 +153,7 @@ impl Tabs {
                 && seat.is_unused_for(idle_time)
             {
                 self.state.send_modify(|state| state.remove(id));
-                self.browser.return_tab(id);
+                self.browser.return_tab(id).await;
             }
         }
     }
@@ -204,6 +217,24 @@ impl Tabs {
             self.state.send_modify(|state| _ = state.tabs.entry(id).or_insert_with(borrowed));
         }
         known().inspect(|seat| seat.touch()).ok_or_else(|| unknown_tab(id))
+    }
+
+    /// Without attaching to the tab, or borrowing it.
+    pub async fn whereabouts_of(&self, id: TabId) -> Result<Option<Whereabouts>> {
+        let attached = self.state.borrow().tabs.get(&id).and_then(|slot| {
+            Some(Whereabouts { id, url: slot.seat.attached()?.url(), is_users: slot.is_borrowed })
+        });
+        match attached {
+            Some(attached) => Ok(Some(attached)),
+            None => {
+                Ok(self.browser.tabs().await?.into_iter().find(|tab| tab.id == id).map(Into::into))
+            }
+        }
+    }
+
+    pub async fn whereabouts_in(&self, window: WindowId) -> Result<Vec<Whereabouts>> {
+        let tabs = self.browser.tabs().await?.into_iter();
+        Ok(tabs.filter(|tab| tab.window_id == window).map(Into::into).collect())
     }
 
     pub async fn get(&self, id: TabId) -> Result<Arc<Tab>> {

@@ -1,6 +1,9 @@
 //! Which local files a page may be given.
 
-use std::{fs, path::Path};
+use std::{
+    env, fmt, fs,
+    path::{Path, PathBuf},
+};
 
 use crate::{
     error::{Code, Error, Result},
@@ -10,29 +13,68 @@ use crate::{
 /// The most bytes in one upload.
 pub const LARGEST_UPLOAD: u64 = 64 << 20;
 
-/// Reads a file of up to `room` bytes. The hub's keys are refused, and so is all that
-/// sessions store, but for this one's downloads and assets.
-pub fn read_for_upload(path: &Path, room: u64, home: &Home, session: &Path) -> Result<Vec<u8>> {
-    let refuse = |cause: &dyn std::fmt::Display| {
-        Error::new(Code::BadFile, format!("{}: {cause}", path.display())).progress("not uploaded")
-    };
-    if path.is_relative() {
-        return Err(refuse(&"the path is not absolute"));
-    }
-    let real = path.canonicalize().map_err(|cause| refuse(&cause))?;
-    let is_under =
-        |folder: &Path| folder.canonicalize().is_ok_and(|folder| real.starts_with(folder));
-    let is_kept = ["hub.json", "pairing.json", "extension", "sessions"]
-        .iter()
-        .any(|name| is_under(&home.file(name)));
-    if is_kept && !["downloads", "assets"].iter().any(|name| is_under(&session.join(name))) {
-        return Err(refuse(&"it is one of Pilotfish's own files"));
-    }
-    match fs::metadata(&real).map_err(|cause| refuse(&cause))? {
-        file if !file.is_file() => Err(refuse(&"it is not a file")),
-        file if file.len() > room => {
-            Err(refuse(&format!("an upload may have {} MiB in all", LARGEST_UPLOAD >> 20)))
+pub struct UploadFolders<'a> {
+    pub home: &'a Home,
+    /// The session's folder. Its downloads and screenshots are the agent's own.
+    pub session: &'a Path,
+    pub working: Option<&'a Path>,
+    pub configured: &'a [PathBuf],
+}
+
+impl UploadFolders<'_> {
+    /// Where a path leads, if the file there may be uploaded.
+    pub fn resolve(&self, path: &Path) -> Result<PathBuf> {
+        if path.is_relative() {
+            return Err(bad_file(path, &"the path is not absolute"));
         }
-        _ => fs::read(&real).map_err(|cause| refuse(&cause)),
+        let real = path.canonicalize().map_err(|cause| bad_file(path, &cause))?;
+        let is_under =
+            |folder: &Path| folder.canonicalize().is_ok_and(|folder| real.starts_with(folder));
+        if ["downloads", "assets"].iter().any(|name| is_under(&self.session.join(name))) {
+            return Ok(real);
+        }
+        // `extension install --to` leaves the secret wherever the user likes.
+        let is_pairing =
+            real.ends_with("pairing.json") && real.with_file_name("manifest.json").exists();
+        if is_pairing || self.home.private_paths().any(|own| is_under(&own)) {
+            return Err(bad_file(path, &"it is one of Pilotfish's own files"));
+        }
+        if self.working.is_some_and(is_under) || self.configured.iter().any(|each| is_under(each)) {
+            return Ok(real);
+        }
+        let working = match self.working {
+            Some(folder) => format!("the working folder, {},", folder.display()),
+            None => "any working folder (this caller has none)".into(),
+        };
+        let cause = format!("{} is outside {working} and upload.folders", real.display());
+        Err(Error::new(Code::Blocked, cause)
+            .progress("not uploaded")
+            .next_step("The user can add its folder to upload.folders in config.yaml."))
     }
+
+    /// Reads a file of up to `room` bytes.
+    pub fn read(&self, path: &Path, room: u64) -> Result<Vec<u8>> {
+        let real = self.resolve(path)?;
+        match fs::metadata(&real).map_err(|cause| bad_file(path, &cause))? {
+            file if !file.is_file() => Err(bad_file(path, &"it is not a file")),
+            file if file.len() > room => {
+                let limit = format!("an upload may have {} MiB in all", LARGEST_UPLOAD >> 20);
+                Err(bad_file(path, &limit))
+            }
+            _ => fs::read(&real).map_err(|cause| bad_file(path, &cause)),
+        }
+    }
+}
+
+/// This process's. Desktop apps start their servers in the root or the user's home, which nobody
+/// chose to share.
+pub fn working_folder() -> Option<PathBuf> {
+    let folder = env::current_dir().ok()?.canonicalize().ok()?;
+    let users_home = env::home_dir().and_then(|home| home.canonicalize().ok());
+    let holds_users_home = users_home.is_some_and(|home| home.starts_with(&folder));
+    (folder.parent().is_some() && !holds_users_home).then_some(folder)
+}
+
+fn bad_file(path: &Path, cause: &dyn fmt::Display) -> Error {
+    Error::new(Code::BadFile, format!("{}: {cause}", path.display())).progress("not uploaded")
 }

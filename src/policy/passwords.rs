@@ -1,77 +1,11 @@
-//! Keeps passwords out of replies and the journal, wherever a page sends or prints them.
+//! Finds passwords and credentials by the names that they travel under.
 
-use std::{collections::VecDeque, sync::LazyLock};
+use std::sync::LazyLock;
 
-use parking_lot::Mutex;
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use regex::Regex;
 use serde_json::{Map, Value};
 
-pub const MASK: &str = "********";
-const MOST_REMEMBERED: usize = 32;
-/// What JavaScript's `encodeURIComponent` encodes.
-const COMPONENT: &AsciiSet = &NON_ALPHANUMERIC
-    .remove(b'-')
-    .remove(b'_')
-    .remove(b'.')
-    .remove(b'!')
-    .remove(b'~')
-    .remove(b'*')
-    .remove(b'\'')
-    .remove(b'(')
-    .remove(b')');
-
-/// Those that were entered in a session. They are kept only in memory.
-#[derive(Default)]
-pub struct Passwords(Mutex<VecDeque<Regex>>);
-
-impl Passwords {
-    pub fn note(&self, password: &str) {
-        let password = password.trim_end_matches('\n');
-        let json = Value::from(password).to_string();
-        let spellings = [
-            password.to_owned(),
-            json[1..json.len() - 1].to_owned(),
-            url::form_urlencoded::byte_serialize(password.as_bytes()).collect(),
-            utf8_percent_encode(password, COMPONENT).to_string(),
-        ];
-        let any = spellings.map(|spelling| regex::escape(&spelling)).join("|");
-        // One that is a plain word, such as "admin", would take that word out of every page.
-        let is_distinct = password.len() >= 6 && !password.chars().all(char::is_alphabetic);
-        let pattern = match is_distinct {
-            true => format!("()(?:{any})()"),
-            false => format!(r#"([?&]\w+=)(?:{any})([&#\s"]|$)"#),
-        };
-        if let Some(pattern) = Regex::new(&pattern).ok().filter(|_| !password.is_empty()) {
-            let mut known = self.0.lock();
-            known.truncate(MOST_REMEMBERED - 1);
-            known.push_front(pattern);
-        }
-    }
-
-    pub fn mask(&self, text: &str) -> String {
-        let masked = format!("${{1}}{MASK}${{2}}");
-        self.0.lock().iter().fold(text.to_owned(), |text, password| {
-            password.replace_all(&text, &masked).into_owned()
-        })
-    }
-
-    /// Masks the texts in a reply's data, other than images and documents in base64.
-    pub fn mask_within(&self, value: &mut Value) {
-        match value {
-            Value::String(text) if !text.starts_with("data:") && !text.starts_with("JVBER") => {
-                *text = self.mask(text)
-            }
-            Value::Array(items) => items.iter_mut().for_each(|item| self.mask_within(item)),
-            Value::Object(fields) => fields.values_mut().for_each(|field| self.mask_within(field)),
-            _ => {}
-        }
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.0.lock().is_empty()
-    }
-}
+use super::MASK;
 
 /// Masks what a query, a form or JSON holds under a name like "password", whoever entered it.
 pub fn mask_password_fields(text: &str) -> String {
@@ -101,16 +35,6 @@ pub fn mask_credentials(headers: &mut Map<String, Value>) {
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn a_plain_word_is_masked_only_as_a_value_in_an_address() {
-        let passwords = Passwords::default();
-        ["admin", "a&b 1!"].into_iter().for_each(|password| passwords.note(password));
-        assert_eq!(
-            passwords.mask("/admin/?p=admin&q=a%26b+1%21 a&b 1!"),
-            "/admin/?p=********&q=******** ********"
-        );
-    }
 
     #[test]
     fn fields_are_masked_by_their_names() {

@@ -1,6 +1,6 @@
 //! Which URLs a command may load. The causes are worded as FoxxyCode words them.
 
-use url::{Host, ParseError, Url};
+use url::{Host, Origin, ParseError, Url};
 
 use crate::error::{Code, Error, Result};
 
@@ -35,14 +35,22 @@ pub fn check_url(address: &str, hub_port: u16) -> Result<()> {
     if authority.trim().is_empty() {
         return no_host();
     }
-    if url.port_or_known_default() == Some(hub_port) && url.host().is_some_and(is_this_machine) {
+    if is_own_control(address, hub_port) {
         return Err(Error::new(Code::BadUrl, "that address is Pilotfish's own hub")
             .next_step("A session cannot load its own controls."));
     }
     Ok(())
 }
 
-fn is_this_machine(host: Host<&str>) -> bool {
+/// Whether a page is the hub's or an extension's, where the user answers questions.
+pub fn is_own_control(address: &str, hub_port: u16) -> bool {
+    Url::parse(address).is_ok_and(|url| match url.origin() {
+        Origin::Tuple(_, host, port) => port == hub_port && is_this_machine(host),
+        Origin::Opaque(_) => url.scheme().ends_with("-extension"),
+    })
+}
+
+fn is_this_machine(host: Host) -> bool {
     match host {
         Host::Domain(name) => name.trim_end_matches('.').rsplit('.').next() == Some("localhost"),
         Host::Ipv4(ip) => ip.is_loopback() || ip.is_unspecified(),

@@ -1,6 +1,8 @@
 // The commands that Pilotfish has beyond the protocol.
 
 import assert from "node:assert/strict";
+import { rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { assertShows, refOf } from "../support/rig.mjs";
 
 /** Where a command cannot work it must say why, and this is the case. */
@@ -144,6 +146,26 @@ export const ownCases = {
 
   extension_command: (t) =>
     refuses(t, /error unknown_command/, "extension_command", { name: "juggle" }),
+
+  async run_tool(t) {
+    const skill = join(t.home.path, "SKILL.md");
+    writeFileSync(
+      skill,
+      "---\ntools: [{name: echo, executable: cat, parameters: {word: {}}}]\n---",
+    );
+    const data = await t.run("run_tool", { name: "echo", params: { word: "tide" } });
+    rmSync(skill);
+    assert.deepEqual(data, { word: "tide" });
+  },
+
+  async ask_user(t) {
+    await t.open("Signed out");
+    const agent = await t.home.mcpWithUser("--session", "test");
+    agent.user.answers.push("done");
+    assertShows(await agent.do("ask_user", { message: "Sign in" }), "the user is done");
+    assertShows(agent.user.asked[0], "Sign in", t.site.origin);
+    t.excuse("ask_user");
+  },
 
   async close(t) {
     const { tabId } = await t.open("Page");

@@ -9,6 +9,7 @@ import { after, test } from "node:test";
 import { setTimeout as pause } from "node:timers/promises";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
+import { ElicitRequestSchema } from "@modelcontextprotocol/sdk/types.js";
 import { startSite } from "./site.mjs";
 import { install, startDisplay, UserBrowser } from "./user-browser.mjs";
 
@@ -23,7 +24,7 @@ export function timingTest(name, body) {
   for (let run = 0; run < REPEATS; run++) test(`timing: ${name}`, body);
 }
 
-const BINARY = resolve(process.env.CARGO_TARGET_DIR ?? "target", "debug/pilotfish");
+export const BINARY = resolve(process.env.CARGO_TARGET_DIR ?? "target", "debug/pilotfish");
 
 // Node.js 18, which Debian 12 has, has no time limit for a file of tests.
 setTimeout(() => {
@@ -35,12 +36,14 @@ export class Home {
   path = mkdtempSync(join(tmpdir(), "pilotfish-test-"));
   #clients = [];
 
+  /** Every question is approved, unless `env` has another PILOTFISH_APPROVE. */
   constructor(env = {}) {
     const outside = Object.entries(process.env).filter(([name]) => !name.startsWith("PILOTFISH_"));
     this.env = {
       ...Object.fromEntries(outside),
       PILOTFISH_HOME: this.path,
       PILOTFISH_PORT: "0",
+      PILOTFISH_APPROVE: "all",
       ...env,
     };
   }
@@ -58,10 +61,17 @@ export class Home {
 
   /** One process. `text` is all that it printed. */
   cli(...words) {
+    return this.run(words);
+  }
+
+  run(words, { input = "", ...options } = {}) {
     return new Promise((done) => {
-      execFile(BINARY, words, { env: this.env, maxBuffer: 1 << 28 }, (error, stdout, stderr) =>
+      const settings = { env: this.env, maxBuffer: 1 << 28, ...options };
+      execFile(BINARY, words, settings, (error, stdout, stderr) =>
         done({ status: error?.code ?? 0, stdout, stderr, text: (stdout + stderr).trimEnd() }),
-      );
+      )
+        .stdin.on("error", () => {})
+        .end(input);
     });
   }
 
@@ -75,11 +85,36 @@ export class Home {
     return this.connect(new StdioClientTransport({ command: BINARY, args, env: this.env }));
   }
 
-  async connect(transport) {
-    const client = new Client({ name: "test", version: "0" });
+  /** The same, with a user behind it: `user.answers` are given in turn, and `user.asked` fills. */
+  async mcpWithUser(...flags) {
+    const transport = new StdioClientTransport({
+      command: BINARY,
+      args: ["mcp", ...flags],
+      env: this.env,
+    });
+    return this.connect(transport, { asked: [], answers: [] });
+  }
+
+  async connect(transport, user) {
+    const capabilities = user ? { elicitation: {} } : {};
+    const client = new Client({ name: "test", version: "0" }, { capabilities });
+    if (user) {
+      client.setRequestHandler(ElicitRequestSchema, async ({ params }, { signal }) => {
+        user.asked.push(params.message);
+        const given = user.answers.shift() ?? "no";
+        const answer = typeof given === "function" ? await given(signal) : given;
+        return answer === "no"
+          ? { action: "decline" }
+          : { action: "accept", content: answer === "done" ? {} : { answer } };
+      });
+    }
     await client.connect(transport);
     this.#clients.push(client);
-    return new Agent(client);
+    return Object.assign(new Agent(client), { user });
+  }
+
+  userKey() {
+    return JSON.parse(readFileSync(join(this.path, "user-key.json"), "utf8")).key;
   }
 
   hub() {
@@ -88,9 +123,15 @@ export class Home {
 
   async http(method, path, body) {
     const { port, token } = this.hub();
-    const response = await fetch(`http://127.0.0.1:${port}${path}`, {
+    const url = new URL(path, `http://127.0.0.1:${port}`);
+    const headers = { authorization: `Bearer ${token}` };
+    if (this.env.PILOTFISH_APPROVE === "all" && path.includes("/commands/")) {
+      url.searchParams.set("approve", "all");
+      headers["pilotfish-user-key"] = this.userKey();
+    }
+    const response = await fetch(url, {
       method,
-      headers: { authorization: `Bearer ${token}` },
+      headers,
       body: typeof body === "string" ? body : JSON.stringify(body),
     });
     return { status: response.status, ...(await response.json()) };

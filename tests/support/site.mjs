@@ -19,6 +19,10 @@ export async function startSite() {
     });
     response.end(route ?? "<h1>No such page</h1>");
   });
+  server.on("upgrade", (request, socket) => {
+    requests.push({ method: "WEBSOCKET", path: request.url });
+    socket.destroy();
+  });
   server.listen(0, "127.0.0.1");
   await once(server, "listening");
   const { port } = server.address();

@@ -3,6 +3,7 @@
 import { OK } from "../call.js";
 import { ending, tellEnding } from "../downloads.js";
 import { Failure } from "../errors.js";
+import { refuseRedirect } from "../hosts.js";
 import { queue } from "../time.js";
 import { addressIn } from "./navigation.js";
 
@@ -71,6 +72,7 @@ export const commands = {
 
   async browser_download(call) {
     const url = addressIn(call.params.word("url"));
+    await refuseRedirect(call.workspace, url);
     const downloadId = await chrome.downloads.download({
       url,
       filename: call.params.optionalWord("filename"),
@@ -84,12 +86,14 @@ export const commands = {
     return { downloadId, path: item?.state === "complete" ? item.filename : undefined };
   },
 
-  async browser_notify({ params }) {
+  async browser_notify({ params, workspace }) {
+    const iconUrl = params.optionalWord("iconUrl") ?? "/icons/128.png";
+    await refuseRedirect(workspace, iconUrl);
     const notificationId = await chrome.notifications.create({
       type: "basic",
       title: params.text("title"),
       message: params.text("message"),
-      iconUrl: params.optionalWord("iconUrl") ?? "/icons/128.png",
+      iconUrl,
     });
     return { notificationId };
   },

@@ -55,6 +55,15 @@ export const commands = {
     return { success: true, value };
   },
 
+  async pilotfish_secret(call) {
+    const { params } = call;
+    const { frame, id } = (await reachField(call, /./, NO_TEXT_FIELD)).field;
+    await frame.call("checkSecretField", id, params.list("origins"));
+    const entered = frame.call("enterSecret", id, params.text("text"), params.flag("replaces"));
+    conclude(call, await unlessLeft(entered));
+    return OK;
+  },
+
   async browser_select(call) {
     const value = call.params.text("value");
     const { field, kind } = await reachField(

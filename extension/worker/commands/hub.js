@@ -2,6 +2,7 @@
 
 import { OK } from "../call.js";
 import { StockFailure } from "../errors.js";
+import { holdHosts } from "../hosts.js";
 import { placeOf, reloadIfDiscarded } from "../loading.js";
 import { endRelay, startRelay } from "../relay.js";
 import { inTab } from "../targets.js";
@@ -26,7 +27,13 @@ export const commands = {
     return OK;
   },
 
+  async pilotfish_hosts({ params, workspace }) {
+    await holdHosts(workspace, params.list("rules"), params.list("borrowed"));
+    return OK;
+  },
+
   async pilotfish_leave({ params, workspace }) {
+    await holdHosts(workspace, workspace.hostRules, []);
     await leaveDebuggerMode(workspace);
     if (params.flag("forGood")) await workspace.dissolve();
     return OK;

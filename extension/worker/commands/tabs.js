@@ -3,6 +3,7 @@
 import { OK } from "../call.js";
 import { Failure } from "../errors.js";
 import { guardWindow, keepBehind } from "../focus.js";
+import { applyHostRules } from "../hosts.js";
 import { within } from "../time.js";
 import { ownerOf } from "../workspaces.js";
 import { addressIn } from "./navigation.js";
@@ -86,6 +87,7 @@ export const commands = {
     if (tabId === undefined) throw new Error(`Failed to duplicate tab ${params.number("tabId")}`);
     await keepBehind(tabId, () => workspace.adopt(tabId));
     workspace.change({ current: tabId });
+    await applyHostRules();
     return { tabId };
   },
 
@@ -129,6 +131,7 @@ export const commands = {
     if (window.id && (width || height)) await chrome.windows.update(window.id, { width, height });
     const tabId = window.tabs?.[0]?.id;
     if (isFromHub && tabId) workspace.own(tabId);
+    await applyHostRules();
     return { windowId: window.id, tabId };
   },
 

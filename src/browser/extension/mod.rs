@@ -1,5 +1,6 @@
 //! The user's own browser, as one session has it through the extension.
 
+mod hosts;
 mod services;
 mod windows;
 
@@ -24,6 +25,7 @@ use crate::{
     config::ExtensionConfig,
     error::{Code, Error, Result},
     home::SessionName,
+    policy::HostRules,
     wire::{Channel, Link, Peers, Wanted},
 };
 
@@ -37,6 +39,7 @@ pub struct Extension {
     present: Mutex<(Channel, ExtensionConfig)>,
     /// The link over which the tabs were last listed.
     synced: Mutex<Weak<Link>>,
+    hosts: tokio::sync::Mutex<hosts::Told>,
 }
 
 #[derive(Default, Deserialize)]
@@ -62,6 +65,7 @@ impl Extension {
             session: session.to_string(),
             present: Mutex::new((Channel { link, session }, ExtensionConfig::default())),
             synced: Mutex::default(),
+            hosts: Default::default(),
         }
     }
 
@@ -171,15 +175,21 @@ impl Browser for Extension {
             return Err(unknown_tab(id));
         }
         match self.tenants.borrow(id, &self.session) {
-            true => Ok(()),
+            true => self.tell_hosts(None).await,
             false => {
                 Err(Error { cause: format!("tab {id} is another session's"), ..unknown_tab(id) })
             }
         }
     }
 
-    fn return_tab(&self, id: TabId) {
+    async fn return_tab(&self, id: TabId) {
         self.tenants.forget(id);
+        // An extension whose link is down frees the tab by itself.
+        let _ = self.tell_hosts(None).await;
+    }
+
+    async fn hold_hosts(&self, rules: &HostRules) -> Result<()> {
+        self.tell_hosts(Some(rules)).await
     }
 
     fn check_debugger(&self) -> Result<()> {

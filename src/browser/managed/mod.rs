@@ -1,6 +1,7 @@
 //! A Chromium that we start, driven over its DevTools pipe.
 
 mod downloads;
+mod hosts;
 mod scratch;
 mod services;
 mod targets;
@@ -13,6 +14,7 @@ use tokio::sync::{Mutex, watch};
 
 use self::{
     downloads::Downloads,
+    hosts::Hosts,
     targets::{Target, Targets},
 };
 use super::{Attachment, BLANK, Browser, Caveat, Parting, Surroundings, TabId, TabInfo, WindowId};
@@ -20,6 +22,7 @@ use crate::{
     cdp::{self, launch::Process, protocol::*},
     config::BrowserConfig,
     error::Result,
+    policy::HostRules,
 };
 
 /// A headless window's size says little about its viewport, so that is set for each tab.
@@ -31,6 +34,7 @@ pub struct Managed {
     targets: watch::Sender<Targets>,
     /// Held while we create a target, so that it is known for ours.
     creating: Mutex<()>,
+    hosts: Mutex<Hosts>,
     headless: bool,
     /// Those of headless windows that were given a size.
     viewports: parking_lot::Mutex<HashMap<WindowId, (u32, u32)>>,
@@ -53,6 +57,7 @@ impl Managed {
                 events,
             }),
             creating: Mutex::default(),
+            hosts: Mutex::new(Hosts::new(folder.join("host-rules"))),
             headless: config.headless,
             viewports: Default::default(),
         };
@@ -191,6 +196,10 @@ impl Browser for Managed {
         Ok(Some(
             "a managed browser has no tab strip to move it in, so only browser_tabs_list shows its new place",
         ))
+    }
+
+    async fn hold_hosts(&self, rules: &HostRules) -> Result<()> {
+        self.hosts.lock().await.hold(&self.session, rules).await
     }
 
     async fn attach(&self, id: TabId) -> Result<Attachment> {

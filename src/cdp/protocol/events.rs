@@ -45,7 +45,8 @@ events! {
     "Browser.downloadWillBegin" DownloadWillBegin { guid: String, frame_id: String, suggested_filename: String };
 
     "Fetch.requestPaused" RequestPaused {
-        request_id: String, response_status_code: Option<u16>, response_headers: Option<Vec<Header>>
+        request_id: String, frame_id: String, request: Request, response_status_code: Option<u16>,
+        response_headers: Option<Vec<Header>>
     };
 
     "Input.dragIntercepted" DragIntercepted { data: Value };

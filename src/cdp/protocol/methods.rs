@@ -66,6 +66,9 @@ methods! {
         user_agent: &'static str, accept_language: String
     };
 
+    "Extensions.loadUnpacked" LoadExtension { path: String, enable_in_incognito: bool }
+        -> LoadedExtension { id: String };
+
     "Fetch.continueRequest" ContinueRequest { request_id: String };
     "Fetch.continueResponse" ContinueResponse {
         request_id: String, response_code: u16, response_headers: Vec<Header>
@@ -147,6 +150,8 @@ methods! {
     "Storage.setCookies" SetCookies { cookies: Value };
 
     "Target.activateTarget" ActivateTarget { target_id: String };
+    "Target.attachToTarget" Attach { target_id: String, flatten: bool }
+        -> Attached { session_id: String };
     "Target.closeTarget" CloseTarget { target_id: String };
     "Target.createBrowserContext" CreateContext {} -> CreatedContext { browser_context_id: String };
     "Target.createTarget" CreateTarget {

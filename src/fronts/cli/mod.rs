@@ -1,7 +1,11 @@
 //! The `pilotfish` command line.
 
+mod approvals;
 mod extension;
+mod secret;
+mod skill;
 mod subcommands;
+mod terminal;
 
 use std::{
     env,
@@ -10,22 +14,26 @@ use std::{
     process::ExitCode,
 };
 
-use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
+use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand, error::ErrorKind};
 #[cfg(test)]
 pub use subcommands::usage;
 
 use super::{demo, http, stdio};
 use crate::{
-    commands::{entries, lookup},
+    commands::{
+        entries, lookup,
+        toolsets::{self, Tool},
+    },
     error::{Code, Error, Result},
     home::{Home, SessionName},
     hub::{
-        Call, Reply,
+        Reply,
         client::Client,
         daemon::{Address, Daemon},
     },
     options::Options,
     platform,
+    policy::Skill,
 };
 
 const EXAMPLES: &str = "\
@@ -74,8 +82,21 @@ enum Service {
     /// Install or reload the extension for your own browser
     #[command(subcommand)]
     Extension(extension::Action),
-    /// Let a session go on that you stopped with Cancel on the browser's banner
+    /// Let a session go on that you stopped or paused
     Resume,
+    /// List or revoke what you have allowed always
+    Approvals {
+        #[command(subcommand)]
+        action: Option<approvals::Action>,
+    },
+    /// Store values that the agent can have entered, and never sees
+    #[command(subcommand)]
+    Secret(secret::Action),
+    /// Print or install the Agent Skill, for agents that use this command line
+    Skill {
+        #[command(subcommand)]
+        action: Option<skill::Action>,
+    },
     /// Serve a small shop on this machine, and buy from it
     Demo,
 }
@@ -83,17 +104,42 @@ enum Service {
 fn command_line() -> clap::Command {
     Service::augment_subcommands(Globals::command())
         .about("Gives an AI agent a browser, over MCP, this command line and HTTP")
-        .subcommands(entries().iter().map(subcommands::declare))
+        .subcommands(entries().iter().map(|entry| subcommands::declare(&Tool::of(entry))))
+}
+
+/// The skill file is read only for a subcommand that is not ours.
+fn parse(words: &[OsString]) -> Result<(Globals, ArgMatches), clap::Error> {
+    let matches = command_line().try_get_matches_from(words).or_else(|usage| {
+        let home = (usage.kind() == ErrorKind::InvalidSubcommand).then(Home::open);
+        let Some(Ok(home)) = home else { return Err(usage) };
+        let skill =
+            Skill::load(&home).map_err(|e| clap::Error::raw(ErrorKind::Io, e.message() + "\n"))?;
+        let ours = command_line();
+        let mut added: Vec<_> =
+            toolsets::added(&skill, "").iter().map(subcommands::declare).collect();
+        added.retain(|tool| ours.find_subcommand(tool.get_name()).is_none());
+        ours.subcommands(added).try_get_matches_from(words)
+    })?;
+    let globals = Globals::from_arg_matches(&matches)?;
+    // Those after the subcommand would silently replace those before it.
+    let subcommand = matches.subcommand_name().unwrap_or_default();
+    let at = words.iter().position(|word| word == subcommand).unwrap_or_default();
+    for flag in ["--allow-host", "--block-host"] {
+        let has_it =
+            |words: &[OsString]| words.iter().any(|word| word.to_string_lossy().starts_with(flag));
+        if has_it(&words[..at]) && has_it(&words[at..]) {
+            let cause = format!("give every {flag} on one side of the subcommand\n");
+            return Err(clap::Error::raw(ErrorKind::ArgumentConflict, cause));
+        }
+    }
+    Ok((globals, matches))
 }
 
 /// Runs the `pilotfish` command with this process's arguments.
 pub fn run_cli() -> ExitCode {
     let words: Vec<OsString> = env::args_os().collect();
     let wants_json = words.iter().any(|word| word == "--json");
-    let parsed = command_line().try_get_matches_from(subcommands::join_switch_values(words));
-    let (globals, matches) = match parsed
-        .and_then(|matches| Ok((Globals::from_arg_matches(&matches)?, matches)))
-    {
+    let (globals, matches) = match parse(&subcommands::join_switch_values(words)) {
         Ok(parsed) => parsed,
         Err(usage) if wants_json && usage.use_stderr() => {
             let cause = usage.to_string();
@@ -131,7 +177,7 @@ async fn run(globals: &Globals, matches: &ArgMatches) -> Result<Option<Reply>> {
     let options = globals.flags.or(&Options::from_environment()?);
     match Service::from_arg_matches(matches) {
         Ok(Service::Mcp) => stdio::serve(client, session, globals.flags.clone(), options).await,
-        Ok(Service::Serve { on_demand }) => serve(client.home, on_demand).await?,
+        Ok(Service::Serve { on_demand }) => serve(client.home, on_demand, options).await?,
         Ok(Service::Demo) => demo::run(client.home, options).await?,
         Ok(Service::Stop) => {
             let was_running = client.stop().await?;
@@ -139,6 +185,13 @@ async fn run(globals: &Globals, matches: &ArgMatches) -> Result<Option<Reply>> {
             return Ok(Some(Reply::done(text, serde_json::json!({ "stopped": was_running }))));
         }
         Ok(Service::Extension(action)) => return action.run(&client).await.map(Some),
+        Ok(Service::Approvals { action }) => {
+            return action.unwrap_or_default().run(&client.home).map(Some);
+        }
+        Ok(Service::Secret(action)) => return action.run(&client.home).map(Some),
+        Ok(Service::Skill { action }) => {
+            return action.unwrap_or_default().run(&client.home).map(Some);
+        }
         Ok(Service::Resume) => {
             return client
                 .ask(&format!("/v1/sessions/{}/resume", session.unwrap_or_default()))
@@ -147,25 +200,27 @@ async fn run(globals: &Globals, matches: &ArgMatches) -> Result<Option<Reply>> {
         }
         Err(_) => {
             let Some((command, given)) = matches.subcommand() else { return Ok(None) };
-            let arguments = subcommands::arguments(lookup(command)?, given);
+            let tool = match lookup(command) {
+                Ok(entry) => Tool::of(entry),
+                Err(_) => toolsets::named(command, &*Skill::load(&client.home)?)?,
+            };
+            let arguments = subcommands::arguments(&tool, given);
             let session = session.unwrap_or_default();
             client.store_options(&session, &globals.flags).await?;
-            return Ok(Some(
-                client
-                    .call(Call { session, command: command.into(), arguments, options }, false)
-                    .await,
-            ));
+            return Ok(Some(terminal::call(&client, session, command, arguments, options).await));
         }
     }
     Ok(None)
 }
 
-async fn serve(home: Home, on_demand: bool) -> Result<()> {
+async fn serve(home: Home, on_demand: bool, options: Options) -> Result<()> {
     if on_demand {
         platform::leave_terminal();
     }
     tracing_subscriber::fmt().with_writer(io::stderr).with_max_level(tracing::Level::WARN).init();
-    match Daemon::start(home.clone()).await? {
+    // A hub on demand has the environment of whichever client came first.
+    let options = if on_demand { Options::default() } else { Options { tools: None, ..options } };
+    match Daemon::start(home.clone(), options).await? {
         Some((daemon, listener)) => {
             let token_file = home.file("hub.json");
             say(&format!(
@@ -201,7 +256,7 @@ fn print(reply: Reply, as_json: bool) -> ExitCode {
     ExitCode::from(match reply.error.map(|failure| failure.code) {
         None => 0,
         Some(Code::BadArgument | Code::UnknownCommand) => 2,
-        Some(Code::BadUrl | Code::Stopped) => 3,
+        Some(code) if code.is_refusal() => 3,
         Some(_) => 1,
     })
 }

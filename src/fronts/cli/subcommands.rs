@@ -7,18 +7,19 @@ use clap::{Arg, ArgAction, ArgMatches, Command};
 use serde_json::{Map, Value};
 
 use crate::commands::{
-    Entry, PREFIXES, entries,
+    PREFIXES, bare_name, entries,
     schema::{self, Field},
+    toolsets::Tool,
 };
 
 /// The id of an optional parameter that is given without its flag.
 const BARE: &str = "bare";
 
-pub fn declare(entry: &Entry) -> Command {
-    let name = entry.spec.name;
+pub fn declare(tool: &Tool) -> Command {
+    let name = &bare_name(&tool.name);
     let mut aliases = Vec::from(PREFIXES.map(|prefix| format!("{prefix}{name}")));
-    aliases.extend(name.contains('_').then(|| name.into()));
-    let bare = bare_field(entry).map(|field| {
+    aliases.extend(name.contains('_').then(|| name.clone()));
+    let bare = bare_field(tool).map(|field| {
         let bare = Arg::new(BARE).value_name(value_name(&field));
         match has_flag(&field) {
             true => bare
@@ -29,19 +30,20 @@ pub fn declare(entry: &Entry) -> Command {
     });
     Command::new(kebab_case(name))
         .aliases(aliases)
-        .about(entry.description.clone())
-        .after_help(entry.details.replace('\n', " "))
-        .args(declared_fields(entry).enumerate().map(|(at, field)| argument(&field, at)))
+        .about(tool.description.clone())
+        .after_help(tool.entry.details.replace('\n', " "))
+        .args(declared_fields(tool).enumerate().map(|(at, field)| argument(&field, at)))
         .args(bare)
 }
 
-/// `--browser` is a global option, so a parameter of that name is given only bare.
+/// A parameter with a global option's name is given only bare.
 fn has_flag(field: &Field) -> bool {
-    field.name != "browser"
+    !["browser", "session", "json", "vision", "tools", "ask", "approve", "help"]
+        .contains(&field.name)
 }
 
-fn declared_fields(entry: &Entry) -> impl Iterator<Item = Field<'_>> {
-    schema::fields(&entry.parameters).filter(|field| field.required || has_flag(field))
+fn declared_fields(tool: &Tool) -> impl Iterator<Item = Field<'_>> {
+    schema::fields(&tool.parameters).filter(|field| field.required || has_flag(field))
 }
 
 /// Apart from the ids of the global options.
@@ -51,12 +53,12 @@ fn id_of(field: &Field) -> String {
 
 /// Where nothing is required, the first parameter needs no flag: `pilotfish scroll down`. Nor does
 /// a file to upload.
-fn bare_field(entry: &Entry) -> Option<Field<'_>> {
-    if let Some(paths) = schema::fields(&entry.parameters).find(|field| field.name == "paths") {
+fn bare_field(tool: &Tool) -> Option<Field<'_>> {
+    if let Some(paths) = schema::fields(&tool.parameters).find(|field| field.name == "paths") {
         return Some(paths);
     }
     let first =
-        schema::fields(&entry.parameters).next().filter(|_| entry.parameters["required"].is_null());
+        schema::fields(&tool.parameters).next().filter(|_| tool.parameters["required"].is_null());
     first.filter(|field| field.name != "tabId" && !is_switch(field))
 }
 
@@ -89,10 +91,10 @@ fn argument(field: &Field, position: usize) -> Arg {
     }
 }
 
-pub fn arguments(entry: &Entry, matches: &ArgMatches) -> Value {
+pub fn arguments(tool: &Tool, matches: &ArgMatches) -> Value {
     let mut arguments = Map::new();
-    let bare = bare_field(entry).map(|field| (field.name, BARE.into()));
-    for (name, id) in declared_fields(entry).map(|field| (field.name, id_of(&field))).chain(bare) {
+    let bare = bare_field(tool).map(|field| (field.name, BARE.into()));
+    for (name, id) in declared_fields(tool).map(|field| (field.name, id_of(&field))).chain(bare) {
         let values: Vec<_> =
             matches.get_many::<String>(&id).into_iter().flatten().map(String::as_str).collect();
         match values[..] {
@@ -141,10 +143,9 @@ fn kebab_case(name: &str) -> String {
 }
 
 /// `pilotfish fill SELECTOR TEXT [--submit]`
-#[cfg(test)]
-pub fn usage(entry: &Entry) -> String {
-    let bare = bare_field(entry).map(|field| field.name);
-    let words = schema::fields(&entry.parameters).map(|field| {
+pub fn usage(tool: &Tool) -> String {
+    let bare = bare_field(tool).map(|field| field.name);
+    let words = schema::fields(&tool.parameters).map(|field| {
         match (kebab_case(field.name), value_name(&field)) {
             (_, value) if field.required => format!(" {value}"),
             (_, value) if !has_flag(&field) => format!(" [{value}]"),
@@ -153,5 +154,5 @@ pub fn usage(entry: &Entry) -> String {
             (flag, value) => format!(" [--{flag} {value}]"),
         }
     });
-    format!("pilotfish {}{}", kebab_case(entry.spec.name), words.collect::<String>())
+    format!("pilotfish {}{}", kebab_case(&bare_name(&tool.name)), words.collect::<String>())
 }

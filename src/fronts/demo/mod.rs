@@ -21,7 +21,7 @@ struct Agent<'a> {
 /// Runs in this process, so it leaves no hub behind.
 pub async fn run(home: Home, options: Options) -> Result<()> {
     let url = shop::serve().await?;
-    let hub = Hub::new(home)?;
+    let hub = Hub::new(home, Options::default())?;
     let options =
         Options { tools: Some(Toolset::Core), browser: Some(BrowserChoice::Managed), ..options };
     let agent = Agent { hub: &hub, session: SessionName::unique("demo"), options };
@@ -72,6 +72,7 @@ impl Agent<'_> {
             session: self.session.clone(),
             command: command.into(),
             arguments,
+            front: Default::default(),
             options: self.options.clone(),
         };
         let reply = self.hub.call(call).await;

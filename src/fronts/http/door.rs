@@ -12,7 +12,7 @@ use subtle::ConstantTimeEq;
 
 use crate::{
     error::{Code, Error, Result},
-    hub::daemon::Daemon,
+    hub::daemon::{Daemon, USER_KEY_HEADER},
 };
 
 pub async fn guard(State(daemon): State<Arc<Daemon>>, request: Request, next: Next) -> Response {
@@ -64,4 +64,19 @@ fn check(headers: &HeaderMap, token: &str) -> Result<()> {
         ));
     }
     Ok(())
+}
+
+/// Whether a request comes from the user, or from a front of ours that asks them.
+pub fn has_user_key(headers: &HeaderMap, user_key: &str) -> bool {
+    let given = text(headers, HeaderName::from_static(USER_KEY_HEADER));
+    given.as_bytes().ct_eq(user_key.as_bytes()).into()
+}
+
+/// For what the holder of the token must not do for itself.
+pub fn check_user_key(headers: &HeaderMap, user_key: &str, deed: &str) -> Result<()> {
+    match has_user_key(headers, user_key) {
+        true => Ok(()),
+        false => Err(Error::new(Code::Forbidden, format!("only the user may {deed}"))
+            .next_step("That takes the user key, not the token; see docs/security.md.")),
+    }
 }

@@ -12,35 +12,54 @@ use rmcp::{
 };
 use serde_json::Value;
 
-use super::{CallQuery, LARGEST_BODY};
+use super::{LARGEST_BODY, commands::CallQuery, door};
 use crate::{
     config::Config,
-    error::Result,
+    error::{Code, Error, Result},
     fronts::mcp::{Backend, McpServer},
-    home::SessionName,
-    hub::{Call, Hub, Reply, daemon::Daemon},
+    home::{Home, SessionName},
+    hub::{Call, Front, Hub, Reply, daemon::Daemon, desk::Answer},
     options::Toolset,
 };
 
-pub fn service(daemon: &Daemon) -> StreamableHttpService<McpServer<Hub>, LocalSessionManager> {
+pub struct OverHttp {
+    hub: Arc<Hub>,
+    user_key: String,
+}
+
+pub fn service(daemon: &Daemon) -> StreamableHttpService<McpServer<OverHttp>, LocalSessionManager> {
     let config = StreamableHttpServerConfig::default()
         .enforce_origin_validation()
         .with_max_request_body_bytes(LARGEST_BODY);
-    let hub = Arc::clone(&daemon.hub);
-    StreamableHttpService::new(move || Ok(McpServer(Arc::clone(&hub))), Arc::default(), config)
+    let backend = OverHttp { hub: Arc::clone(&daemon.hub), user_key: daemon.user_key.clone() };
+    let server = McpServer::new(Arc::new(backend));
+    StreamableHttpService::new(move || Ok(server.clone()), Arc::default(), config)
 }
 
-fn query_of(request: &RequestContext<RoleServer>) -> Result<CallQuery> {
-    CallQuery::of(
-        &request.extensions.get::<Parts>().map(|parts| parts.uri.clone()).unwrap_or_default(),
-    )
+impl OverHttp {
+    fn query_of(&self, request: &RequestContext<RoleServer>) -> Result<CallQuery> {
+        let parts = request.extensions.get::<Parts>();
+        let parts =
+            parts.ok_or_else(|| Error::new(Code::BadArgument, "the request has no address"))?;
+        CallQuery::of(&parts.uri, &parts.headers, &self.user_key)
+    }
 }
 
-impl Backend for Hub {
+impl Backend for OverHttp {
+    fn home(&self) -> &Home {
+        &self.hub.home
+    }
+
     fn toolset(&self, request: &RequestContext<RoleServer>) -> Toolset {
         // A fault in the address or the settings is told in the reply to each call.
-        let asked = query_of(request).ok().and_then(|query| query.tools);
-        asked.or_else(|| Config::load(&self.home).ok()?.defaults.tools).unwrap_or_default()
+        let asked = self.query_of(request).ok().and_then(|query| query.options.tools);
+        asked.or_else(|| Config::load(self.home()).ok()?.defaults.tools).unwrap_or_default()
+    }
+
+    /// Whoever has only the token could be the agent, answering itself.
+    fn speaks_for_user(&self, request: &RequestContext<RoleServer>) -> bool {
+        let parts = request.extensions.get::<Parts>();
+        parts.is_some_and(|parts| door::has_user_key(&parts.headers, &self.user_key))
     }
 
     async fn call(
@@ -48,15 +67,19 @@ impl Backend for Hub {
         request: &RequestContext<RoleServer>,
         command: String,
         arguments: Value,
+        front: Front,
     ) -> Reply {
-        let call = query_of(request).and_then(|query| {
-            let session =
-                query.session.as_deref().map_or(Ok(SessionName::default()), str::parse)?;
-            Ok(Call { session, command, arguments, options: query.options() })
+        let call = self.query_of(request).and_then(|CallQuery { session, options, .. }| {
+            let session = session.as_deref().map_or(Ok(SessionName::default()), str::parse)?;
+            Ok(Call { session, command, arguments, options, front })
         });
         match call {
-            Ok(call) => Hub::call(self, call).await,
+            Ok(call) => self.hub.call(call).await,
             Err(error) => error.into(),
         }
+    }
+
+    async fn answer(&self, question: &str, answer: Answer) {
+        self.hub.desk.answer(question, answer);
     }
 }

@@ -1,5 +1,6 @@
 //! The hub's HTTP server: the command routes, MCP over streamable HTTP, and the wire protocol.
 
+mod commands;
 mod door;
 mod mcp;
 mod wire;
@@ -9,14 +10,14 @@ use std::{sync::Arc, time::Duration};
 use axum::{
     Json, Router,
     body::Bytes,
-    extract::{DefaultBodyLimit, Path, Query, State, rejection::BytesRejection},
-    http::{StatusCode, Uri},
+    extract::{DefaultBodyLimit, Path, State, rejection::BytesRejection},
+    http::{HeaderMap, StatusCode},
     middleware,
     response::{IntoResponse, Response},
     routing::{any, get, post, put},
     serve::ListenerExt,
 };
-use serde::{Deserialize, de::DeserializeOwned};
+use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use tokio::{
     net::TcpListener,
@@ -28,8 +29,8 @@ use crate::{
     browser::Parting,
     config::Config,
     error::{Code, Error, Result},
-    hub::{Call, Reply, daemon::Daemon},
-    options::{BrowserChoice, Options, Toolset, Vision},
+    hub::{Reply, Standing, daemon::Daemon},
+    options::Options,
 };
 
 /// Room for the largest upload, in base64.
@@ -37,38 +38,14 @@ const LARGEST_BODY: usize = 100 << 20;
 const PORT_CHECK: Duration = Duration::from_millis(500);
 const TIME_FOR_LAST_REPLIES: Duration = Duration::from_secs(1);
 
-/// A caller's own options. They apply where the session has stored none.
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct CallQuery {
-    session: Option<String>,
-    browser: Option<BrowserChoice>,
-    vision: Option<Vision>,
-    tools: Option<Toolset>,
-    /// Whether the reply has its images, and not only their paths.
-    #[serde(default)]
-    images: bool,
-}
-
-impl CallQuery {
-    fn of(uri: &Uri) -> Result<Self> {
-        let query = Query::try_from_uri(uri)
-            .map_err(|cause| Error::new(Code::BadArgument, cause.body_text()))?;
-        Ok(query.0)
-    }
-
-    fn options(&self) -> Options {
-        Options { browser: self.browser.clone(), vision: self.vision, tools: self.tools }
-    }
-}
-
 /// Serves until the hub has ended.
 pub async fn serve(daemon: Daemon, listener: TcpListener, ends_when_idle: bool) {
     let daemon = Arc::new(daemon);
     let routes = Router::new()
         .route("/v1/sessions", get(list_sessions))
         .route("/v1/sessions/{name}", put(store_options))
-        .route("/v1/sessions/{name}/commands/{command}", post(run_command))
+        .route("/v1/sessions/{name}/commands/{command}", post(commands::run))
+        .route("/v1/questions/{id}", post(commands::answer))
         .route("/v1/sessions/{name}/lease", post(lease).delete(end_lease))
         .route("/v1/sessions/{name}/resume", post(resume))
         .route("/v1/extension/reload", post(reload_extension))
@@ -113,31 +90,19 @@ pub async fn serve(daemon: Daemon, listener: TcpListener, ends_when_idle: bool) 
     daemon.withdraw();
 }
 
-async fn run_command(
-    State(daemon): State<Arc<Daemon>>,
-    Path((session, command)): Path<(String, String)>,
-    uri: Uri,
-    body: Result<Bytes, BytesRejection>,
-) -> Result<Reply> {
-    let query = CallQuery::of(&uri)?;
-    let arguments = parse_body::<Option<Value>>(body)?.unwrap_or_default();
-    let call = Call { session: session.parse()?, command, arguments, options: query.options() };
-    let mut reply = daemon.hub.call(call).await;
-    if !query.images {
-        reply.images.clear();
-    }
-    Ok(reply)
-}
-
 async fn store_options(
     State(daemon): State<Arc<Daemon>>,
     Path(name): Path<String>,
     body: Result<Bytes, BytesRejection>,
 ) -> Result<Json<Value>> {
     let options = parse_body::<Option<Options>>(body)?.unwrap_or_default();
-    if options.tools.is_some() {
-        return Err(Error::new(Code::BadArgument, "tools is not stored with a session")
-            .next_step("Pass ?tools= with each call."));
+    if options != options.lasting() {
+        let option = if options.tools.is_some() { "tools" } else { "approve" };
+        return Err(Error::new(
+            Code::BadArgument,
+            format!("{option} is not stored with a session"),
+        )
+        .next_step(format!("Pass ?{option}= with each call.")));
     }
     let stored = daemon.hub.session(&name.parse()?)?.set_options(&options)?;
     Ok(Json(json!({ "name": name, "options": stored })))
@@ -174,8 +139,14 @@ async fn end_lease(
     Ok(StatusCode::NO_CONTENT)
 }
 
-async fn resume(State(daemon): State<Arc<Daemon>>, Path(name): Path<String>) -> Result<Reply> {
-    let resumed = daemon.hub.session(&name.parse()?)?.set_stopped(false)?;
+async fn resume(
+    State(daemon): State<Arc<Daemon>>,
+    Path(name): Path<String>,
+    headers: HeaderMap,
+) -> Result<Reply> {
+    door::check_user_key(&headers, &daemon.user_key, "resume a session")?;
+    let earlier = daemon.hub.session(&name.parse()?)?.set_standing(Standing::Running)?;
+    let resumed = earlier != Standing::Running;
     let text = format!("session {name} {}", if resumed { "may go on" } else { "was not stopped" });
     Ok(Reply::done(text, json!({ "resumed": resumed })))
 }

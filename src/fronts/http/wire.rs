@@ -24,8 +24,6 @@ pub async fn connect(
             .max_frame_size(wire::LARGEST_MESSAGE)
             .on_upgrade(|socket| wire::serve(peers, socket)),
         // An extension asks this before each dial.
-        Err(_) => {
-            (StatusCode::UPGRADE_REQUIRED, "This address takes a WebSocket.\n").into_response()
-        }
+        Err(_) => StatusCode::UPGRADE_REQUIRED.into_response(),
     })
 }

@@ -1,0 +1,68 @@
+//! Runs a call, and asks its questions at the terminal if there is one.
+
+use std::io::{self, IsTerminal};
+
+use serde_json::Value;
+use tokio::io::{AsyncBufReadExt, BufReader};
+
+use crate::{
+    fronts::questions::{always_label, in_words},
+    home::SessionName,
+    hub::{
+        Call, Front, Reply, Update,
+        client::Client,
+        desk::{Answer, Kind, Question},
+    },
+    options::Options,
+    policy,
+};
+
+pub async fn call(
+    client: &Client,
+    session: SessionName,
+    command: &str,
+    arguments: Value,
+    options: Options,
+) -> Reply {
+    let has_terminal = io::stdin().is_terminal() && io::stderr().is_terminal();
+    let (front, mut updates) = Front::listening(policy::working_folder(), has_terminal);
+    let call = Call { session, command: command.into(), arguments, options, front };
+    let mut reply = std::pin::pin!(client.call(call, false));
+    let mut typed = BufReader::new(tokio::io::stdin()).lines();
+    let mut asked: Option<Box<Question>> = None;
+    loop {
+        tokio::select! {
+            biased;
+            Some(update) = updates.recv() => match update {
+                Update::Asks(question) => {
+                    eprint!("{}\n{} ", in_words(&question), choices(&question));
+                    asked = Some(question);
+                }
+                Update::Settled(_) if asked.take().is_some() => eprintln!("(no longer needed)"),
+                _ => {}
+            },
+            reply = &mut reply => return reply,
+            line = typed.next_line(), if asked.is_some() => {
+                let Some(question) = asked.take() else { continue };
+                let answer = answer_in(line.ok().flatten().as_deref(), &question);
+                client.answer(&question.id, answer).await;
+            }
+        }
+    }
+}
+
+fn choices(question: &Question) -> String {
+    match question.kind {
+        Kind::Handover => "Press Enter when you are done, or n to decline:".into(),
+        Kind::Approval => format!("Allow it? o: Once, a: {}, n: No [n]", always_label(question)),
+    }
+}
+
+fn answer_in(line: Option<&str>, question: &Question) -> Answer {
+    match (question.kind, line.map(|line| line.trim().to_lowercase()).as_deref()) {
+        (Kind::Handover, Some("" | "d" | "done" | "y" | "yes")) => Answer::Done,
+        (Kind::Approval, Some("o" | "once" | "y" | "yes")) => Answer::Once,
+        (Kind::Approval, Some("a" | "always")) => Answer::Always,
+        _ => Answer::No,
+    }
+}

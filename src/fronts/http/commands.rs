@@ -1,0 +1,110 @@
+//! The route that runs a command, and that which answers its questions.
+
+use std::{convert::Infallible, sync::Arc};
+
+use axum::{
+    body::{Body, Bytes},
+    extract::{Path, State, rejection::BytesRejection},
+    http::{HeaderMap, Uri},
+    response::{IntoResponse, Response},
+};
+use futures_util::{StreamExt, stream};
+use percent_encoding::percent_decode;
+use serde::Deserialize;
+use serde_json::{Map, Value, json};
+
+use super::{door, parse_body};
+use crate::{
+    error::{Code, Error, Result},
+    hub::{Call, FOLDER_HEADER, Front, Reply, daemon::Daemon, desk::Answer},
+    options::{Approve, Options},
+};
+
+pub struct CallQuery {
+    pub session: Option<String>,
+    /// A caller's own. They apply where the session has stored none.
+    pub options: Options,
+    /// Whether the reply has its images, and not only their paths.
+    images: bool,
+    /// Whether a front can put questions to the user.
+    asks: bool,
+}
+
+impl CallQuery {
+    pub fn of(uri: &Uri, headers: &HeaderMap, user_key: &str) -> Result<Self> {
+        let refuse = |cause: String| Error::new(Code::BadArgument, format!("the query: {cause}"));
+        let mut given = Map::new();
+        for (name, value) in url::form_urlencoded::parse(uri.query().unwrap_or_default().as_bytes())
+        {
+            let earlier = given.get(&*name).and_then(Value::as_str);
+            let all = earlier.map_or(value.to_string(), |earlier| format!("{earlier},{value}"));
+            given.insert(name.into(), all.into());
+        }
+        let mut take = |name| Some(given.remove(name)?.as_str()?.to_owned());
+        let session = take("session");
+        let [images, asks] = ["images", "asks"].map(|name| {
+            let switch = take(name).map_or(Ok(false), |text| text.parse());
+            switch.map_err(|_| refuse(format!("{name} must be true or false")))
+        });
+        let options: Options = serde_path_to_error::deserialize(Value::from(given))
+            .map_err(|e| refuse(e.to_string()))?;
+        if options.approve.is_some_and(|approve| approve != Approve::None) {
+            door::check_user_key(headers, user_key, "choose who approves")?;
+        }
+        Ok(Self { session, options, images: images?, asks: asks? })
+    }
+}
+
+pub async fn run(
+    State(daemon): State<Arc<Daemon>>,
+    Path((session, command)): Path<(String, String)>,
+    uri: Uri,
+    headers: HeaderMap,
+    body: Result<Bytes, BytesRejection>,
+) -> Result<Response> {
+    let CallQuery { options, images, asks, .. } = CallQuery::of(&uri, &headers, &daemon.user_key)?;
+    let arguments = parse_body::<Option<Value>>(body)?.unwrap_or_default();
+    let call =
+        Call { session: session.parse()?, command, arguments, options, front: Front::default() };
+    let hub = Arc::clone(&daemon.hub);
+    let run = async move |call| {
+        let reply = hub.call(call).await;
+        Reply { images: if images { reply.images } else { Vec::new() }, ..reply }
+    };
+    let is_our_front = door::has_user_key(&headers, &daemon.user_key);
+    let Some(folder) = headers.get(FOLDER_HEADER).filter(|_| is_our_front) else {
+        return Ok(run(call).await.into_response());
+    };
+
+    let folder = percent_decode(folder.as_bytes()).decode_utf8_lossy();
+    let (front, mut updates) =
+        Front::listening((!folder.is_empty()).then(|| (*folder).into()), asks);
+    let updates = stream::poll_fn(move |task| updates.poll_recv(task));
+    let updates = updates.map(|update| (false, format!("{}\n", json!(update))));
+    let reply = stream::once(async move {
+        (true, serde_json::to_string(&run(Call { front, ..call }).await).unwrap_or_default())
+    });
+    let lines = stream::unfold(Some(Box::pin(stream::select(updates, reply))), async |lines| {
+        let mut lines = lines?;
+        let (is_last, line) = lines.next().await?;
+        Some((Ok::<_, Infallible>(line), (!is_last).then_some(lines)))
+    });
+    Ok(Body::from_stream(lines).into_response())
+}
+
+#[derive(Deserialize)]
+struct Answered {
+    answer: Answer,
+}
+
+pub async fn answer(
+    State(daemon): State<Arc<Daemon>>,
+    Path(id): Path<String>,
+    headers: HeaderMap,
+    body: Result<Bytes, BytesRejection>,
+) -> Result<Reply> {
+    door::check_user_key(&headers, &daemon.user_key, "answer a question")?;
+    let counted = daemon.hub.desk.answer(&id, parse_body::<Answered>(body)?.answer);
+    let text = if counted { "answered" } else { "no question waits for that answer" };
+    Ok(Reply::done(text, json!({ "answered": counted })))
+}

@@ -1,0 +1,185 @@
+//! A call's questions, put to the user through their MCP client.
+//!
+//! Up to revision 2025-11-25 the server sends a request while the call runs. From 2026-07-28 it
+//! ends the call with a question, and the client repeats the call with the answer. The command is
+//! parked in between, so it never runs twice.
+
+use std::{collections::HashMap, sync::Arc, time::Duration};
+
+use parking_lot::Mutex;
+use rmcp::{
+    RoleServer,
+    model::{
+        CallToolRequestParams, ClientResult, ElicitRequest, ElicitRequestParams, ElicitResult,
+        ElicitationAction, InputRequest, InputRequiredResult, ProtocolVersion, ServerRequest,
+    },
+    service::{PeerRequestOptions, RequestContext},
+};
+use serde::Deserialize;
+use serde_json::json;
+use tokio::{sync::mpsc, time::sleep};
+use tokio_util::{sync::CancellationToken, task::AbortOnDropHandle};
+
+use super::{Backend, McpServer};
+use crate::{
+    error::{Code, Error},
+    fronts::questions::{always_label, in_words},
+    hub::{
+        Front, Reply, Update,
+        desk::{Answer, Kind, Question},
+    },
+    journal::unix_milliseconds,
+};
+
+/// How long after its question's end a parked call keeps its reply.
+const TIME_TO_RETURN: Duration = Duration::from_secs(600);
+const INPUT: &str = "question";
+
+pub enum Progress {
+    Done(Reply),
+    NeedsInput(InputRequiredResult),
+}
+
+/// Dropping it cancels the command.
+struct Running {
+    reply: AbortOnDropHandle<Reply>,
+    updates: mpsc::UnboundedReceiver<Update>,
+}
+
+/// By a key that only the client was given.
+#[derive(Clone, Default)]
+pub struct Parked(Arc<Mutex<HashMap<String, (Running, Question)>>>);
+
+impl<B: Backend> McpServer<B> {
+    /// Starts or takes up a call, and runs it until its reply or a question that ends this request.
+    pub(super) async fn advance(
+        &self,
+        call: CallToolRequestParams,
+        request: &RequestContext<RoleServer>,
+    ) -> Progress {
+        let mut running = match self.take_up(call, request).await {
+            Ok(running) => running,
+            Err(error) => return Progress::Done(error.into()),
+        };
+        let is_repeated = request.protocol_version() >= Some(ProtocolVersion::V_2026_07_28);
+        let mut _shown = None;
+        loop {
+            let update = tokio::select! {
+                biased;
+                reply = &mut running.reply => {
+                    let broken = |cause| Error::new(Code::HubUnavailable, format!("{cause}")).into();
+                    return Progress::Done(reply.unwrap_or_else(broken));
+                }
+                Some(update) = running.updates.recv() => update,
+            };
+            match update {
+                Update::Asks(question) if is_repeated => {
+                    return Progress::NeedsInput(self.parked.park(running, *question));
+                }
+                Update::Asks(question) => {
+                    let settled = CancellationToken::new();
+                    _shown = Some(settled.clone().drop_guard());
+                    tokio::spawn(self.clone().elicit(*question, request.clone(), settled));
+                }
+                Update::Settled(_) => _shown = None,
+                Update::Waits(_) => {}
+            }
+        }
+    }
+
+    async fn take_up(
+        &self,
+        call: CallToolRequestParams,
+        request: &RequestContext<RoleServer>,
+    ) -> Result<Running, Error> {
+        let speaks_for_user = self.backend.speaks_for_user(request);
+        let Some(key) = call.request_state else {
+            let elicitation = request.client_capabilities().and_then(|client| client.elicitation);
+            let has_forms = elicitation.is_some_and(|elicitation| elicitation.supports_form());
+            let (front, updates) = Front::listening(None, has_forms && speaks_for_user);
+            let (backend, request) = (Arc::clone(&self.backend), request.clone());
+            let (command, arguments) =
+                (call.name.into(), call.arguments.unwrap_or_default().into());
+            let reply = async move { backend.call(&request, command, arguments, front).await };
+            return Ok(Running { reply: AbortOnDropHandle::new(tokio::spawn(reply)), updates });
+        };
+        let parked = speaks_for_user.then(|| self.parked.0.lock().remove(&key)).flatten();
+        let (running, question) = parked.ok_or_else(|| {
+            Error::new(Code::Unanswered, "no call waits for that answer")
+                .progress("not started")
+                .next_step("Call it again without requestState.")
+        })?;
+        let result = call.input_responses.and_then(|mut responses| responses.remove(INPUT));
+        let result = result.and_then(|result| serde_json::from_value(result).ok());
+        let answer = result.map_or(Answer::No, |result| answer_in(&result, &question));
+        self.backend.answer(&question.id, answer).await;
+        Ok(running)
+    }
+
+    /// Takes the form down again if the question is settled somewhere else.
+    async fn elicit(
+        self,
+        question: Question,
+        request: RequestContext<RoleServer>,
+        settled: CancellationToken,
+    ) {
+        let form = ServerRequest::ElicitRequest(form_for(&question));
+        let sent = request.peer.send_cancellable_request(form, PeerRequestOptions::no_options());
+        let Ok(mut handle) = sent.await else { return };
+        match settled.run_until_cancelled(&mut handle.rx).await {
+            Some(Ok(Ok(ClientResult::ElicitResult(result)))) => {
+                self.backend.answer(&question.id, answer_in(&result, &question)).await
+            }
+            // The user may still answer elsewhere.
+            Some(_) => {}
+            None => _ = handle.cancel(Some("it needs no answer any more".into())).await,
+        }
+    }
+}
+
+impl Parked {
+    fn park(&self, running: Running, question: Question) -> InputRequiredResult {
+        let key = uuid::Uuid::new_v4().to_string();
+        let form = InputRequest::Elicitation(form_for(&question));
+        let time_left =
+            Duration::from_millis(question.expires_at.saturating_sub(unix_milliseconds()));
+        self.0.lock().insert(key.clone(), (running, question));
+        let (parked, abandoned) = (self.clone(), key.clone());
+        tokio::spawn(async move {
+            sleep(time_left + TIME_TO_RETURN).await;
+            parked.0.lock().remove(&abandoned);
+        });
+        InputRequiredResult::new(Some([(INPUT.into(), form)].into()), Some(key))
+    }
+}
+
+fn form_for(question: &Question) -> ElicitRequest {
+    let fields = match question.kind {
+        Kind::Handover => json!({}),
+        Kind::Approval => json!({ "answer": {
+            "type": "string",
+            "title": "Allow it?",
+            "enum": [Answer::Once, Answer::Always, Answer::No],
+            "enumNames": ["Once", always_label(question), "No"],
+            "default": Answer::Once,
+        }}),
+    };
+    let schema = serde_json::from_value(json!({ "type": "object", "properties": fields }));
+    ElicitRequest::new(ElicitRequestParams::FormElicitationParams {
+        meta: None,
+        message: in_words(question),
+        requested_schema: schema.expect("the schema is fixed"),
+    })
+}
+
+fn answer_in(result: &ElicitResult, question: &Question) -> Answer {
+    let chosen = result.content.as_ref().and_then(|content| content.get("answer"));
+    match (&result.action, question.kind, chosen.map(Answer::deserialize)) {
+        (ElicitationAction::Accept, Kind::Handover, _) => Answer::Done,
+        (ElicitationAction::Accept, _, None) => Answer::Once,
+        (ElicitationAction::Accept, _, Some(Ok(answer @ (Answer::Once | Answer::Always)))) => {
+            answer
+        }
+        _ => Answer::No,
+    }
+}

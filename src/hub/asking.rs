@@ -1,0 +1,139 @@
+//! Putting a call's questions to the user, and what follows from their answers.
+
+use std::time::Duration;
+
+use serde_json::{Map, Value};
+use uuid::Uuid;
+
+use super::desk::{Answer, Kind, Question, Silence};
+use crate::{
+    commands::Caller,
+    error::{Code, Error, Result},
+    journal::unix_milliseconds,
+    options::Approve,
+    policy::{Concern, grants},
+    report::text::{count, head, one_line},
+};
+
+/// Of one text among the arguments.
+const LONGEST_SHOWN: usize = 10_000;
+const LONGEST_SHOWN_FILE: usize = 60;
+const WHERE_TO_ANSWER: &str = "in the side panel, on the page that `pilotfish transcript` opens, \
+    at a terminal, or in an MCP client that supports elicitation";
+
+/// A command, as the user is shown it.
+pub struct Request<'a> {
+    pub caller: &'a Caller,
+    pub command: String,
+    pub arguments: &'a Map<String, Value>,
+}
+
+impl Request<'_> {
+    /// Returns once the user has allowed all of these on this site, now or always.
+    pub async fn approve(&self, site: Option<&str>, concerns: &[Concern]) -> Result<()> {
+        let Caller { peers, desk, front, config, approve, .. } = self.caller;
+        let open = grants::still_open(&peers.home, site, concerns)?;
+        if open.is_empty() || *approve == Approve::All {
+            return Ok(());
+        }
+        let reasons = open.iter().map(|concern| &*concern.text).collect::<Vec<_>>().join("; ");
+        let place = site.map(|site| format!(" on {site}")).unwrap_or_default();
+        let needs = format!("it needs the user's approval{place} ({reasons})");
+        if *approve == Approve::None {
+            return Err(Error::new(Code::Denied, format!("{needs}, and --approve is none"))
+                .next_step("Only the user changes that."));
+        }
+
+        let patience = config.approvals.timeout();
+        let question = Question { reasons: open.clone(), ..self.question(site, patience) };
+        match desk.ask(question, front, patience).await {
+            Ok(Answer::Once) => Ok(()),
+            Ok(Answer::Always) => grants::add(&peers.home, site, &open),
+            Ok(_) => Err(Error::new(Code::Denied, format!("Denied by user: {reasons}"))
+                .next_step("Do not try another way to the same end.")),
+            Err(silence) => Err(unanswered(&needs, silence, patience).next_step(format!(
+                "Tell the user: they can answer {WHERE_TO_ANSWER}, or set --approve all."
+            ))),
+        }
+    }
+
+    /// Returns once the user says that they are done. `show` runs if there is somebody to ask.
+    pub async fn hand_over(
+        &self,
+        message: String,
+        site: Option<&str>,
+        patience: Duration,
+        show: impl Future<Output = Result<()>>,
+    ) -> Result<()> {
+        let Caller { desk, front, .. } = self.caller;
+        let message = Some(plainly(&message));
+        let question = Question { kind: Kind::Handover, message, ..self.question(site, patience) };
+        if desk.has_somebody_for(&question, front) {
+            show.await?;
+        }
+        match desk.ask(question, front, patience).await {
+            Ok(Answer::Done) => Ok(()),
+            Ok(_) => Err(Error::new(Code::Denied, "the user declined to take over")),
+            Err(silence) => {
+                Err(unanswered("the tab is for the user to take over", silence, patience)
+                    .next_step(format!(
+                        "Tell the user yourself. They can answer {WHERE_TO_ANSWER}."
+                    )))
+            }
+        }
+    }
+
+    fn question(&self, site: Option<&str>, patience: Duration) -> Question {
+        let session = &self.caller.session;
+        let channel = session.tabs().ok().and_then(|tabs| tabs.browser.channel());
+        let mut arguments = Value::from(self.arguments.clone());
+        shorten(&mut arguments, LONGEST_SHOWN);
+        Question {
+            id: Uuid::new_v4().to_string(),
+            session: session.name.to_string(),
+            kind: Kind::Approval,
+            command: self.command.clone(),
+            arguments: plainly(&arguments.to_string()),
+            site: site.map(String::from),
+            reasons: Vec::new(),
+            message: None,
+            expires_at: unix_milliseconds() + patience.as_millis() as u64,
+            browser: channel.map(|channel| channel.link.id.clone()),
+        }
+    }
+}
+
+fn unanswered(need: &str, silence: Silence, patience: Duration) -> Error {
+    let why = match silence {
+        Silence::NobodyThere => "there is nobody to ask".into(),
+        Silence::OutOfTime => format!("no answer came within {} s", patience.as_secs_f32()),
+    };
+    Error::new(Code::Unanswered, format!("{need}, and {why}"))
+}
+
+/// Says how much it cuts, since that may be what a script hides.
+fn shorten(value: &mut Value, longest: usize) {
+    match value {
+        Value::String(text) if head(text, longest).len() < text.len() => {
+            let (shown, rest) = text.split_at(head(text, longest).len());
+            *text = format!("{shown}… ({} NOT SHOWN)", count(rest.chars().count(), "character"));
+        }
+        Value::Array(items) => items.iter_mut().for_each(|item| shorten(item, longest)),
+        Value::Object(fields) => {
+            for (name, field) in fields {
+                shorten(field, if name == "files" { LONGEST_SHOWN_FILE } else { longest });
+            }
+        }
+        _ => {}
+    }
+}
+
+/// One line, without the marks that would show its characters in another order than they run.
+fn plainly(text: &str) -> String {
+    let is_reordering = |c| matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    let shown = |c: char| match is_reordering(c) {
+        true => format!("\\u{:04x}", u32::from(c)),
+        false => c.to_string(),
+    };
+    one_line(text).chars().map(shown).collect()
+}

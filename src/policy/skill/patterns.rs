@@ -1,0 +1,89 @@
+//! The user's own rules, as patterns over a tool's name and arguments.
+
+use fancy_regex::{Regex, RegexBuilder};
+use serde::{Deserialize, Deserializer, de};
+use serde_json::Value;
+
+use super::Skill;
+use crate::{
+    commands::PREFIXES,
+    error::Result,
+    policy::{Concern, blocked_by_policy},
+};
+
+#[derive(Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Level {
+    Safe,
+    Warn,
+    Confirm,
+    Destructive,
+    Block,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct DangerPattern {
+    #[serde(deserialize_with = "expression")]
+    pattern: Regex,
+    level: Level,
+    reason: Option<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct ConfirmPattern {
+    #[serde(deserialize_with = "expression")]
+    pattern: Regex,
+    reason: Option<String>,
+}
+
+#[derive(Default)]
+pub struct Findings {
+    pub concerns: Vec<Concern>,
+    pub warnings: Vec<String>,
+}
+
+fn expression<'de, D: Deserializer<'de>>(source: D) -> Result<Regex, D::Error> {
+    let written = String::deserialize(source)?;
+    RegexBuilder::new(&written).case_insensitive(true).build().map_err(|cause| {
+        de::Error::custom(format!("the pattern {written:.80?} does not compile ({cause})"))
+    })
+}
+
+impl Skill {
+    /// Judges a call by each name and set of arguments that it goes by. Every match counts, so
+    /// the most severe wins.
+    pub fn judge(&self, calls: &[(&str, &Value)]) -> Result<Findings> {
+        let dangers = self.danger_patterns.iter().map(|p| (&p.pattern, p.level, &p.reason));
+        let confirms =
+            self.confirm_patterns.iter().map(|p| (&p.pattern, Level::Confirm, &p.reason));
+        let patterns: Vec<_> = dangers.chain(confirms).collect();
+        let mut matches = vec![false; patterns.len()];
+        for (name, arguments) in calls.iter().filter(|_| !patterns.is_empty()) {
+            let call = format!("{name} {arguments}");
+            for prefix in PREFIXES.iter().chain(&[""]) {
+                let subject = format!("{prefix}{call}");
+                for (is_match, (pattern, ..)) in matches.iter_mut().zip(&patterns) {
+                    // A search that gives up has not shown the call to be safe.
+                    *is_match = *is_match || pattern.is_match(&*subject).unwrap_or(true);
+                }
+            }
+        }
+
+        let mut findings = Findings::default();
+        for ((pattern, level, reason), _) in patterns.into_iter().zip(matches).filter(|each| each.1)
+        {
+            let text = reason.clone().unwrap_or_else(|| format!("it matches {pattern}"));
+            match level {
+                Level::Safe => {}
+                Level::Warn => findings.warnings.push(text),
+                Level::Confirm | Level::Destructive => {
+                    findings.concerns.push(Concern { rule: format!("pattern:{pattern}"), text })
+                }
+                Level::Block => return Err(blocked_by_policy(&text)),
+            }
+        }
+        Ok(findings)
+    }
+}
