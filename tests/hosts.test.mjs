@@ -58,6 +58,8 @@ const reach = (agent, host) => agent.value(`reach("${host}").then(() => 1)`);
 for (const mode of MODES) {
   test(`${mode}: --allow-host holds for links, redirects, popups, frames, fetches and sockets`, async (t) => {
     const agent = await agentFor(t, mode, "--allow-host", allowed);
+    const prefetch = JSON.stringify({ prefetch: [{ urls: [`${other.origin}/prefetch`] }] });
+    await agent.do("navigate", { url: site.page(`<script type=speculationrules>${prefetch}</script>`) });
     await agent.do("navigate", { url: page });
     site.requests.length = 0;
     await reach(agent, allowed);
@@ -88,13 +90,10 @@ for (const mode of MODES) {
       await until(async () => (await agent.call("get_url")).text.includes("error blocked"));
     } else {
       await agent.fails("blocked", "navigate", { url: `${site.origin}/away` });
-      for (const selector of ["#link", "#userinfo", "#form"]) {
-        assertShows(await agent.fails("blocked", "click", { selector }), `forbid ${forbidden}`);
-      }
-      assertShows(await agent.do("get_url"), page);
-      for (const selector of ["#popup", "#relay"]) {
+      for (const selector of ["#link", "#userinfo", "#form", "#popup", "#relay"]) {
         await agent.do("navigate", { url: page });
-        await agent.fails("blocked", "click", { selector });
+        const refusal = await agent.fails("blocked", "click", { selector });
+        assertShows(refusal, "clicked @e", `forbid ${forbidden}`);
       }
     }
     assert.deepEqual(reached(), []);
@@ -118,12 +117,8 @@ for (const mode of ["managed", "extension"]) {
   });
 }
 
-test("a managed browser holds them in an incognito window and against prefetching", async (t) => {
+test("a managed browser holds them in an incognito window", async (t) => {
   const agent = await agentFor(t, "managed", "--block-host", forbidden);
-  const prefetch = JSON.stringify({ prefetch: [{ urls: [`${other.origin}/prefetch`] }] });
-  await agent.do("navigate", {
-    url: site.page(`<script type=speculationrules>${prefetch}</script>`),
-  });
   const tabId = Number(
     /with tab (\d+)/.exec(await agent.do("window_open", { url: page, incognito: true }))[1],
   );

@@ -255,6 +255,7 @@ test("a large file is uploaded without access to file URLs, and the hub's keys a
     input.click();
   }</script>`),
   });
+  home.configure(`upload: {folders: [${home.path}]}`);
   await agent.do("file_upload", { selector: "button", paths: path });
   assert.deepEqual(await agent.value("got"), [
     "big, 1.pdf",

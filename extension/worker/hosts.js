@@ -15,6 +15,8 @@ import { allWorkspaces } from "./workspaces.js";
 
 /** The tab id of what a service worker or shared worker requests. */
 const NO_TAB = -1;
+/** A rule that names no types leaves out a tab's own document. */
+const ALL_TYPES = Object.values(chrome.declarativeNetRequest.ResourceType);
 
 /** @type {Set<number>} Tabs that have opened, and have not yet shown whose they are. */
 const undecided = new Set();
@@ -90,7 +92,7 @@ export function applyHostRules() {
     for (const workspace of confiners()) {
       for (const scope of await scopesOf(workspace, open)) {
         for (const rule of workspace.hostRules) {
-          const condition = { ...rule.condition, ...scope };
+          const condition = { ...rule.condition, ...scope, resourceTypes: ALL_TYPES };
           addRules.push({ ...rule, condition, id: addRules.length + 1 });
         }
       }

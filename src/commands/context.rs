@@ -277,7 +277,7 @@ impl Context {
                     Effect::Manages => self.spec.event == EventType::Tab,
                     Effect::Reads => false,
                 };
-                if may_lead_on && (self.caller.has_logins() || !self.caller.hosts.is_empty()) {
+                if may_lead_on && self.caller.has_logins() {
                     self.escort.watch(&page.tab);
                 }
                 Ok(Held::Engine(Box::new(page)))

@@ -146,7 +146,7 @@ impl Frames {
 
     /// Takes in the frames that were there before we listened. Events since then are newer.
     pub fn adopt(&mut self, tree: FrameTree, session: &cdp::Session) {
-        let protocol::Frame { id, parent_id, loader_id, url, url_fragment, .. } = tree.frame;
+        let protocol::Frame { id, parent_id, loader_id, url, url_fragment, unreachable_url, .. } = tree.frame;
         if self.main_id.is_empty() {
             self.main_id = id.clone();
             self.documents = u64::from(url.len() > 1 && url != "about:blank");
@@ -159,6 +159,7 @@ impl Frames {
             // A tab that has never navigated has the address ":".
             frame.place.url =
                 if url.len() > 1 { url + &url_fragment } else { "about:blank".into() };
+            frame.place = error_page(unreachable_url).unwrap_or(frame.place.clone());
         }
         for child in tree.child_frames {
             self.adopt(child, session);
@@ -313,11 +314,8 @@ impl Frames {
         let frame = self.entry(&committed.id);
         let fetch = frame.fetching.take_if(|fetch| fetch.loader_id == committed.loader_id);
         let Place { status, failure, .. } = fetch.map(|fetch| fetch.place).unwrap_or_default();
-        frame.place = match &committed.unreachable_url {
-            Some(url) => {
-                let failure = failure.or_else(|| Some("the browser shows an error page".into()));
-                Place { url: url.clone(), status, failure }
-            }
+        frame.place = match error_page(committed.unreachable_url.clone()) {
+            Some(page) => Place { status, failure: failure.or(page.failure), ..page },
             None => Place {
                 url: committed.url.clone() + &committed.url_fragment,
                 status,
@@ -354,6 +352,11 @@ impl Frames {
             self.remove(&child);
         }
     }
+}
+
+fn error_page(unreachable_url: Option<String>) -> Option<Place> {
+    let failure = Some("the browser shows an error page".into());
+    Some(Place { url: unreachable_url?, status: None, failure })
 }
 
 /// Small enough for JavaScript to hold exactly.

@@ -6,7 +6,7 @@ use parking_lot::Mutex;
 use serde_json::Value;
 use tokio::sync::mpsc;
 
-use super::gate::Pass;
+use super::gate::{Pass, WAY_OUT};
 use crate::{
     commands::{Effect, Gathered, Outcome, Spec},
     engine::{Checkpoint, HeldLoad, Tab},
@@ -69,11 +69,13 @@ impl Escort {
                     refusal = self.pass.check_tab(tab, &url).err();
                 }
             }
-            refusal = refusal.or(forbidden);
+            refusal = refusal.or(forbidden.map(|forbidden| forbidden.next_step(WAY_OUT)));
         }
         if let Some(refusal) = refusal {
-            let done = outcome.text.lines().next().filter(|_| spec.effect != Effect::Reads);
-            let done = done.filter(|_| !spec.leaves_page);
+            // A load that failed has moved the command's own words into its error.
+            let earlier = outcome.error.as_ref().and_then(|error| error.progress.as_deref());
+            let done = outcome.text.lines().next().or(earlier);
+            let done = done.filter(|_| spec.effect != Effect::Reads && !spec.leaves_page);
             let progress =
                 done.map(|done| format!("{done}, and the page that it led to is refused"));
             gathered.report.view = None;

@@ -18,6 +18,9 @@ use crate::{
     policy::{self, Concern, Risk, grants, is_payment_page, site_of},
 };
 
+/// For a tab that has got to a page that is refused.
+pub const WAY_OUT: &str = "Go back, or navigate elsewhere.";
+
 /// What a call would be asked about, wherever it runs.
 pub struct Screened {
     facts: Facts,
@@ -95,7 +98,10 @@ impl Pass {
         let mut concerns = own.clone();
         for Whereabouts { id, url, is_users } in &tabs {
             if *is_users || !entry.spec.leaves_page {
-                pass.check_reachable(url)?;
+                pass.check_reachable(url).map_err(|refusal| match is_users {
+                    true => refusal,
+                    false => refusal.next_step(WAY_OUT),
+                })?;
             }
             if *is_users && !session.allowances.lock().users_tabs.contains(id) {
                 concerns.push(Risk::UsersTab.into());

@@ -158,12 +158,11 @@ impl HostRules {
             .next_step("Only the user changes them."))
     }
 
-    /// The same as rules of `declarativeNetRequest`, without their ids.
+    /// The same as rules of `declarativeNetRequest`, without their ids and resource types.
     pub fn for_the_browser(&self) -> Vec<Value> {
-        // Naming no exception makes a rule cover a tab's own document too.
         let rule = |priority: u8, action: &str, expression: String| {
             let condition = json!({
-                "regexFilter": expression, "isUrlFilterCaseSensitive": true, "excludedResourceTypes": []
+                "regexFilter": expression, "isUrlFilterCaseSensitive": true
             });
             json!({ "priority": priority, "action": { "type": action }, "condition": condition })
         };

@@ -199,7 +199,7 @@ impl Browser for Managed {
     }
 
     async fn hold_hosts(&self, rules: &HostRules) -> Result<()> {
-        self.hosts.lock().await.hold(&self.session, rules).await
+        self.keep_to(rules).await
     }
 
     async fn attach(&self, id: TabId) -> Result<Attachment> {

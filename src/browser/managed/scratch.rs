@@ -44,11 +44,16 @@ impl Drop for Expecting<'_> {
 }
 
 impl Scratch {
-    /// The text that an expression gives.
+    /// The text that an expression gives, awaited.
     pub async fn evaluate(&self, expression: String) -> Result<String> {
         let evaluated = self
             .session
-            .call(Evaluate { expression, user_gesture: true, ..Evaluate::default() })
+            .call(Evaluate {
+                expression,
+                user_gesture: true,
+                repl_mode: true,
+                ..Evaluate::default()
+            })
             .await?;
         if let Some(exception) = evaluated.exception_details {
             return Err(Error::new(Code::BrowserError, exception.message()));

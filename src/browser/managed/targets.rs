@@ -45,7 +45,6 @@ impl Targets {
 
     pub fn record(&mut self, event: Event) {
         let news = match event {
-            Event::AttachedToTarget(attached) if attached.target_info.r#type != "page" => None,
             Event::AttachedToTarget(attached)
                 if self.scratch == Some(None) && attached.target_info.opener_id.is_none() =>
             {

@@ -150,8 +150,6 @@ methods! {
     "Storage.setCookies" SetCookies { cookies: Value };
 
     "Target.activateTarget" ActivateTarget { target_id: String };
-    "Target.attachToTarget" Attach { target_id: String, flatten: bool }
-        -> Attached { session_id: String };
     "Target.closeTarget" CloseTarget { target_id: String };
     "Target.createBrowserContext" CreateContext {} -> CreatedContext { browser_context_id: String };
     "Target.createTarget" CreateTarget {

@@ -2,12 +2,18 @@
 // DevTools protocol cannot block a WebSocket, and these rules can.
 
 /** @param {chrome.declarativeNetRequest.Rule[]} rules */
-async function holdHosts(rules) {
+export async function holdHosts(rules) {
   const { declarativeNetRequest, privacy } = chrome;
   const earlier = await declarativeNetRequest.getSessionRules();
+  // A rule that names no types leaves out a tab's own document.
+  const resourceTypes = Object.values(declarativeNetRequest.ResourceType);
   await declarativeNetRequest.updateSessionRules({
     removeRuleIds: earlier.map(({ id }) => id),
-    addRules: rules.map((rule, at) => ({ ...rule, id: at + 1 })),
+    addRules: rules.map((rule, at) => ({
+      ...rule,
+      id: at + 1,
+      condition: { ...rule.condition, resourceTypes },
+    })),
   });
   // The rules do not see what the browser loads in advance, or WebRTC.
   const isFree = rules.length === 0;
@@ -16,5 +22,3 @@ async function holdHosts(rules) {
     value: isFree ? "default" : "disable_non_proxied_udp",
   });
 }
-
-Object.assign(globalThis, { holdHosts });
