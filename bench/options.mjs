@@ -1,0 +1,97 @@
+// The command line.
+
+import { resolve } from "node:path";
+import { parseArgs } from "node:util";
+import { PARTS } from "./parts/index.mjs";
+import { ROWS } from "./rows.mjs";
+import { TOOLS } from "./tools/index.mjs";
+
+/**
+ * @typedef {object} Options
+ * @property {number} rounds
+ * @property {import("./parts/index.mjs").Part[]} parts
+ * @property {import("./rows.mjs").Row[]} rows
+ * @property {import("./tools/index.mjs").Tool[]} tools
+ * @property {string | undefined} binary
+ * @property {string} chromium
+ * @property {boolean} verbose
+ */
+
+/** As many as there are tools, so that each goes first once. */
+const DEFAULT_ROUNDS = TOOLS.length;
+
+/** @param {{name: string}[]} choices */
+const namesOf = (choices) => choices.map(({ name }) => name).join(", ");
+
+const USAGE = `Measures Pilotfish beside its peers and prints Markdown tables. Linux only.
+
+Usage: bench/run [flags]
+
+  --rounds N       How often each thing is measured (${DEFAULT_ROUNDS})
+  --parts A,B      ${namesOf(PARTS)}
+  --rows A,B       ${namesOf(ROWS)}
+                   Without --parts, only the comparison runs. Memory needs all rows, and runs them.
+  --tools A,B      ${namesOf(TOOLS)}
+                   Peers take part in the comparison only.
+  --binary PATH    Measure this Pilotfish, and build none
+  --chromium PATH  The browser of every tool (chromium)
+  --verbose        Print each call with its time and reply, on stderr
+
+The exit status is 1 if a step failed its check. A missed target is a result, not a failure.
+
+Example: bench/run --rows click --tools managed --rounds 2 --binary target/release/pilotfish`;
+
+/** Ends the process if help is asked for or needed. @param {string[]} args @returns {Options} */
+export function readOptions(args) {
+  try {
+    return parse(args);
+  } catch (error) {
+    console.error(`${/** @type {Error} */ (error).message}\nSee bench/run --help.`);
+    process.exit(2);
+  }
+}
+
+/** @param {string[]} args @returns {Options} */
+function parse(args) {
+  const { values } = parseArgs({
+    args,
+    options: {
+      rounds: { type: "string" },
+      parts: { type: "string" },
+      rows: { type: "string" },
+      tools: { type: "string" },
+      binary: { type: "string" },
+      chromium: { type: "string" },
+      verbose: { type: "boolean", short: "v" },
+      help: { type: "boolean", short: "h" },
+    },
+  });
+  if (values.help) {
+    console.log(USAGE);
+    process.exit(0);
+  }
+  const rounds = Number(values.rounds ?? DEFAULT_ROUNDS);
+  if (!Number.isInteger(rounds) || rounds < 1) throw new Error("--rounds takes a count from 1.");
+  const rows = choose("--rows", ROWS, values.rows);
+  return {
+    rounds,
+    parts: choose("--parts", PARTS, values.parts ?? (values.rows && "comparison")),
+    rows: rows.some((row) => row.needsAllRows) ? ROWS : rows,
+    tools: choose("--tools", TOOLS, values.tools),
+    binary: values.binary && resolve(values.binary),
+    chromium: values.chromium ?? "chromium",
+    verbose: values.verbose ?? false,
+  };
+}
+
+/**
+ * @template {{name: string}} Choice
+ * @param {string} flag @param {Choice[]} choices @param {string | undefined} list
+ */
+function choose(flag, choices, list) {
+  if (list === undefined) return choices;
+  const names = list.split(",");
+  const unknown = names.find((name) => !choices.some((choice) => choice.name === name));
+  if (unknown !== undefined) throw new Error(`${flag} has no "${unknown}": ${namesOf(choices)}.`);
+  return choices.filter(({ name }) => names.includes(name));
+}

@@ -1,0 +1,112 @@
+// Every tool does the same work, from a fresh start in each round and with no other tool running.
+
+import { PAUSE_MS } from "../agent.mjs";
+import { passes } from "../checks.mjs";
+import { Sandbox } from "../sandbox.mjs";
+import { rotated, Series } from "../statistics.mjs";
+import { amount, NO_FIGURE, number, ratio, summary, table, verdict } from "../tables.mjs";
+import { isPeer } from "../tools/index.mjs";
+import { extension, managed } from "../tools/pilotfish.mjs";
+import { Visitor } from "../visitor.mjs";
+
+/**
+ * @typedef {import("../main.mjs").Setup} Setup
+ * @typedef {import("../rows.mjs").Row} Row
+ * @typedef {import("../rows.mjs").Target} Target
+ * @typedef {import("../tools/index.mjs").Tool} Tool
+ * @typedef {(row: Row, tool: Tool) => Series} Results
+ */
+
+const MEASURE_NAMES = { ms: "time", characters: "characters", calls: "calls", megabytes: "memory" };
+
+const NOTES = `Medians, with quartiles in brackets. Each call follows a pause of ${PAUSE_MS} ms that is not
+counted; the form's request ends within it, so only a tool that waits for the answer pays for it.
+Characters are those of the replies' text, and for the tool list those of its names, descriptions
+and input schemas as JSON. Memory is the sum of the resident set sizes (RSS) of a tool's own
+processes, without the browser's: for Pilotfish, \`pilotfish mcp\` and its hub.`;
+
+/** @param {Setup} setup */
+export async function compare(setup) {
+  const results = emptyResults();
+  for (let round = 0; round < setup.rounds; round++) {
+    for (const tool of rotated(setup.tools, round)) {
+      console.error(`comparison, round ${round + 1} of ${setup.rounds}: ${tool.name}`);
+      const hasRun = await passes(tool.name, () =>
+        Sandbox.use((sandbox) => runRows(tool, sandbox, setup, results)),
+      );
+      if (!hasRun) for (const row of setup.rows) results(row, tool).hasFailed = true;
+    }
+  }
+  const sections = ["## Comparison", figures(setup, results), NOTES, targets(setup, results)];
+  return sections.filter(Boolean).join("\n\n");
+}
+
+/** @returns {Results} */
+function emptyResults() {
+  /** @type {Record<string, Series>} */
+  const series = {};
+  return (row, tool) => {
+    const key = `${row.name} ${tool.name}`;
+    series[key] ??= new Series();
+    return series[key];
+  };
+}
+
+/** @param {Tool} tool @param {Sandbox} sandbox @param {Setup} setup @param {Results} results */
+async function runRows(tool, sandbox, setup, results) {
+  const visitor = new Visitor(tool, sandbox, setup);
+  const start = await visitor.start(await tool.prepare(sandbox, setup));
+  await tool.afterStart?.(sandbox);
+  for (const row of setup.rows) {
+    const series = results(row, tool);
+    visitor.agent.note(`--- ${row.title}`);
+    const record = async () => series.samples.push(...(await row.run(visitor, start)));
+    if (!(await passes(`${tool.name}, ${row.name}`, record))) series.hasFailed = true;
+  }
+}
+
+/** @param {Setup} setup @param {Results} results */
+function figures({ rows, tools }, results) {
+  return table(
+    ["Work", ...tools.map(({ title }) => title)],
+    rows.map((row) => [
+      row.title,
+      ...tools.map((tool) => summary(results(row, tool), row.measures)),
+    ]),
+  );
+}
+
+/** The targets are managed mode's, but for those that compare the modes. @param {Setup} setup @param {Results} results */
+function targets({ rows, tools }, results) {
+  const peers = tools.filter(isPeer);
+  const lines = rows.flatMap((row) =>
+    row.targets.flatMap((target) => {
+      const rivals = { "best peer": peers, managed: [managed], amount: [] }[target.of];
+      const subject = target.of === "managed" ? extension : managed;
+      const hasRivals = target.of === "amount" || rivals.some((tool) => tools.includes(tool));
+      return tools.includes(subject) && hasRivals
+        ? [judge(row, target, subject, rivals, results)]
+        : [];
+    }),
+  );
+  if (lines.length === 0) return "";
+  return table(["Work", "Measure", "Pilotfish", "Against", "Ratio", "At most", "Holds"], lines);
+}
+
+/**
+ * @param {Row} row @param {Target} target @param {Tool} subject @param {Tool[]} rivals
+ * @param {Results} results
+ */
+function judge(row, { measure, most, of }, subject, rivals, results) {
+  const ours = results(row, subject).median(measure);
+  const what = MEASURE_NAMES[measure] + (subject === extension ? ", extension" : "");
+  const start = [row.title, what, amount(ours, measure)];
+  if (of === "amount") return [...start, NO_FIGURE, NO_FIGURE, number(most), verdict(ours, most)];
+
+  const medians = rivals.map((rival) => results(row, rival).median(measure));
+  // NaN if a rival failed, since that one might have been the best.
+  const best = Math.min(...medians);
+  const rival = rivals[medians.indexOf(best)];
+  const against = rival ? `${amount(best, measure)} (${rival.title})` : NO_FIGURE;
+  return [...start, against, ratio(ours / best), String(most), verdict(ours / best, most)];
+}

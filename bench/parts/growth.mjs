@@ -1,0 +1,93 @@
+// How Pilotfish's time grows with the page.
+
+import { expectShown, passes, refOf } from "../checks.mjs";
+import { BASKET_BUTTON, LAST_PRODUCT, LISTING_TITLE, listingPage } from "../pages.mjs";
+import { Sandbox } from "../sandbox.mjs";
+import { rotated, Series } from "../statistics.mjs";
+import { number, ratio, summary, table, verdict } from "../tables.mjs";
+import { isPeer } from "../tools/index.mjs";
+import { Visitor } from "../visitor.mjs";
+
+/**
+ * @typedef {import("../main.mjs").Setup} Setup
+ * @typedef {import("../tools/index.mjs").Tool} Tool
+ */
+
+/**
+ * @typedef {object} Work
+ * @property {string} title
+ * @property {number} most How many times as long it may take on a page ten times as large.
+ * @property {(visitor: Visitor) => Promise<import("../agent.mjs").Cost>} run
+ */
+
+const SIZES = [1000, 10_000, 100_000];
+
+/** @type {Work[]} */
+const WORKS = [
+  {
+    title: "Snapshot",
+    most: 10,
+    run: ({ agent, steps, tool }) =>
+      agent.measure(async () => {
+        const view = await steps.snapshot("content");
+        expectShown(view, `heading "${LISTING_TITLE}"`);
+        refOf(tool, view, "button", BASKET_BUTTON);
+      }),
+  },
+  {
+    title: "Find the last product",
+    most: 10,
+    run: ({ agent, tool }) =>
+      agent.measure(async () => {
+        const { text } = await agent.call("browser_find", { text: LAST_PRODUCT });
+        refOf(tool, text, "link", LAST_PRODUCT);
+      }),
+  },
+  // It should hardly grow at all.
+  { title: "Click with its report", most: 1.5, run: (visitor) => visitor.addToBasket() },
+];
+
+const NOTES = "Growth is the larger of the two ratios in time between one size and the next.";
+
+/** @param {Setup} setup */
+export async function measureGrowth(setup) {
+  const lines = [];
+  for (const tool of setup.tools.filter((each) => !isPeer(each))) {
+    console.error(`growth: ${tool.name}`);
+    const results = new Map(WORKS.map((work) => [work, SIZES.map(() => new Series())]));
+    const run = () => Sandbox.use((sandbox) => sample(tool, sandbox, setup, results));
+    if (!(await passes(`growth, ${tool.name}`, run))) {
+      for (const series of [...results.values()].flat()) series.hasFailed = true;
+    }
+    for (const [work, bySize] of results) lines.push(line(tool, work, bySize));
+  }
+  if (lines.length === 0) return undefined;
+  const sizes = SIZES.map((size) => `${number(size)} elements`);
+  const head = ["Work", "Mode", ...sizes, "Growth", "At most", "Holds"];
+  return `## Growth\n\n${table(head, lines)}\n\n${NOTES}`;
+}
+
+/**
+ * @param {Tool} tool @param {Sandbox} sandbox @param {Setup} setup
+ * @param {Map<Work, Series[]>} results
+ */
+async function sample(tool, sandbox, setup, results) {
+  const visitor = new Visitor(tool, sandbox, setup);
+  await visitor.start(await tool.prepare(sandbox, setup));
+  for (const [index, size] of SIZES.entries()) {
+    await visitor.openShop(setup.site.page(listingPage(size)));
+    for (let round = 0; round < setup.rounds; round++) {
+      for (const [work, bySize] of rotated([...results], round)) {
+        bySize[index].samples.push(await work.run(visitor));
+      }
+    }
+  }
+}
+
+/** @param {Tool} tool @param {Work} work @param {Series[]} bySize */
+function line(tool, { title, most }, bySize) {
+  const times = bySize.map((series) => series.median("ms"));
+  const growth = Math.max(...times.slice(1).map((time, index) => time / times[index]));
+  const figures = bySize.map((series) => summary(series, ["ms", "characters"]));
+  return [title, tool.name, ...figures, ratio(growth), String(most), verdict(growth, most)];
+}

@@ -1,0 +1,19 @@
+import { measureCli } from "./cli.mjs";
+import { compare } from "./comparison.mjs";
+import { measureGrowth } from "./growth.mjs";
+import { measureSessions } from "./sessions.mjs";
+
+/**
+ * @typedef {object} Part
+ * @property {string} name
+ * @property {(setup: import("../main.mjs").Setup) => Promise<string | undefined>} run
+ *   Returns Markdown, or nothing if none of the chosen tools takes part.
+ */
+
+/** @type {Part[]} */
+export const PARTS = [
+  { name: "comparison", run: compare },
+  { name: "cli", run: measureCli },
+  { name: "growth", run: measureGrowth },
+  { name: "sessions", run: measureSessions },
+];

@@ -1,0 +1,54 @@
+// The process table, from Linux's /proc.
+
+import { readdirSync, readFileSync, readlinkSync } from "node:fs";
+
+/**
+ * @typedef {object} Process
+ * @property {number} pid
+ * @property {number} parent
+ * @property {string} program
+ * @property {string} folder Its working directory.
+ * @property {string} commandLine
+ * @property {number} residentBytes
+ */
+
+/** Every process that is running. One that has ended and awaits its parent is not. */
+export function listProcesses() {
+  return readdirSync("/proc")
+    .filter((name) => /^\d+$/.test(name))
+    .flatMap((name) => readProcess(Number(name)) ?? []);
+}
+
+/** @param {number} pid @returns {Process | undefined} */
+function readProcess(pid) {
+  const status = orEmpty(() => readFileSync(`/proc/${pid}/status`, "utf8"));
+  const resident = /^VmRSS:\s+(\d+) kB/m.exec(status);
+  if (!resident) return undefined;
+  return {
+    pid,
+    parent: Number(/^PPid:\s+(\d+)/m.exec(status)?.[1]),
+    program: orEmpty(() => readlinkSync(`/proc/${pid}/exe`)).replace(/ \(deleted\)$/, ""),
+    folder: orEmpty(() => readlinkSync(`/proc/${pid}/cwd`)),
+    commandLine: orEmpty(() => readFileSync(`/proc/${pid}/cmdline`, "utf8")).replaceAll("\0", " "),
+    residentBytes: Number(resident[1]) * 1024,
+  };
+}
+
+/** A process may end while it is read, or be another user's. @param {() => string} read */
+function orEmpty(read) {
+  try {
+    return read();
+  } catch {
+    return "";
+  }
+}
+
+/** @param {Process[]} all @param {(process: Process) => boolean} isRoot */
+export function withDescendants(all, isRoot) {
+  const found = new Set(all.filter(isRoot));
+  // A set's iterator also visits what is added on the way.
+  for (const { pid } of found) {
+    for (const child of all.filter(({ parent }) => parent === pid)) found.add(child);
+  }
+  return [...found];
+}
