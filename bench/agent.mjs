@@ -97,7 +97,10 @@ export class Agent {
     if (this.#isVerbose) console.error(`[${this.#label}] ${line}`);
   }
 
-  /** Prints a call if the run is verbose. @param {string} call @param {number} ms @param {string} text */
+  /**
+   * Prints a call if the run is verbose.
+   * @param {string} call @param {number} ms @param {string} text
+   */
   log(call, ms, text) {
     if (!this.#isVerbose) return;
     this.note(`${call}: ${ms.toFixed(1)} ms, ${text.length} characters`);

@@ -43,16 +43,16 @@ function jpegSize(image) {
 }
 
 /**
- * Runs a job whose failure should spoil only its own figures, and the exit status.
- * @param {string} label @param {() => Promise<unknown>} job @returns {Promise<boolean>}
+ * Runs a job. If it fails, so do its figures and the exit status, but the run goes on.
+ * @param {string} label @param {import("./statistics.mjs").Series[]} figures
+ * @param {() => Promise<unknown>} job
  */
-export async function passes(label, job) {
+export async function orFail(label, figures, job) {
   try {
     await job();
-    return true;
   } catch (error) {
     console.error(`FAILED ${label}: ${/** @type {Error} */ (error).message}`);
+    for (const series of figures) series.hasFailed = true;
     process.exitCode = 1;
-    return false;
   }
 }

@@ -12,6 +12,8 @@ import { readdirSync, readFileSync, readlinkSync } from "node:fs";
  * @property {number} residentBytes
  */
 
+const MS_IN_A_TICK = 10;
+
 /** Every process that is running. One that has ended and awaits its parent is not. */
 export function listProcesses() {
   return readdirSync("/proc")
@@ -32,6 +34,14 @@ function readProcess(pid) {
     commandLine: orEmpty(() => readFileSync(`/proc/${pid}/cmdline`, "utf8")).replaceAll("\0", " "),
     residentBytes: Number(resident[1]) * 1024,
   };
+}
+
+/** The processor time that a process has used so far. @param {number} pid */
+export function processorMs(pid) {
+  // The name before these fields may itself hold spaces and brackets.
+  const fields = orEmpty(() => readFileSync(`/proc/${pid}/stat`, "utf8")).replace(/.*\) /s, "");
+  const [userTicks = 0, systemTicks = 0] = fields.split(" ").slice(11, 13).map(Number);
+  return (userTicks + systemTicks) * MS_IN_A_TICK;
 }
 
 /** A process may end while it is read, or be another user's. @param {() => string} read */

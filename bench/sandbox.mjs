@@ -4,9 +4,13 @@ import { execFile } from "node:child_process";
 import { mkdtempSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
-import { listProcesses, withDescendants } from "./processes.mjs";
+import { listProcesses, processorMs, withDescendants } from "./processes.mjs";
 import { PACKAGES } from "./programs.mjs";
+
+/** Quiet is a fifth of a core or less. */
+const QUIET = { windowMs: 150, mostBusyMs: 30, longestWaitMs: 2000 };
 
 /** @type {Set<Sandbox>} */
 const inUse = new Set();
@@ -53,7 +57,10 @@ export class Sandbox {
     return { cwd: this.folder, env: this.env };
   }
 
-  /** Runs a program to its end and returns its output. @param {string} program @param {string[]} args */
+  /**
+   * Runs a program to its end and returns its output.
+   * @param {string} program @param {string[]} args
+   */
   async run(program, ...args) {
     return (await promisify(execFile)(program, args, this.admit(program))).stdout;
   }
@@ -63,6 +70,17 @@ export class Sandbox {
     const all = this.#processes();
     const browsers = withDescendants(all, (each) => this.#isBrowser(each));
     return all.filter((each) => !browsers.includes(each));
+  }
+
+  /** A browser stays busy for a while after it starts, which is not the cost of the next step. */
+  async untilQuiet() {
+    const pids = this.#processes().map(({ pid }) => pid);
+    const busyMs = () => pids.reduce((sum, pid) => sum + processorMs(pid), 0);
+    for (let waited = 0; waited < QUIET.longestWaitMs; waited += QUIET.windowMs) {
+      const before = busyMs();
+      await sleep(QUIET.windowMs);
+      if (busyMs() - before <= QUIET.mostBusyMs) return;
+    }
   }
 
   /** Synchronous, since an exit handler cannot wait. Nothing here is worth a graceful end. */

@@ -25,7 +25,11 @@ export class Series {
   }
 }
 
-/** The order of one round: each item goes first in turn. @template Item @param {Item[]} items @param {number} round */
+/**
+ * The order of one round: each item goes first in turn.
+ * @template Item
+ * @param {Item[]} items @param {number} round
+ */
 export function rotated(items, round) {
   const first = round % items.length;
   return [...items.slice(first), ...items.slice(0, first)];

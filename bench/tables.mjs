@@ -37,7 +37,10 @@ export function verdict(value, most) {
   return value <= most ? "yes" : "**no**";
 }
 
-/** The median of each measure, with the quartiles of those that vary. @param {Series} series @param {Measure[]} measures */
+/**
+ * The median of each measure, with the quartiles of those that vary.
+ * @param {Series} series @param {Measure[]} measures
+ */
 export function summary(series, measures) {
   if (series.hasFailed) return "**failed**";
   if (series.samples.length === 0) return NO_FIGURE;

@@ -7,7 +7,7 @@ import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import { PAUSE_MS } from "../agent.mjs";
-import { expectShown, passes } from "../checks.mjs";
+import { expectShown, orFail } from "../checks.mjs";
 import { PRODUCT_NAME } from "../pages.mjs";
 import { findProgram } from "../programs.mjs";
 import { Sandbox } from "../sandbox.mjs";
@@ -33,9 +33,9 @@ export async function measureCli(setup) {
   if (!setup.tools.includes(managed)) return undefined;
   console.error("cli");
   const [cli, http] = [new Series(), new Series()];
-  if (!(await passes("cli", () => Sandbox.use((sandbox) => sample(sandbox, setup, cli, http))))) {
-    cli.hasFailed = http.hasFailed = true;
-  }
+  await orFail("cli", [cli, http], () =>
+    Sandbox.use((sandbox) => sample(sandbox, setup, cli, http)),
+  );
   const added = cli.median("ms") - http.median("ms");
   const figures = [summary(cli, ["ms"]), summary(http, ["ms"]), amount(added, "ms")];
   return `## A warm CLI call\n\n${table(
@@ -54,6 +54,7 @@ async function sample(sandbox, setup, cli, http) {
     { name: "HTTP", series: http, call: overHttp(sandbox) },
   ];
   for (const { call } of fronts) await call();
+  await sandbox.untilQuiet();
   for (let turn = 0; turn < setup.rounds * CALLS_IN_A_ROUND; turn++) {
     for (const { name, series, call } of rotated(fronts, turn)) {
       await sleep(PAUSE_MS);

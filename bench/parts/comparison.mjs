@@ -1,7 +1,7 @@
 // Every tool does the same work, from a fresh start in each round and with no other tool running.
 
 import { PAUSE_MS } from "../agent.mjs";
-import { passes } from "../checks.mjs";
+import { orFail } from "../checks.mjs";
 import { Sandbox } from "../sandbox.mjs";
 import { rotated, Series } from "../statistics.mjs";
 import { amount, NO_FIGURE, number, ratio, summary, table, verdict } from "../tables.mjs";
@@ -31,10 +31,10 @@ export async function compare(setup) {
   for (let round = 0; round < setup.rounds; round++) {
     for (const tool of rotated(setup.tools, round)) {
       console.error(`comparison, round ${round + 1} of ${setup.rounds}: ${tool.name}`);
-      const hasRun = await passes(tool.name, () =>
+      const column = setup.rows.map((row) => results(row, tool));
+      await orFail(tool.name, column, () =>
         Sandbox.use((sandbox) => runRows(tool, sandbox, setup, results)),
       );
-      if (!hasRun) for (const row of setup.rows) results(row, tool).hasFailed = true;
     }
   }
   const sections = ["## Comparison", figures(setup, results), NOTES, targets(setup, results)];
@@ -57,11 +57,13 @@ async function runRows(tool, sandbox, setup, results) {
   const visitor = new Visitor(tool, sandbox, setup);
   const start = await visitor.start(await tool.prepare(sandbox, setup));
   await tool.afterStart?.(sandbox);
+  await sandbox.untilQuiet();
   for (const row of setup.rows) {
     const series = results(row, tool);
     visitor.agent.note(`--- ${row.title}`);
-    const record = async () => series.samples.push(...(await row.run(visitor, start)));
-    if (!(await passes(`${tool.name}, ${row.name}`, record))) series.hasFailed = true;
+    await orFail(`${tool.name}, ${row.name}`, [series], async () => {
+      series.samples.push(...(await row.run(visitor, start)));
+    });
   }
 }
 
@@ -76,7 +78,10 @@ function figures({ rows, tools }, results) {
   );
 }
 
-/** The targets are managed mode's, but for those that compare the modes. @param {Setup} setup @param {Results} results */
+/**
+ * The targets are managed mode's, but for those that compare the modes.
+ * @param {Setup} setup @param {Results} results
+ */
 function targets({ rows, tools }, results) {
   const peers = tools.filter(isPeer);
   const lines = rows.flatMap((row) =>

@@ -1,6 +1,6 @@
 // How Pilotfish's time grows with the page.
 
-import { expectShown, passes, refOf } from "../checks.mjs";
+import { expectShown, orFail, refOf } from "../checks.mjs";
 import { BASKET_BUTTON, LAST_PRODUCT, LISTING_TITLE, listingPage } from "../pages.mjs";
 import { Sandbox } from "../sandbox.mjs";
 import { rotated, Series } from "../statistics.mjs";
@@ -55,10 +55,9 @@ export async function measureGrowth(setup) {
   for (const tool of setup.tools.filter((each) => !isPeer(each))) {
     console.error(`growth: ${tool.name}`);
     const results = new Map(WORKS.map((work) => [work, SIZES.map(() => new Series())]));
-    const run = () => Sandbox.use((sandbox) => sample(tool, sandbox, setup, results));
-    if (!(await passes(`growth, ${tool.name}`, run))) {
-      for (const series of [...results.values()].flat()) series.hasFailed = true;
-    }
+    await orFail(`growth, ${tool.name}`, [...results.values()].flat(), () =>
+      Sandbox.use((sandbox) => sample(tool, sandbox, setup, results)),
+    );
     for (const [work, bySize] of results) lines.push(line(tool, work, bySize));
   }
   if (lines.length === 0) return undefined;
@@ -76,9 +75,19 @@ async function sample(tool, sandbox, setup, results) {
   await visitor.start(await tool.prepare(sandbox, setup));
   for (const [index, size] of SIZES.entries()) {
     await visitor.openShop(setup.site.page(listingPage(size)));
+    await sandbox.untilQuiet();
     for (let round = 0; round < setup.rounds; round++) {
       for (const [work, bySize] of rotated([...results], round)) {
-        bySize[index].samples.push(await work.run(visitor));
+        const series = bySize[index];
+        // A call that timed out would take as long again in every round.
+        if (series.hasFailed) continue;
+        await orFail(
+          `growth, ${tool.name}, ${work.title}, ${size} elements`,
+          [series],
+          async () => {
+            series.samples.push(await work.run(visitor));
+          },
+        );
       }
     }
   }

@@ -2,7 +2,7 @@
 
 import { setTimeout as sleep } from "node:timers/promises";
 import { PAUSE_MS } from "../agent.mjs";
-import { expectShown, passes } from "../checks.mjs";
+import { expectShown, orFail } from "../checks.mjs";
 import { PRODUCT_NAME, PRODUCT_PAGE } from "../pages.mjs";
 import { Sandbox } from "../sandbox.mjs";
 import { rotated, Series } from "../statistics.mjs";
@@ -31,10 +31,10 @@ export async function measureSessions(setup) {
   const lines = [];
   for (const tool of setup.tools.filter((each) => !isPeer(each))) {
     const results = COUNTS.map((count) => ({ count, idle: new Series(), slow: new Series() }));
-    const run = () => Sandbox.use((sandbox) => sample(tool, sandbox, setup, results));
-    if (!(await passes(`sessions, ${tool.name}`, run))) {
-      for (const { idle, slow } of results) idle.hasFailed = slow.hasFailed = true;
-    }
+    const figures = results.flatMap(({ idle, slow }) => [idle, slow]);
+    await orFail(`sessions, ${tool.name}`, figures, () =>
+      Sandbox.use((sandbox) => sample(tool, sandbox, setup, results)),
+    );
     lines.push(...results.map((result) => line(tool, result)));
   }
   if (lines.length === 0) return undefined;
@@ -58,14 +58,17 @@ async function sample(tool, sandbox, setup, results) {
       await visitor.openShop(setup.site.product);
       visitors.push(visitor);
     }
-    // New browsers are still busy starting, which would count against whichever case came first.
+    // A page's first click is slower, which would count against whichever case came first.
     await clickTogether(visitors);
     const turns = [
       async () => idle.samples.push(...(await clickTogether(visitors))),
       async () => slow.samples.push(...(await clickBesideSlowPage(visitors, neighbour))),
     ];
     for (let round = 0; round < setup.rounds; round++) {
-      for (const turn of rotated(turns, round)) await turn();
+      for (const turn of rotated(turns, round)) {
+        await sandbox.untilQuiet();
+        await turn();
+      }
     }
   }
 }

@@ -8,6 +8,9 @@ const PACKAGE = "agent-browser";
 /** Its npm command is a Node.js wrapper around this, which would cost it time and memory. */
 const BINARY = join(PACKAGES, PACKAGE, `bin/agent-browser-linux-${process.arch}`);
 
+/** Makes an action reply "✓ Done", in place of over 400 characters of JSON. */
+const PLAIN_REPLY = { extraArgs: ["--json", "false"] };
+
 /** @type {import("./index.mjs").Tool} */
 export const agentBrowser = {
   name: "agent-browser",
@@ -36,9 +39,10 @@ export const agentBrowser = {
       const options = need === "controls" ? {} : { interactive: false, compact: true };
       return (await agent.call("agent_browser_snapshot", options)).text;
     },
-    fill: (ref, text) => agent.call("agent_browser_fill", { selector: `@${ref}`, text }),
+    fill: (ref, text) =>
+      agent.call("agent_browser_fill", { selector: `@${ref}`, text, ...PLAIN_REPLY }),
     async clickAndSee(ref) {
-      await agent.call("agent_browser_click", { selector: `@${ref}` });
+      await agent.call("agent_browser_click", { selector: `@${ref}`, ...PLAIN_REPLY });
       // The page's text is shorter than a snapshot, and than a `delta` one, which comes as JSON.
       return (await agent.call("agent_browser_get_text", { selector: "body" })).text;
     },

@@ -37,7 +37,8 @@ export const chromeDevtools = {
     snapshot: async () => (await agent.call("take_snapshot")).text,
     fill: (uid, value) => agent.call("fill", { uid, value }),
     async clickAndSee(uid) {
-      // `includeSnapshot` would save a call, at twice the characters or more.
+      // `includeSnapshot` would save a call, at twice the characters or more. Characters are where
+      // this tool can be the best: its actions wait too long for it to be the quickest either way.
       await agent.call("click", { uid });
       const read = { function: "() => document.body.innerText", waitForStableDom: false };
       return (await agent.call("evaluate_script", read)).text;

@@ -1,7 +1,8 @@
 // The tools under test. Each takes its cheapest way to an outcome, under three rules:
 //
 // - It acts through its own click and fill commands, on refs that it was shown.
-// - It sees a page as a tree with refs, since an agent looks at a page in order to act on it.
+// - It sees a page as a tree with refs, since an agent looks at a page in order to act on it. It
+//   cuts no tree at a depth: a level too few hides the content, and only looking tells how many.
 // - It does not know beforehand where an action will change the page, or to what. So it may read
 //   the page's bare text to learn that, but not one element, and it may not wait for the words.
 
