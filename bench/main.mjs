@@ -3,7 +3,7 @@
 import { constants } from "node:os";
 import { describeMachine } from "./machine.mjs";
 import { readOptions } from "./options.mjs";
-import { buildPilotfish, findProgram } from "./programs.mjs";
+import { buildPilotfish } from "./programs.mjs";
 import { serveSite } from "./site.mjs";
 
 /**
@@ -21,11 +21,10 @@ for (const signal of /** @type {const} */ (["SIGINT", "SIGTERM", "SIGHUP"])) {
 
 const args = process.argv.slice(2);
 const options = readOptions(args);
-const chromium = findProgram(options.chromium);
-const binary = options.binary ? findProgram(options.binary) : buildPilotfish();
+const binary = options.binary ?? buildPilotfish();
 const started = performance.now();
 /** @type {Setup} */
-const setup = { ...options, chromium, binary, site: await serveSite() };
+const setup = { ...options, binary, site: await serveSite() };
 
 console.log(describeMachine(setup, args));
 for (const part of setup.parts) {

@@ -1,8 +1,8 @@
 // The command line.
 
-import { resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { PARTS } from "./parts/index.mjs";
+import { findProgram } from "./programs.mjs";
 import { ROWS } from "./rows.mjs";
 import { TOOLS } from "./tools/index.mjs";
 
@@ -17,8 +17,8 @@ import { TOOLS } from "./tools/index.mjs";
  * @property {boolean} verbose
  */
 
-/** As many as there are tools, so that each goes first once. */
-const DEFAULT_ROUNDS = TOOLS.length;
+/** A round of every part takes about two minutes on two cores. */
+const DEFAULT_ROUNDS = 4;
 
 /** @param {{name: string}[]} choices */
 const namesOf = (choices) => choices.map(({ name }) => name).join(", ");
@@ -78,8 +78,8 @@ function parse(args) {
     parts: choose("--parts", PARTS, values.parts ?? (values.rows && "comparison")),
     rows: rows.some((row) => row.needsAllRows) ? ROWS : rows,
     tools: choose("--tools", TOOLS, values.tools),
-    binary: values.binary && resolve(values.binary),
-    chromium: values.chromium ?? "chromium",
+    binary: values.binary && findProgram(values.binary),
+    chromium: findProgram(values.chromium ?? "chromium"),
     verbose: values.verbose ?? false,
   };
 }

@@ -5,7 +5,10 @@ import { startSite } from "../tests/support/site.mjs";
 import { confirmation, FORM_FIELDS, formPage, PRODUCT_PAGE } from "./pages.mjs";
 import { serveRustDocs } from "./rust-docs.mjs";
 
-/** @typedef {Awaited<ReturnType<typeof serveSite>>} Site */
+/**
+ * @typedef {Awaited<ReturnType<typeof serveSite>>} Site
+ * @typedef {{url: string, reached: Promise<unknown>, open: (html: string) => void}} Gate
+ */
 
 const SUBMIT_MS = 50;
 
@@ -23,7 +26,7 @@ export async function serveSite() {
       return `${(await docs).origin}/std/vec/struct.Vec.html`;
     },
     page: site.page,
-    gate: site.gate,
+    gate: /** @type {(path: string) => Gate} */ (/** @type {unknown} */ (site.gate)),
     async close() {
       site.close();
       (await docs?.catch(() => undefined))?.close();

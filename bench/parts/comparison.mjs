@@ -19,8 +19,9 @@ import { Visitor } from "../visitor.mjs";
 
 const MEASURE_NAMES = { ms: "time", characters: "characters", calls: "calls", megabytes: "memory" };
 
-const NOTES = `Medians, with quartiles in brackets. Each call follows a pause of ${PAUSE_MS} ms that is not
-counted; the form's request ends within it, so only a tool that waits for the answer pays for it.
+const NOTES = `Medians, with quartiles in brackets.
+Each call but a tool's first follows a pause of ${PAUSE_MS} ms that is not counted.
+The form's request ends within that pause, so only a tool that waits for the answer pays for it.
 Characters are those of the replies' text, and for the tool list those of its names, descriptions
 and input schemas as JSON. Memory is the sum of the resident set sizes (RSS) of a tool's own
 processes, without the browser's: for Pilotfish, \`pilotfish mcp\` and its hub.`;

@@ -22,9 +22,9 @@ const CLICKS_IN_A_TURN = 2;
 /** No delay is 1. The rest allows for noise. */
 const MOST_SLOWDOWN = 1.25;
 
-const NOTES = `The time of a click with its report, while all the sessions click at once. One more session is
-either idle, or opening a page whose server answers only when the others have finished. In managed
-mode each session has a browser of its own; in extension mode they share one.`;
+const NOTES = `The time of a click with its report, while all the sessions click at once.
+One more session is either idle, or opening a page whose server answers only when the others have
+finished. In managed mode each session has a browser of its own; in extension mode they share one.`;
 
 /** @param {Setup} setup */
 export async function measureSessions(setup) {
