@@ -59,7 +59,9 @@ for (const mode of MODES) {
   test(`${mode}: --allow-host holds for links, redirects, popups, frames, fetches and sockets`, async (t) => {
     const agent = await agentFor(t, mode, "--allow-host", allowed);
     const prefetch = JSON.stringify({ prefetch: [{ urls: [`${other.origin}/prefetch`] }] });
-    await agent.do("navigate", { url: site.page(`<script type=speculationrules>${prefetch}</script>`) });
+    await agent.do("navigate", {
+      url: site.page(`<script type=speculationrules>${prefetch}</script>`),
+    });
     await agent.do("navigate", { url: page });
     site.requests.length = 0;
     await reach(agent, allowed);

@@ -146,7 +146,9 @@ impl Frames {
 
     /// Takes in the frames that were there before we listened. Events since then are newer.
     pub fn adopt(&mut self, tree: FrameTree, session: &cdp::Session) {
-        let protocol::Frame { id, parent_id, loader_id, url, url_fragment, unreachable_url, .. } = tree.frame;
+        let protocol::Frame {
+            id, parent_id, loader_id, url, url_fragment, unreachable_url, ..
+        } = tree.frame;
         if self.main_id.is_empty() {
             self.main_id = id.clone();
             self.documents = u64::from(url.len() > 1 && url != "about:blank");
