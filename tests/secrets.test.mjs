@@ -81,8 +81,9 @@ for (const mode of MODES) {
 
 test("a short one spares refs, and a managed browser is guarded from then on", async (t) => {
   await store("pin", "e1");
+  const area = FIELD.replace("<input", "<textarea").replace("<p", "</textarea><p");
   const agent = await agentFor(t, "managed", "--approve", "none");
-  const ref = refOf(await agent.do("navigate", { url: site.page(FIELD) }), 'textbox "Key"');
+  const ref = refOf(await agent.do("navigate", { url: site.page(area) }), 'textbox "Key"');
   assert.deepEqual([ref, await agent.value("document.cookie")], ["@e1", ""]);
   const reply = await agent.do("fill", { selector: ref, text: "{{secret:pin}}" });
   assert.match(reply, /^filled @e1 textbox "Key" password filled/);

@@ -23,10 +23,10 @@ const passwordFields = new WeakSet();
 
 /** @param {Element} element */
 function isPassword(element) {
-  if (!(element instanceof HTMLInputElement)) return false;
-  if (element.type === "password" || /(current|new)-password/.test(element.autocomplete)) {
-    passwordFields.add(element);
-  }
+  const isMarked =
+    element instanceof HTMLInputElement &&
+    (element.type === "password" || /(current|new)-password/.test(element.autocomplete));
+  if (isMarked) passwordFields.add(element);
   return passwordFields.has(element);
 }
 
@@ -144,10 +144,9 @@ function isReadOnly(element) {
 function statesOf(element, role) {
   const states = [];
   const aria = (/** @type {string} */ name) => element.getAttribute(`aria-${name}`);
-  if (element instanceof HTMLInputElement) {
-    if (isPassword(element)) states.push(element.value ? "password filled" : "password");
-    else if (TYPES_WORTH_NAMING.has(element.type)) states.push(element.type);
-  }
+  if (isPassword(element)) states.push(textIn(element) ? "password filled" : "password");
+  else if (element instanceof HTMLInputElement && TYPES_WORTH_NAMING.has(element.type))
+    states.push(element.type);
   if (isToggle(element)) {
     if (aria("checked") === "mixed" || element.matches("[type=checkbox]:indeterminate")) {
       states.push("mixed");
