@@ -8,6 +8,7 @@ use std::{
     time::Duration,
 };
 
+use futures_util::FutureExt;
 use serde_json::{Map, Value};
 use tokio::time::timeout;
 
@@ -49,7 +50,7 @@ pub async fn call(caller: &Caller, command: &str, arguments: Value) -> Reply {
     let is_secret = gathered.is_secret;
     let has_run_script = gathered.has_run_script;
     let (mut reply, screenshot) =
-        reply::compose(caller, entry, &arguments, outcome, gathered).await;
+        reply::compose(caller, entry, &arguments, outcome, gathered).boxed().await;
     let recorded = (!is_secret).then(|| clip(&masks.mask(&reply.text), LONGEST_RECORDED));
     // A script gets the passwords that the agent typed itself, if it asks for them.
     reply.mask(&if has_run_script { masks.without_passwords() } else { masks });
@@ -103,7 +104,8 @@ pub fn longest_time(command: &str, arguments: Value, usual: Duration) -> Duratio
     prepared.map_or(usual, |prepared| prepared.time_limit(usual)) + usual + OVERHEAD
 }
 
-/// Waits out a pause, and gives way to a stop.
+/// Waits out a pause, and gives way to a stop. Its parts are boxed, since their state is large, and
+/// within a batch would overflow a thread's stack.
 async fn run(
     caller: &Caller,
     entry: &Entry,
@@ -116,11 +118,11 @@ async fn run(
     let has_begun = AtomicBool::new(false);
     let work = async {
         until_resumed(caller).await?;
-        let admitted = admit(caller, entry, arguments).await?;
+        let admitted = admit(caller, entry, arguments).boxed().await?;
         // The user may have paused the session while they were asked.
         until_resumed(caller).await?;
         has_begun.store(true, Ordering::Relaxed);
-        Ok(perform(caller, entry, admitted, event).await)
+        Ok(perform(caller, entry, admitted, event).boxed().await)
     };
     let done = tokio::select! {
         biased;
@@ -186,7 +188,7 @@ async fn perform(
         aftermath::gather(&cx, entry.spec, &mut outcome).await;
         outcome
     };
-    let mut outcome = match deadline.run(cx.escort.accompany(work)).await {
+    let mut outcome = match deadline.run(cx.escort.accompany(work.boxed())).await {
         Some(outcome) => outcome,
         None => overdue(&cx, time_limit).await.into(),
     };
