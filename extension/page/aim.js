@@ -25,7 +25,9 @@ async function aimAt(id, purpose) {
 
   const isClear = (/** @type {Point} */ point) => lands(elementAt(point), element);
   const clearPoint = () => pointsOn(surface).find(isClear) ?? pointsOfShape(surface).find(isClear);
-  if (!clearPoint()) {
+  // A hit test takes milliseconds on a large page, so its answer is kept while nothing can move.
+  let point = clearPoint();
+  if (!point) {
     // A sticky bar may cover one alignment and leave another free.
     const free = ALIGNMENTS.some((block) => {
       surface.scrollIntoView({ block, inline: "center", behavior: "instant" });
@@ -35,8 +37,10 @@ async function aimAt(id, purpose) {
     if (free) await nextFrame();
     else surface.scrollIntoView({ block: "center", behavior: "instant" });
   }
-  if (await isMoving(surface)) return { obstacle: "moving" };
-  const point = clearPoint();
+  if (!point || mayMove(surface)) {
+    if (await isMoving(surface)) return { obstacle: "moving" };
+    point = clearPoint();
+  }
   if (point) {
     if (purpose !== "point") watch.targets.add(element);
     return { point };
@@ -127,14 +131,19 @@ function pointsOfShape(element) {
   );
 }
 
+/** @param {Element} element */
+function mayMove(element) {
+  const lineage = lineageOf(element);
+  const animated = lineage.some((step) => step.getAnimations().some(isFiniteAndRunning));
+  return animated || lineage.some(wasJustRestyled) || wasJustScrolled();
+}
+
 /**
  * Costs a frame or two only when something might be moving the element.
  * @param {Element} element
  */
 async function isMoving(element) {
-  const lineage = lineageOf(element);
-  const animated = lineage.some((step) => step.getAnimations().some(isFiniteAndRunning));
-  if (!animated && !lineage.some(wasJustRestyled) && !wasJustScrolled()) return false;
+  if (!mayMove(element)) return false;
   await nextFrame();
   const before = element.getBoundingClientRect();
   await nextFrame();

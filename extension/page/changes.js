@@ -67,7 +67,9 @@ function onMutations(records) {
     nextFrame().then(notePassingText);
   }
   for (const record of records) {
+    if (record.attributeName === "for") labelsByRoot.clear();
     for (const node of record.addedNodes) {
+      if (node instanceof Element) labelsByRoot.clear();
       refCountAtArrival.set(node, refEntries.length);
       noteChanged(node);
     }
@@ -190,21 +192,22 @@ function notePassingText() {
  * A button in a recycled row looks as it did, but has a new ref, which the agent needs.
  * @param {Line[]} changed
  * @param {Line[]} lines
+ * @returns {Set<Line>}
  */
-function withRetiredRefs(changed, lines) {
-  if (changed.length === 0) return changed;
+function retiredBeside(changed, lines) {
+  if (changed.length === 0) return new Set();
   const shown = new Set(changed);
   const holders = new Set(changed.flatMap((line) => lineageOf(line.element).slice(0, 5)));
-  const alike = Map.groupBy(lines, ({ role, name }) => `${role} ${name}`);
-  const isRetired = (/** @type {Line} */ { hasRef, element, role, name }) =>
-    hasRef &&
-    /^\D*$/.test(name) &&
-    Number(alike.get(`${role} ${name}`)?.length) > 1 &&
+  const isBesideChange = (/** @type {Line} */ { element }) =>
     lineageOf(element)
       .slice(1, 5)
-      .some((step) => holders.has(step)) &&
-    hasRetiredRef(element);
-  return lines.filter((line) => shown.has(line) || isRetired(line));
+      .some((step) => holders.has(step));
+  const named = lines.filter((line) => line.hasRef && /^\D*$/.test(line.name));
+  const alike = [...Map.groupBy(named, ({ role, name }) => `${role} ${name}`).values()];
+  const twins = alike.filter((group) => group.length > 1).flat();
+  return new Set(
+    twins.filter((line) => !shown.has(line) && isBesideChange(line) && hasRetiredRef(line.element)),
+  );
 }
 
 /**
@@ -219,7 +222,9 @@ function withItsRow(line) {
 /** Reports the changes, and makes the page as it is now the baseline. */
 function takeChanges() {
   const { baseline, now, before, after: reworded, withheld } = compareWithBaseline();
-  const after = withRetiredRefs(reworded, now.lines);
+  const retired = retiredBeside(reworded, now.lines);
+  const isNews = new Set([...reworded, ...retired]);
+  const after = now.lines.filter((line) => isNews.has(line));
   const positions = new Map(now.lines.map((line, position) => [line, position]));
   const present = new Set(now.lines.flatMap((line) => [keyOf(line), line.name]));
   const passed = [...watch.passing].filter(
@@ -247,7 +252,7 @@ function takeChanges() {
   return {
     before: before.slice(0, MOST_CHANGED_LINES).map((line) => publishChange(line, false)),
     after: after.slice(0, MOST_CHANGED_LINES).map((line) => ({
-      ...publishChange(reworded.includes(line) ? line : withItsRow(line), true),
+      ...publishChange(retired.has(line) ? withItsRow(line) : line, true),
       position: positions.get(line),
     })),
     passed: passed.slice(0, 3).map(([, line]) => publish(line)),

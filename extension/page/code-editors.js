@@ -1,7 +1,6 @@
 // Code editors. They draw only the lines in view, beside gutters and cursors, and take input in
 // an element that is often hidden. Here the whole editor is one field.
 
-const CODE_EDITOR_CSS = ".CodeMirror,.cm-editor,.monaco-editor[data-uri],.ace_editor";
 const CODE_INPUT_CSS =
   ".cm-content,.native-edit-context,.CodeMirror-code[contenteditable],textarea:not([aria-hidden=true])";
 const CODE_LINE_CSS = ".CodeMirror-code .CodeMirror-line,.cm-line,.view-line,.ace_line";

@@ -1,6 +1,7 @@
 // Confirms that real input arrived, and stops a click that would hit something else.
 
 const PRESS_EVENTS = ["pointerdown", "mousedown", "pointerup", "mouseup", "click"];
+const EMBED_CSS = "iframe,embed,object";
 
 /**
  * @typedef {object} Delivery
@@ -20,9 +21,10 @@ let delivery = null;
 function expectPointer(id) {
   const element = elementOf(id);
   // Input that goes into a frame, or a page without scripts, raises no event that we could hear.
+  const [frame] = element.matches(EMBED_CSS) ? [element] : queryDeep(EMBED_CSS, element);
   const isUnheard =
     !runsScripts() ||
-    pointsOn(element).some((point) => elementAt(point)?.matches("iframe,embed,object"));
+    (frame && pointsOn(element).some((point) => elementAt(point)?.matches(EMBED_CSS)));
   const expires = performance.now() + 5000;
   delivery = { element, hovered: false, press: isUnheard ? "landed" : null, expires };
   if (isUnheard) return;
@@ -41,10 +43,11 @@ function onPress(event) {
   if (!delivery || !event.isTrusted || !(event instanceof MouseEvent)) return;
   // If the hub never came back to end the watch, this click is the user's.
   if (performance.now() > delivery.expires) return;
-  const hit = elementAt({ x: event.clientX, y: event.clientY });
   const { element } = delivery;
-  const reached = event.composedPath().includes(element) || lands(hit, element);
-  delivery.press ??= reached ? "landed" : "missed";
+  const hasReached = () =>
+    event.composedPath().includes(element) ||
+    lands(elementAt({ x: event.clientX, y: event.clientY }), element);
+  delivery.press ??= hasReached() ? "landed" : "missed";
   if (delivery.press === "missed") {
     event.preventDefault();
     event.stopImmediatePropagation();

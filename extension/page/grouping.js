@@ -99,3 +99,14 @@ function isDecoration(element) {
     (isBrief(element, 20) && !hasWords(element.textContent ?? ""))
   );
 }
+
+/**
+ * Most links are named by their text, which then need not be gathered again.
+ * @param {Line} line
+ */
+function textOfLink({ element, name }) {
+  const isItsText =
+    name === collapse(element.textContent) &&
+    !element.matches("[aria-label],[aria-labelledby],[title]");
+  return isItsText ? name : contentOf(element);
+}

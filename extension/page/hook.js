@@ -149,17 +149,6 @@
   }
 
   /**
-   * Waits on for work that is still having effects.
-   * @param {Job} job
-   * @param {number} patience
-   * @param {number} latest
-   */
-  function prolong(job, patience, latest) {
-    job.until = Math.min(now() + patience, latest);
-    job.isLively = job.until === latest;
-  }
-
-  /**
    * @param {any} holder
    * @param {string} name
    * @param {(call: (args?: any[]) => any, args: any[], self: any) => any} around
@@ -416,7 +405,10 @@
     cause() {
       onEffect?.();
       // A stream's events may have any name, so it is known by its effects.
-      if (cause === UNKNOWN) for (const [job, latest] of streams) prolong(job, 1000, latest);
+      for (const [job, latest] of cause === UNKNOWN ? streams : []) {
+        job.until = Math.min(now() + 1000, latest);
+        job.isLively = job.until === latest;
+      }
       if (isHandlingInput() || (acting && cause === action)) return "action";
       if (cause === REPEATING) return "repeating";
       // A framework renders in a task of its own, so during an action this may be its doing.

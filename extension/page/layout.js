@@ -57,7 +57,10 @@ function middleOfScreen() {
   return elementAt({ x: innerWidth / 2, y: innerHeight / 2 });
 }
 
-/** Whatever is on the screen at a grid of points, with its ancestors. Bars hug the edges. */
+/**
+ * What is on the screen, with its ancestors. Only a hit test finds a bar whose parent is far away,
+ * and on a large page each takes milliseconds, so there it is kept to where bars usually are.
+ */
 function elementsOnScreen() {
   const along = (/** @type {number} */ size) => [
     4,
@@ -68,16 +71,39 @@ function elementsOnScreen() {
     size - 40,
     size - 4,
   ];
-  const points = along(innerWidth).flatMap((x) => along(innerHeight).map((y) => ({ x, y })));
-  return [...new Set(points.flatMap((point) => lineageOf(elementAt(point))))];
+  const isLarge = isLargePage();
+  const points = isLarge
+    ? [
+        { x: innerWidth / 2, y: 4 },
+        ...[40, innerWidth / 2, innerWidth - 40].map((x) => ({ x, y: innerHeight - 40 })),
+      ]
+    : along(innerWidth).flatMap((x) => along(innerHeight).map((y) => ({ x, y })));
+  const hit = points.flatMap((point) => lineageOf(elementAt(point)));
+  return [...new Set([...hit, ...(isLarge ? blocksInView() : [])])];
+}
+
+/** The visible elements that the viewport's boxes lead down to. */
+function blocksInView() {
+  const blocks = [pageRoot()];
+  const isBlock = (/** @type {Element} */ element) =>
+    element.checkVisibility({ opacityProperty: true, visibilityProperty: true }) ||
+    getComputedStyle(element).display === "contents";
+  for (const parent of blocks) {
+    if (blocks.length > SMALL_PAGE_ELEMENTS) break;
+    const children = nearViewport(childrenOf(parent), 0).filter(
+      (child) => child instanceof Element,
+    );
+    blocks.push(...children.filter(isBlock));
+  }
+  return blocks;
 }
 
 /**
  * Splits off what would spoil the first view of a long page. Pinned bars and banners come
  * first wherever they are in the DOM; long lists of links come last.
+ * @param {Element | null} middle what is in the middle of the screen
  */
-function sideBlocks() {
-  const middle = middleOfScreen();
+function sideBlocks(middle) {
   const onScreen = elementsOnScreen();
   const landmarks = document.querySelectorAll("nav,aside,[role=navigation],[role=complementary]");
   const columns = onScreen.filter((element) => {
@@ -105,14 +131,15 @@ function linkCountOf(element) {
 
 /**
  * The first block in view, or nothing when the page is at its top.
+ * @param {Element | null} middle
  * @param {Set<Element>} skip
  */
-function firstBlockInView(skip) {
+function firstBlockInView(middle, skip) {
   const anchor = document.querySelector(":target");
   if (anchor && isShown(anchor) && touchesViewport(anchor.getBoundingClientRect())) {
     return blockAround(anchor);
   }
-  const scroller = lineageOf(middleOfScreen()).find((step) => step.scrollTop > 0);
+  const scroller = lineageOf(middle).find((step) => step.scrollTop > 0);
   if (!scroller) return undefined;
   const isPage = scroller === document.scrollingElement;
   const top = isPage ? 0 : scroller.getBoundingClientRect().top;
@@ -166,9 +193,11 @@ function outlineOf(linkLists) {
   const regions = document.querySelectorAll(
     `${DIALOG_CSS},form,footer,[role=contentinfo],section[aria-label],section[aria-labelledby],[role=region]`,
   );
-  let headings = [...document.querySelectorAll("h1,h2")].filter(listed);
-  if (headings.length < 4) headings = [...document.querySelectorAll("h1,h2,h3")].filter(listed);
-  const parts = [...[...regions].filter(listed).slice(0, 20), ...headings.slice(0, 40)];
+  const first = (/** @type {NodeListOf<Element>} */ all, /** @type {number} */ most) =>
+    all.values().filter(listed).take(most).toArray();
+  let headings = first(document.querySelectorAll("h1,h2"), 40);
+  if (headings.length < 4) headings = first(document.querySelectorAll("h1,h2,h3"), 40);
+  const parts = [...first(regions, 20), ...headings];
 
   const lists = linkLists.map((list) => ({
     ...lineOf(list, roleOf(list) || "group"),

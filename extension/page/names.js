@@ -48,14 +48,32 @@ function labelledByOf(element) {
   return collapse(texts.join(" "));
 }
 
+/** @type {Map<ParentNode, Map<string, HTMLLabelElement[]>>} By the id in their `for`, until an element is added. */
+const labelsByRoot = new Map();
+
 /**
+ * The browser's own `labels` searches the whole page, for each control.
  * @param {Element} element
  * @returns {HTMLLabelElement[]}
  */
 function labelsOf(element) {
-  return "labels" in element && element.labels instanceof NodeList
-    ? [.../** @type {NodeListOf<HTMLLabelElement>} */ (element.labels)]
-    : [];
+  if (!Reflect.has(element, "labels")) return [];
+  const id = element.getAttribute("id");
+  const labels = new Set(id ? labelsIn(rootOf(element)).get(id) : []);
+  for (let label = element.closest("label"); label; ) {
+    labels.add(label);
+    label = label.parentElement?.closest("label") ?? null;
+  }
+  return [...labels].filter((label) => label.control === element).sort(inPageOrder);
+}
+
+/** @param {Document | ShadowRoot} root */
+function labelsIn(root) {
+  observeRoot(root);
+  const labels =
+    labelsByRoot.get(root) ?? Map.groupBy(root.querySelectorAll("label"), (label) => label.htmlFor);
+  labelsByRoot.set(root, labels);
+  return labels;
 }
 
 /** @param {Element} element */

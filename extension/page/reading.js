@@ -67,9 +67,10 @@ function planReading(scope, length, inView, folded) {
   const fits = first.reduce((sum, line) => sum + lengthOf(line) + 4, 0) < length;
   if (whole.done && fits) return { walkers: [], first };
 
-  const { pinned, linkLists } = sideBlocks();
+  const middle = middleOfScreen();
+  const { pinned, linkLists } = sideBlocks(middle);
   const skip = new Set([...pinned, ...linkLists]);
-  const start = firstBlockInView(skip);
+  const start = firstBlockInView(middle, skip);
   const walkers = [
     ...pinned.map((block) => new Walker(block, { skip: new Set(linkLists), folded })),
     new Walker(root, { from: start, skip, folded }),

@@ -54,7 +54,8 @@ function identityOf(element) {
   const name = identifyingNameOf(element, role);
   const { holder, texts } = contextOf(element, name);
   const heading = role === "button" && !holder ? headingOver(element) : "";
-  return { role, name, context: texts, heading, rows: holder?.parentElement?.childElementCount };
+  // The browser remembers this length, and counts `childElementCount` anew each time.
+  return { role, name, context: texts, heading, rows: holder?.parentElement?.children.length };
 }
 
 /**

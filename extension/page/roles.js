@@ -78,9 +78,11 @@ const INPUT_ROLES = new Map(
 
 const HEADING_CSS = "h1,h2,h3,h4,h5,h6,[role=heading]";
 
+const CODE_EDITOR_CSS = ".CodeMirror,.cm-editor,.monaco-editor[data-uri],.ace_editor";
+
 /** Elements that may be controls; `roleOf` has the last word. */
-const CONTROL_CSS =
-  "a[href],area,button,input,select,textarea,summary,[role],[contenteditable],[onclick],[tabindex],.CodeMirror,.cm-editor,.ace_editor";
+const CONTROL_CSS = `a[href],area,button,input,select,textarea,summary,[role],[contenteditable],
+  [onclick],[tabindex],${CODE_EDITOR_CSS}`;
 
 /**
  * The element's role, or "" for a mere wrapper.

@@ -8,13 +8,17 @@ const UNRENDERED_TAGS = wordSet("script style noscript template head meta link t
  * @param {CSSStyleDeclaration} style
  */
 function isUndisplayed(element, style) {
-  if (style.display === "none") return true;
-  if (style.display === "contents") return false;
+  const display = style.display;
+  if (display === "none") return true;
+  if (display === "contents") return false;
   if (!element.checkVisibility()) return true;
   if (element === document.body || element === document.documentElement) return false;
+  // Most of a page is runs of text, which none of the styles below can hide.
+  if (display === "inline" && element instanceof HTMLElement && element.firstChild) return false;
 
   const position = style.position;
-  const clips = style.overflow !== "visible" && style.display !== "inline";
+  const clips =
+    display !== "inline" && (style.overflowX !== "visible" || style.overflowY !== "visible");
   // Scaled to nothing, as a closed menu may be.
   if (style.transform.startsWith("matrix(0, 0, 0,") && element.getAnimations().length === 0)
     return true;

@@ -208,7 +208,7 @@ class Walker {
     const isText = line.role === "link" || line.role === "clickable";
     if (isText && !hasMore && (visit.flow === "inline" || this.#joining)) {
       // A link stays in its sentence, and has its own line below that.
-      const text = parent.showsText ? collapse(element.textContent) && contentOf(element) : "";
+      const text = parent.showsText ? collapse(element.textContent) && textOfLink(line) : "";
       const isPermalink = this.#joining?.role === "heading" && pointsToItself(element);
       if (isPermalink && !hasWords(text)) return false;
       this.#run.text += visit.flow === "inline" ? text : ` ${text} `;

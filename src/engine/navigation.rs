@@ -7,6 +7,7 @@ use tokio::time::timeout;
 
 use super::{Page, page::Settling, state::TabState};
 use crate::{
+    browser::BLANK,
     cdp::protocol::{GetHistory, Method, Navigate, NavigateToEntry, Reload},
     error::{Code, Error, Result},
     report::changes::Changes,
@@ -45,8 +46,7 @@ impl Page {
         let index = history.current_index.checked_add_signed(step);
         let entry = index.and_then(|index| history.entries.get(index));
         // The blank page that a tab starts with is nothing to go back to.
-        let Some(entry) = entry.filter(|entry| index != Some(0) || entry.url != "about:blank")
-        else {
+        let Some(entry) = entry.filter(|entry| index != Some(0) || entry.url != BLANK) else {
             return Ok(false);
         };
         self.start(NavigateToEntry { entry_id: entry.id }, Settling::Started).await?;
@@ -63,9 +63,7 @@ impl Page {
         self.start_watching(Settling::Started, Changes::default());
         self.amend(|action| action.documents = 0);
         let has_begun = |state: &TabState| {
-            state.is_blocked()
-                || state.frames.is_navigating()
-                || state.frames.place().url != "about:blank"
+            state.is_blocked() || state.frames.is_navigating() || state.frames.place().url != BLANK
         };
         self.tab.until(self.within(LONGEST_BLANK), has_begun).await;
         self.report_whole();
@@ -80,7 +78,10 @@ impl Page {
     async fn start<M: Method>(&self, method: M, settling: Settling) -> Result<Option<M::Reply>> {
         // Leaving is the way out of a hung or crashed page, so the old one need not answer.
         let begun = async { self.main().await?.run("beginNavigation", json!([])).await };
-        let _ = timeout(TIME_TO_BEGIN, self.if_responsive(begun)).await;
+        // A blank page has no work to tell apart, and starting a runtime there takes time.
+        if self.tab.url() != BLANK {
+            let _ = timeout(TIME_TO_BEGIN, self.if_responsive(begun)).await;
+        }
         self.tab.state.send_modify(|state| state.crashed = false);
         self.tab.check_unblocked()?;
         self.start_watching(settling, Changes::default());

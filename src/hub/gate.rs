@@ -8,7 +8,7 @@ use std::path::Path;
 use parking_lot::Mutex;
 use serde_json::{Map, Value};
 
-use super::{Tabs, asking::Request, tabs::Whereabouts};
+use super::{asking::Request, tabs::Whereabouts};
 use crate::{
     browser::{BLANK, TabId},
     commands::{Caller, Entry, Facts, Prepared, Spec},
@@ -94,7 +94,7 @@ impl Pass {
             visits: Mutex::default(),
         };
         let (session, has_logins) = (&caller.session, caller.has_logins());
-        let tabs = tabs_used(session.tabs().ok().as_deref(), &facts).await?;
+        let tabs = tabs_used(caller, &facts).await?;
         let mut concerns = own.clone();
         for Whereabouts { id, url, is_users } in &tabs {
             if *is_users || !entry.spec.leaves_page {
@@ -202,14 +202,19 @@ impl Pass {
 }
 
 /// A tab that does not exist is left for the command to refuse.
-async fn tabs_used(tabs: Option<&Tabs>, facts: &Facts) -> Result<Vec<Whereabouts>> {
-    let Some(tabs) = tabs else { return Ok(Vec::new()) };
+async fn tabs_used(caller: &Caller, facts: &Facts) -> Result<Vec<Whereabouts>> {
+    let Ok(tabs) = caller.session.tabs() else { return Ok(Vec::new()) };
     if let Some(window) = facts.closed_window {
         return tabs.whereabouts_in(window).await;
     }
     let Some(id) = facts.tab_id.or(tabs.current()).filter(|_| facts.uses_tab) else {
         return Ok(Vec::new());
     };
+    // The stock extension has no host rules, so where nobody is asked it is spared a message.
+    let is_stock = tabs.browser.channel().is_some_and(|channel| channel.link.is_stock());
+    if is_stock && caller.approve == Approve::All && tabs.current() == Some(id) {
+        return Ok(Vec::new());
+    }
     Ok(Vec::from_iter(tabs.whereabouts_of(id).await?))
 }
 
