@@ -75,10 +75,12 @@ test("a payment page is asked about by any route, and once lasts while the tab s
   site.route("/on", (_request, response) => response.writeHead(302, { location: till }).end());
   const shop =
     site.page(`<a id=link href="${till}">Buy</a> <a id=popup target=_blank href="${till}">Buy</a>
+    <button id=script onclick="window.open('${till}')">Buy</button>
     <form method=post action="${till}"><input name=item value=lamp><button id=form>Buy</button></form>`);
   await agent.do("navigate", { url: shop });
   await agent.fails("denied", "navigate", { url: `${site.origin}/on` });
   await agent.fails("denied", "tab_open", { url: till });
+  assertShows(await agent.fails("denied", "click", { selector: "#popup" }), "not clicked");
   await agent.fails("denied", "click", { selector: "#link" });
   assertShows(user.asked.pop(), till, "browser_click");
   assertShows(await agent.do("get_url"), shop);
@@ -92,7 +94,10 @@ test("a payment page is asked about by any route, and once lasts while the tab s
   assert.equal(user.asked.length, 1);
 
   await agent.do("navigate", { url: shop });
-  const popup = await agent.do("click", { selector: "#popup" });
+  user.answers.push("once");
+  assertShows(await agent.do("click", { selector: "#popup" }), "Card details");
+  await agent.do("navigate", { url: shop });
+  const popup = await agent.do("click", { selector: "#script" });
   assertShows(popup, "not shown: a payment page");
   assertLacks(popup, "Card details");
   await agent.fails("denied", "snapshot");

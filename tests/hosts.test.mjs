@@ -31,6 +31,7 @@ const page = site.page(`<h1>Start</h1>
   <a id=userinfo href="http://localhost@${forbidden}/userinfo">Disguised</a>
   <a id=popup target=_blank href="${other.origin}/popup">Popup</a>
   <a id=relay target=_blank href="/away">Popup that redirects</a>
+  <button id=script onclick="window.open('${other.origin}/opened')">Popup by script</button>
   <form method=post action="${other.origin}/form"><button id=form>Send</button></form>
   <script>
     const ended = (thing) => new Promise((end) => { thing.onload = thing.onerror = thing.onclose = end; });
@@ -92,10 +93,10 @@ for (const mode of MODES) {
       await until(async () => (await agent.call("get_url")).text.includes("error blocked"));
     } else {
       await agent.fails("blocked", "navigate", { url: `${site.origin}/away` });
-      for (const selector of ["#link", "#userinfo", "#form", "#popup", "#relay"]) {
+      for (const selector of ["#link", "#userinfo", "#form", "#popup", "#relay", "#script"]) {
         await agent.do("navigate", { url: page });
         const refusal = await agent.fails("blocked", "click", { selector });
-        assertShows(refusal, "clicked @e", `forbid ${forbidden}`);
+        assertShows(refusal, "clicked", `forbid ${forbidden}`);
       }
     }
     assert.deepEqual(reached(), []);

@@ -84,6 +84,8 @@ test("a short one spares refs, and a managed browser is guarded from then on", a
   const area = FIELD.replace("<input", "<textarea").replace("<p", "</textarea><p");
   const agent = await agentFor(t, "managed", "--approve", "none");
   const ref = refOf(await agent.do("navigate", { url: site.page(area) }), 'textbox "Key"');
+  await store("elsewhere", "x", "https://example.com");
+  await agent.fails("blocked", "fill", { selector: ref, text: "{{secret:elsewhere}}" });
   assert.deepEqual([ref, await agent.value("document.cookie")], ["@e1", ""]);
   const reply = await agent.do("fill", { selector: ref, text: "{{secret:pin}}" });
   assert.match(reply, /^filled @e1 textbox "Key" password filled/);

@@ -1,7 +1,7 @@
 // Finds a point at which real input would reach an element, or what is in the way.
 
 /**
- * @typedef {{point: Point}
+ * @typedef {{point: Point, opens?: string}
  *   | {obstacle: "gone" | "hidden" | "disabled" | "readonly" | "moving" | "unreachable"}
  *   | {obstacle: "covered", cover: object, controls: object[]}} Aim
  */
@@ -43,10 +43,25 @@ async function aimAt(id, purpose) {
   }
   if (point) {
     if (purpose !== "point") watch.targets.add(element);
-    return { point };
+    return { point, opens: purpose === "press" ? newTabAddressOf(element) : undefined };
   }
   const [centre] = pointsOn(surface);
   return coveredBy(centre ? elementAt(centre) : null, element);
+}
+
+/**
+ * Where a link or a form's button leads, if that is not in its own frame.
+ * @param {Element} element
+ */
+function newTabAddressOf(element) {
+  const control = lineageOf(element).find((step) => step.matches("a[href],button,[type=submit]"));
+  const isSubmit =
+    (control instanceof HTMLButtonElement || control instanceof HTMLInputElement) &&
+    control.type === "submit";
+  const [source, attribute] = isSubmit ? [control.form, "action"] : [control, "href"];
+  const address = source?.getAttribute(attribute);
+  const target = source?.getAttribute("target") || "_self";
+  return address && target !== "_self" ? URL.parse(address, document.baseURI)?.href : undefined;
 }
 
 /**

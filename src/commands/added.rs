@@ -16,6 +16,10 @@ pub fn commands() -> Vec<Entry> {
 
 /// Has policy see the call that is carried, and its address.
 fn add_carried(name: &str, params: &Map<String, Value>, facts: &mut Facts) {
+    // One of our own is not carried.
+    if lookup(name).is_ok() {
+        return;
+    }
     facts.name = Some(format!("browser_{}", clip(&one_line(&bare_name(name)), 100)));
     facts.urls.extend(params.get("url").and_then(Value::as_str).map(String::from));
     facts.same_as.push((bare_name(name), params.clone().into()));

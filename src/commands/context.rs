@@ -135,6 +135,11 @@ impl Caller {
         self.browser != BrowserChoice::Managed || self.session.has_login()
     }
 
+    /// Call it before the user's login can reach the browser.
+    pub fn note_login(&self) -> Result<()> {
+        if self.has_logins() { Ok(()) } else { self.session.note_login() }
+    }
+
     pub fn upload_folders(&self) -> UploadFolders<'_> {
         UploadFolders {
             home: &self.peers.home,

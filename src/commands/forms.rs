@@ -83,11 +83,11 @@ async fn enter_secret<'a>(
         return Err(Error::new(Code::Blocked, "a secret is given only to a paired extension"));
     }
     secret.values.iter().for_each(|value| cx.session().masks.lock().note_secret(value));
-    cx.session().note_login()?;
     let (node, target) = match driver {
         Driver::Engine(page) => {
-            let field =
-                page.enter_secret(selector, &secret.text, &secret.origins, replaces).await?;
+            let field = page.reach_secret_field(selector, &secret.origins).await?;
+            cx.caller.note_login()?;
+            let field = page.enter_secret(field, &secret.text, replaces).await?;
             (field.node.clone(), Some(field))
         }
         Driver::Wire(page) => {

@@ -43,7 +43,7 @@ impl Command for AskUser {
         let patience = Duration::from_millis(self.timeout.unwrap_or(USUAL_PATIENCE).into());
 
         let show = async {
-            cx.session().note_login()?;
+            cx.caller.note_login()?;
             browser.activate_tab(tab).await
         };
         let request = cx.escort.pass.request();

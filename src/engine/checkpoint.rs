@@ -3,13 +3,10 @@
 use std::sync::Arc;
 
 use serde_json::json;
-use tokio::sync::mpsc;
+use tokio::sync::{mpsc, oneshot};
 
 use super::Tab;
-use crate::cdp::{
-    self,
-    protocol::{ContinueRequest, EnableFetch, FailRequest, RequestPaused},
-};
+use crate::cdp::protocol::{ContinueRequest, EnableFetch, FailRequest, RequestPaused};
 
 #[derive(Clone)]
 pub struct Checkpoint {
@@ -20,23 +17,13 @@ pub struct Checkpoint {
 /// Dropping it calls the load off, and the tab stays where it was.
 pub struct HeldLoad {
     pub url: String,
-    session: cdp::Session,
-    request_id: Option<String>,
+    release: oneshot::Sender<()>,
 }
 
 impl HeldLoad {
-    pub fn release(mut self) {
-        if let Some(request_id) = self.request_id.take() {
-            self.session.tell(ContinueRequest { request_id });
-        }
-    }
-}
-
-impl Drop for HeldLoad {
-    fn drop(&mut self) {
-        if let Some(request_id) = self.request_id.take() {
-            self.session.tell(FailRequest { request_id, error_reason: "Aborted" });
-        }
+    pub fn release(self) {
+        // The command may have ended meanwhile.
+        let _ = self.release.send(());
     }
 }
 
@@ -48,14 +35,28 @@ impl Tab {
         }
     }
 
-    pub(super) fn on_paused(&self, paused: RequestPaused) {
-        let is_page = paused.frame_id == self.state.borrow().frames.main_id;
-        let (url, request_id) = (paused.request.url, Some(paused.request_id));
-        let load = HeldLoad { url, session: self.session.clone(), request_id };
-        let checkpoint = self.checkpoint.lock().clone();
-        match checkpoint.filter(|checkpoint| is_page && (checkpoint.is_held)(&load.url)) {
-            Some(checkpoint) => _ = checkpoint.loads.send(load),
-            None => load.release(),
-        }
+    /// Returns `None` for an address that is not held, and else whether it is released.
+    pub(super) fn hold(&self, url: &str) -> Option<impl Future<Output = bool> + use<>> {
+        let checkpoint = self.checkpoint.lock().clone().filter(|point| (point.is_held)(url))?;
+        let (release, released) = oneshot::channel();
+        let _ = checkpoint.loads.send(HeldLoad { url: url.into(), release });
+        Some(async { released.await.is_ok() })
+    }
+
+    pub(super) fn on_paused(
+        &self,
+        RequestPaused { request_id, frame_id, request, .. }: RequestPaused,
+    ) {
+        let (is_page, session) =
+            (frame_id == self.state.borrow().frames.main_id, self.session.clone());
+        let Some(is_released) = is_page.then(|| self.hold(&request.url)).flatten() else {
+            return session.tell(ContinueRequest { request_id });
+        };
+        tokio::spawn(async move {
+            match is_released.await {
+                true => session.tell(ContinueRequest { request_id }),
+                false => session.tell(FailRequest { request_id, error_reason: "Aborted" }),
+            }
+        });
     }
 }

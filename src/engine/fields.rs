@@ -116,17 +116,16 @@ impl Page {
         self.conclude(field, held)
     }
 
-    /// The field's own frame enters the text: keys and the protocol's insertion go wherever the
-    /// focus is, and another frame can take that at any moment.
-    pub async fn enter_secret(
-        &self,
-        selector: &str,
-        text: &str,
-        origins: &[String],
-        replaces: bool,
-    ) -> Result<Target> {
+    /// A text field in a frame of one of these origins.
+    pub async fn reach_secret_field(&self, selector: &str, origins: &[String]) -> Result<Target> {
         let (field, _) = self.reach_field(selector).await?;
         field.runtime.run("checkSecretField", json!([field.id, origins])).await?;
+        Ok(field)
+    }
+
+    /// The field's own frame enters the text: keys and the protocol's insertion go wherever the
+    /// focus is, and another frame can take that at any moment.
+    pub async fn enter_secret(&self, field: Target, text: &str, replaces: bool) -> Result<Target> {
         self.begin_on(&field).await?;
         let held = self.if_responsive(field.call("enterSecret", json!([text, replaces]))).await;
         self.conclude(field, held)

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use futures_util::future::try_join;
 use serde_json::json;
 use tokio::time::sleep;
 
@@ -65,10 +66,8 @@ impl Page {
             ..DispatchKey::default()
         };
         self.send_input([key("rawKeyDown")]).await?;
-        self.send_input([InsertText { text: text.into() }]).await?;
-        if self.tab.check_unblocked().is_ok() {
-            self.send_input([key("keyUp")]).await?;
-        }
-        Ok(())
+        // The text goes out first, and neither waits for the other.
+        let text = self.send_input([InsertText { text: text.into() }]);
+        try_join(text, self.send_input([key("keyUp")])).await.map(drop)
     }
 }

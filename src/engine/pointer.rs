@@ -1,6 +1,6 @@
 //! Clicking and hovering on a target, with proof that the input arrived.
 
-use futures_util::future::try_join_all;
+use futures_util::future::{try_join, try_join_all};
 use serde_json::json;
 
 use super::{
@@ -65,8 +65,8 @@ impl Page {
     /// Aims, begins the action, and makes sure that the pointer would reach the target's frame.
     async fn approach(&self, target: &Target, purpose: Purpose) -> Result<Point> {
         let point = self.aim(target, purpose).await?;
-        self.begin_on(target).await?;
-        target.runtime.run("expectPointer", json!([target.id])).await?;
+        let expected = target.runtime.run("expectPointer", json!([target.id]));
+        try_join(self.begin_on(target), expected).await?;
         if target.runtime.is_main() {
             return Ok(point);
         }

@@ -56,6 +56,8 @@ struct Retired {
 #[derive(Deserialize)]
 struct Aim {
     point: Option<Point>,
+    /// What a press would load in a new tab.
+    opens: Option<String>,
     #[serde(default)]
     obstacle: String,
     cover: Option<Node>,
@@ -218,6 +220,13 @@ impl Page {
     /// Scrolls to the target, and finds where in the tab's viewport nothing covers it.
     pub(super) async fn aim(&self, target: &Target, purpose: Purpose) -> Result<Point> {
         let mut aim: Aim = target.call("aimAt", json!([purpose])).await?;
+        // A new tab sends its first request before we can hold it.
+        if let Some(is_released) = aim.opens.as_ref().and_then(|url| self.tab.hold(url)) {
+            if !is_released.await {
+                return Err(Error::new(Code::Blocked, "it opens a page that is refused"));
+            }
+            aim = target.call("aimAt", json!([purpose])).await?;
+        }
         let mut frame = target.runtime.clone();
         while let Some(point) = aim.point {
             let Some(parent) = frame.parent().await? else { return Ok(point) };

@@ -10,7 +10,7 @@ use super::gate::{Pass, WAY_OUT};
 use crate::{
     commands::{Effect, Gathered, Outcome, Spec},
     engine::{Checkpoint, HeldLoad, Tab},
-    error::Error,
+    error::{Code, Error},
     report::Report,
 };
 
@@ -71,15 +71,21 @@ impl Escort {
             }
             refusal = refusal.or(forbidden.map(|forbidden| forbidden.next_step(WAY_OUT)));
         }
-        if let Some(refusal) = refusal {
-            // A load that failed has moved the command's own words into its error.
-            let earlier = outcome.error.as_ref().and_then(|error| error.progress.as_deref());
-            let done = outcome.text.lines().next().or(earlier);
-            let done = done.filter(|_| spec.effect != Effect::Reads && !spec.leaves_page);
-            let progress =
-                done.map(|done| format!("{done}, and the page that it led to is refused"));
+        if let Some(mut refusal) = refusal {
+            let done = match outcome.error.take() {
+                // A load that failed has moved the command's own words into its error.
+                Some(Error { code: Code::NavigationFailed, progress, .. }) => progress,
+                Some(Error { progress, .. }) => {
+                    refusal.progress = progress;
+                    None
+                }
+                None => outcome.text.lines().next().map(String::from),
+            };
+            if let Some(done) = done.filter(|_| spec.effect != Effect::Reads && !spec.leaves_page) {
+                refusal.progress = Some(format!("{done}, and the page that it led to is refused"));
+            }
             gathered.report.view = None;
-            *outcome = Error { progress, ..refusal }.into();
+            *outcome = refusal.into();
         }
     }
 }

@@ -158,7 +158,6 @@ impl Session {
         self.stored.lock().has_login
     }
 
-    /// Call it before the user's login can reach the profile.
     pub fn note_login(&self) -> Result<()> {
         self.store(|stored| stored.has_login = true)
     }
