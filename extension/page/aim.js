@@ -28,6 +28,7 @@ async function aimAt(id, purpose) {
   // A hit test takes milliseconds on a large page, so its answer is kept while nothing can move.
   let point = clearPoint();
   if (!point) {
+    markStale();
     // A sticky bar may cover one alignment and leave another free.
     const free = ALIGNMENTS.some((block) => {
       surface.scrollIntoView({ block, inline: "center", behavior: "instant" });

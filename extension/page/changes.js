@@ -46,6 +46,7 @@ function observeRoot(root) {
     attributeOldValue: true,
     characterDataOldValue: true,
   });
+  watchForRestyling(root);
   // Neither event leaves its shadow root.
   root.addEventListener("invalid", onInvalid, true);
   root.addEventListener("scroll", onScroll, { capture: true, passive: true });
@@ -128,6 +129,7 @@ function wasJustScrolled() {
 /** @param {Region} region */
 function resetBaseline(region = captureRegion()) {
   watch.baseline = region;
+  markFresh(region);
   watch.changed.clear();
   watch.passing.clear();
   linesWithNews.clear();
@@ -281,7 +283,7 @@ function lateChanges() {
 /** Call just before input is sent. */
 function beginAction() {
   const late = lateChanges();
-  if (!late) resetBaseline();
+  if (!late) resetBaseline(unchangedBaseline());
   watch.mutations = 0;
   watch.askedForDownload = false;
   watch.refusals.clear();
@@ -300,7 +302,7 @@ function endAction(wantsChanges) {
   const changes = wantsChanges ? takeChanges() : null;
   if (!wantsChanges) {
     watch.withheld.clear();
-    resetBaseline();
+    resetBaseline(unchangedBaseline());
   }
   // A script that only asks whether a field is valid causes the same event, and nobody is told.
   const wasRefused = [...watch.refusals.keys()].some(

@@ -14,6 +14,7 @@ function collectRevealed() {
     const node = /** @type {FocusEvent} */ (event).relatedTarget;
     if (node instanceof ShadowRoot) adoptRoots(node);
     else if (node instanceof Element) listeningElements.add(node);
+    markStale();
   };
   performance.addEventListener("pilotfish:revealed", onRevealed);
   performance.dispatchEvent(new Event("pilotfish:reveal"));
@@ -22,6 +23,7 @@ function collectRevealed() {
 
 /** @param {ShadowRoot[]} roots */
 function adoptRoots(...roots) {
+  markStale();
   for (const root of roots) closedRoots.set(root.host, root);
 }
 

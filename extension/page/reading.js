@@ -1,5 +1,13 @@
 // A snapshot in progress: walks that together cover the page, taken in portions.
 
+/**
+ * @typedef {object} ReadingRequest
+ * @property {number} [scope] a ref's id
+ * @property {number} length
+ * @property {boolean} [inView] keeps to what is on the screen
+ * @property {number[]} [known] for a new page's first view: the blocks to fold
+ */
+
 const MOST_READINGS = 32;
 
 /** @type {Map<number, Walker[]>} */
@@ -8,13 +16,13 @@ let lastReadingId = 0;
 
 /**
  * Starts a snapshot and returns its first portion.
- * @param {{scope?: number, length: number, inView?: boolean, known?: number[]}} request `scope` is a
- *   ref's id; `inView` keeps to what is on the screen; blocks with a `known` number are folded
+ * @param {ReadingRequest} request
  */
-function beginReading({ scope, length, inView, known }) {
+function beginReading(request) {
+  const { length, known } = request;
   const blocks = known ? repeatedBlocks() : new Map();
   const folded = new Set([...blocks.keys()].filter((block) => known?.includes(blocks.get(block))));
-  const { walkers, first, outline, behindModal } = planReading(scope, length, inView, folded);
+  const { walkers, first, outline, behindModal } = planReading(request, folded);
   const id = ++lastReadingId;
   readings.set(id, walkers);
   readings.delete(id - MOST_READINGS);
@@ -29,13 +37,11 @@ function beginReading({ scope, length, inView, known }) {
 }
 
 /**
- * @param {number | undefined} scope
- * @param {number} length
- * @param {boolean | undefined} inView
+ * @param {ReadingRequest} request
  * @param {Set<Element>} folded
  * @returns {{walkers: Walker[], first?: Line[], outline?: Line[], behindModal?: boolean}}
  */
-function planReading(scope, length, inView, folded) {
+function planReading({ scope, length, inView, known }, folded) {
   const root = pageRoot();
   if (typeof scope === "number") {
     const element = elementOf(scope);
@@ -56,16 +62,18 @@ function planReading(scope, length, inView, folded) {
     const children = (/** @type {Element} */ parent) => nearViewport(childrenOf(parent), 0);
     return { walkers: [new Walker(openModal() ?? root, { children })] };
   }
-  // This walk also finds the shadow roots in which a modal may be.
+  // A first view comes just after the baseline was taken. Either walk also finds the shadow roots
+  // in which a modal may be.
+  const baseline = known && folded.size === 0 ? unchangedBaseline() : undefined;
   const whole = new Walker(root, { folded });
-  const first = whole.take(length);
+  const first = baseline?.isAsRead ? baseline.lines : whole.take(length);
   const modal = openModal();
   if (modal) {
     const walkers = [modal, ...popupsOver(modal)].map((part) => new Walker(part));
     return { walkers, behindModal: true };
   }
   const fits = first.reduce((sum, line) => sum + lengthOf(line) + 4, 0) < length;
-  if (whole.done && fits) return { walkers: [], first };
+  if ((baseline?.isAsRead || whole.done) && fits) return { walkers: [], first };
 
   const middle = middleOfScreen();
   const { pinned, linkLists } = sideBlocks(middle);

@@ -8,6 +8,7 @@ const LONGEST_REGION = 60_000;
  * @typedef {object} Region
  * @property {Line[]} lines
  * @property {boolean} complete false if the walk was cut short
+ * @property {boolean} [isAsRead] whether a snapshot would have the same lines
  * @property {Map<Element, {kept: Node[], shown: number}>} narrowed for parents that lost children:
  *   those kept, and how many of them were displayed
  */
@@ -30,7 +31,7 @@ function captureRegion() {
     if (kept.length < children.length) narrowed.set(parent, { kept, shown: countShown(kept) });
     return kept;
   });
-  return { ...walked, narrowed };
+  return { ...walked, narrowed, isAsRead: walked.isAsRead && narrowed.size === 0 };
 }
 
 /** @param {Node[]} nodes */
@@ -41,7 +42,8 @@ function countShown(nodes) {
 /** @param {(parent: Element) => Node[]} children */
 function walkRegion(children) {
   const walker = new Walker(pageRoot(), { children, withAriaHidden: true });
-  return { lines: walker.take(LONGEST_REGION), complete: walker.done };
+  const lines = walker.take(LONGEST_REGION);
+  return { lines, complete: walker.done, isAsRead: walker.done && !walker.hasMetAriaHidden };
 }
 
 /**

@@ -49,6 +49,8 @@ class Walker {
   #partCounts = new Map();
   #options;
   #pathToStart;
+  /** Whether the option `withAriaHidden` has mattered. */
+  hasMetAriaHidden = false;
 
   /**
    * @param {Element} root
@@ -183,6 +185,7 @@ class Walker {
   /** @param {Element} element */
   #isWithheld(element) {
     if (element.getAttribute("aria-hidden") !== "true") return false;
+    this.hasMetAriaHidden = true;
     return !this.#options.withAriaHidden || isDecoration(element);
   }
 

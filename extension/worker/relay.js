@@ -58,7 +58,10 @@ class Relay {
     if (SETTINGS.test(method)) {
       this.#settings.set(
         sessionId,
-        (this.#settings.get(sessionId) ?? new Map()).set(method, message),
+        (this.#settings.get(sessionId) ?? new Map()).set(
+          method + (params?.worldName ?? ""),
+          message,
+        ),
       );
     }
     if (/^Input\.(dispatch|insert)/.test(method) || params?.userGesture)

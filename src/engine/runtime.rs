@@ -22,7 +22,7 @@ use super::{
     tab::page_changed,
 };
 use crate::{
-    cdp::protocol::*,
+    cdp::{self, protocol::*},
     embedded::extension_text,
     error::{Code, Error, Result},
     journal::unix_milliseconds,
@@ -61,6 +61,13 @@ static SOURCE: LazyLock<String> = LazyLock::new(|| {
          'use strict';\n{source}\nreturn callRuntime; }})())"
     )
 });
+
+/// Has each new document declare the runtime while it waits for its content. It does nothing there
+/// until it is started.
+pub fn preload(session: &cdp::Session) {
+    let world_name = Some(RUNTIME_WORLD);
+    session.tell(AddScript { source: SOURCE.clone(), world_name, run_immediately: false });
+}
 
 #[derive(Clone)]
 pub struct Runtime {
@@ -149,12 +156,16 @@ impl Runtime {
     }
 
     async fn install(&self) -> Result<()> {
-        let unique_context_id = Some(self.world.unique_id.clone());
-        let source =
-            Evaluate { expression: SOURCE.clone(), unique_context_id, ..Evaluate::default() };
-        // Calls run in the order sent, and a fault in the first shows in the second.
-        self.world.session.tell(source);
-        self.run("startRuntime", json!([[self.tab.id, self.world.document]])).await?;
+        let start = || self.run("startRuntime", json!([[self.tab.id, self.world.document]]));
+        // See `preload`. An older document lacks it, and so does a frame in another process.
+        if self.world.session != self.tab.session || start().await.is_err() {
+            let unique_context_id = Some(self.world.unique_id.clone());
+            let source =
+                Evaluate { expression: SOURCE.clone(), unique_context_id, ..Evaluate::default() };
+            // Calls run in the order sent, and a fault in the first shows in the second.
+            self.world.session.tell(source);
+            start().await?;
+        }
         // A closed root may hold more of them.
         while self.tab.unless_blocked(self.open_closed_roots()).await.unwrap_or(false) {}
         Ok(())

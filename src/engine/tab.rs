@@ -13,7 +13,7 @@ use tokio::{
 use super::{
     Checkpoint,
     frames::{Frames, RESTORED},
-    runtime::{Runtime, page_script},
+    runtime::{Runtime, page_script, preload},
     state::{Seen, TabState},
 };
 use crate::{
@@ -78,8 +78,11 @@ impl Tab {
         session.tell(EnablePage {});
         let frames = session.call(GetFrameTree {});
         session.tell(SetLifecycleEvents { enabled: true });
+        if session == self.session {
+            preload(&session);
+        }
         let source = ["hook.js", "reveal.js"].map(page_script).concat();
-        session.tell(AddScript { source, run_immediately: true });
+        session.tell(AddScript { source, run_immediately: true, world_name: None });
         session.tell(EnableRuntime {});
         session.tell(EnableNetwork {});
         let emulation = self.state.borrow().emulation.clone();

@@ -99,7 +99,10 @@ methods! {
     "Network.getResponseBody" GetResponseBody { request_id: String }
         -> ResponseBody { body: String, base64_encoded: bool };
 
-    "Page.addScriptToEvaluateOnNewDocument" AddScript { source: String, run_immediately: bool };
+    "Page.addScriptToEvaluateOnNewDocument" AddScript {
+        source: String, run_immediately: bool,
+        #[serde(skip_serializing_if = "Option::is_none")] world_name: Option<&'static str>
+    };
     "Page.captureScreenshot" CaptureScreenshot {
         format: &'static str,
         #[serde(skip_serializing_if = "Option::is_none")] quality: Option<u8>,
