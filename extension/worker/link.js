@@ -7,10 +7,23 @@ import { sleep, within } from "./time.js";
  * @typedef {object} Link
  * @property {boolean} isPaired
  * @property {number} openedAt
+ * @property {() => boolean} isOpen
  * @property {(message: object) => void} send
  *
+ * @typedef {"damaged" | "silent" | "stranger" | "unproven" | "refused"} Fault
+ * The pairing file cannot be read; nothing answers on the port; what answers takes no WebSocket; it
+ * does not prove the secret; it hangs up on an extension that is not paired.
+ *
+ * @typedef {object} Status
+ * @property {"connecting" | "connected" | "down"} state
+ * @property {Fault} [fault]
+ * @property {number} port
+ * @property {number} usualPort the one that is dialled unless another is set
+ * @property {boolean} isPaired
+ *
  * @typedef {object} Listener
- * @property {(pairing: import("./pairing.js").Pairing | undefined) => void} onOpen
+ * @property {(status: Status) => void} onStatus told after every dial, changed or not
+ * @property {(link: Link, pairing: import("./pairing.js").Pairing | undefined) => void} onOpen
  * @property {(message: any, link: Link) => void} onMessage
  * @property {() => void} onClose
  */
@@ -20,16 +33,22 @@ const PORT_KEY = "wolffish-connection-config";
 const HEARTBEAT = 15_000;
 const REDIAL_PAUSE = 700;
 const TIME_TO_ANSWER = 5000;
+/** The stock protocol has no welcome: a server that has not hung up by now has accepted us. */
+const TIME_TO_REFUSE = 1000;
 
-/** @type {{link: Link, socket: WebSocket, port: number} | undefined} */
+/** @type {Link | undefined} */
 let current;
+/** @type {{socket: WebSocket, port: number} | undefined} */
+let dialled;
+/** @type {number | undefined} The port of the last try. */
+let lastPort;
 
 /**
  * Sends on the link, if there is one.
  * @param {object} message
  */
 export function send(message) {
-  current?.link.send(message);
+  current?.send(message);
 }
 
 /** @param {Listener} listener */
@@ -44,17 +63,18 @@ export async function keepLinked(listener) {
   }
 }
 
-/** @param {unknown} given */
+/** @param {unknown} given null for the usual one */
 export async function changePort(given) {
-  const port = Number(given);
+  const earlier = dialled;
+  const pairedPort = (await readPairing())?.port;
+  const port = Number(given === null ? (pairedPort ?? USUAL_PORT) : given);
   if (!Number.isInteger(port) || port < 1 || port > 65535) return;
-  const { socket, port: dialled } = current ?? {};
-  await chrome.storage.local.set({ [PORT_KEY]: { port, pairedPort: (await readPairing())?.port } });
-  if (port !== dialled) socket?.close();
+  await chrome.storage.local.set({ [PORT_KEY]: { port, pairedPort } });
+  if (port !== earlier?.port) earlier?.socket.close();
 }
 
 /**
- * A port from `port_update` holds until the pairing file names another.
+ * A port from `port_update` or the panel holds until the pairing file names another.
  * @param {import("./pairing.js").Pairing | undefined} pairing
  */
 async function portToDial(pairing) {
@@ -70,28 +90,43 @@ async function portToDial(pairing) {
  * @param {Listener} listener
  */
 async function dial(listener) {
-  const pairing = await readPairing();
+  const pairing = await readPairing().catch((error) => {
+    const port = USUAL_PORT;
+    listener.onStatus({ state: "down", fault: "damaged", port, usualPort: port, isPaired: true });
+    throw error;
+  });
   const port = await portToDial(pairing);
+  const facts = { port, usualPort: pairing?.port ?? USUAL_PORT, isPaired: pairing !== undefined };
+  const fail = (/** @type {Fault} */ fault) =>
+    listener.onStatus({ state: "down", fault, ...facts });
+  if (port !== lastPort) listener.onStatus({ state: "connecting", ...facts });
+  lastPort = port;
   const address = `${pairing ? "127.0.0.1" : "localhost"}:${port}/`;
   // The browser logs each WebSocket that fails, and delays the next by seconds.
   const probe = {
     mode: /** @type {const} */ ("no-cors"),
     signal: AbortSignal.timeout(TIME_TO_ANSWER),
   };
-  if (!(await fetch(`http://${address}`, probe).catch(() => false))) return;
+  if (!(await fetch(`http://${address}`, probe).catch(() => false))) return fail("silent");
+  // The user may have set another port while a silent one was waited for.
+  if (port !== (await portToDial(pairing))) return;
 
   const socket = new WebSocket(`ws://${address}`);
+  dialled = { socket, port };
   const closed = next(socket, "close").then(() => undefined);
   /** @type {Link} */
   const link = {
     isPaired: pairing !== undefined,
     openedAt: Date.now(),
+    isOpen: () => socket.readyState === WebSocket.OPEN,
     send(message) {
-      if (socket.readyState === WebSocket.OPEN) socket.send(JSON.stringify(message));
+      if (link.isOpen()) socket.send(JSON.stringify(message));
     },
   };
+  let hasOpened = false;
   const admitted = async () => {
     await next(socket, "open");
+    hasOpened = true;
     if (!pairing) return true;
     const handshake = new Handshake(pairing.secret, port);
     link.send(handshake.hello());
@@ -99,16 +134,24 @@ async function dial(listener) {
     if (proof) link.send(proof);
     return proof !== undefined;
   };
-  if (!(await within(TIME_TO_ANSWER, Promise.race([admitted(), closed])))) return socket.close();
+  if (!(await within(TIME_TO_ANSWER, Promise.race([admitted(), closed])))) {
+    socket.close();
+    return fail(hasOpened ? "unproven" : "stranger");
+  }
 
-  current = { link, socket, port };
+  current = link;
   socket.addEventListener("message", (event) => listener.onMessage(parse(event), link));
   const heartbeat = setInterval(() => link.send({ type: "ping" }), HEARTBEAT);
-  listener.onOpen(pairing);
+  listener.onOpen(link, pairing);
+  const firstWord = Promise.race([next(socket, "message"), closed.then(() => false)]);
+  const isRefused = !pairing && (await within(TIME_TO_REFUSE, firstWord)) === false;
+  if (!isRefused) listener.onStatus({ state: "connected", ...facts });
   await closed;
   clearInterval(heartbeat);
   current = undefined;
   listener.onClose();
+  if (isRefused) fail("refused");
+  else listener.onStatus({ state: "connecting", ...facts });
 }
 
 /**
