@@ -11,6 +11,7 @@ use serde::{
 use crate::{
     error::{Code, Error, Result},
     home::Home,
+    journal::Retention,
     options::Options,
 };
 
@@ -41,6 +42,8 @@ pub struct Config {
     #[serde(deserialize_with = "section")]
     pub upload: UploadConfig,
     #[serde(deserialize_with = "section")]
+    pub retention: RetentionConfig,
+    #[serde(deserialize_with = "section")]
     pub defaults: Options,
 }
 
@@ -56,6 +59,16 @@ pub struct ApprovalsConfig {
 pub struct UploadConfig {
     #[serde(deserialize_with = "section")]
     pub folders: Vec<PathBuf>,
+}
+
+/// 0 is no limit.
+#[derive(Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct RetentionConfig {
+    #[serde(deserialize_with = "unquoted")]
+    days: u32,
+    #[serde(deserialize_with = "unquoted")]
+    megabytes: u32,
 }
 
 /// FoxxyCode's keys.
@@ -147,6 +160,22 @@ impl ApprovalsConfig {
     pub fn timeout(&self) -> Duration {
         self.timeout_seconds
             .map_or(DEFAULT_TIME_TO_ANSWER, |seconds| Duration::from_secs(seconds.get().into()))
+    }
+}
+
+impl RetentionConfig {
+    pub fn limits(&self) -> Retention {
+        let limit = |value: u32, unit: u64| (value > 0).then(|| u64::from(value) * unit);
+        Retention {
+            longest: limit(self.days, 24 * 60 * 60).map(Duration::from_secs),
+            most_bytes: limit(self.megabytes, 1_000_000),
+        }
+    }
+}
+
+impl Default for RetentionConfig {
+    fn default() -> Self {
+        Self { days: 30, megabytes: 1000 }
     }
 }
 

@@ -12,7 +12,9 @@ pub fn extension_files() -> impl Iterator<Item = (Cow<'static, str>, Cow<'static
 }
 
 pub fn extension_text(path: &str) -> String {
-    Extension::get(path)
-        .map(|file| String::from_utf8_lossy(&file.data).into_owned())
-        .unwrap_or_default()
+    String::from_utf8_lossy(&extension_file(path).unwrap_or_default()).into_owned()
+}
+
+pub fn extension_file(path: &str) -> Option<Cow<'static, [u8]>> {
+    Some(Extension::get(path)?.data)
 }

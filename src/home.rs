@@ -130,7 +130,7 @@ pub fn new_secret() -> Result<String> {
 pub struct SessionName(String);
 
 impl SessionName {
-    const LONGEST: usize = 64;
+    pub const LONGEST: usize = 64;
 
     pub fn unique(prefix: &str) -> Self {
         Self(format!("{prefix}-{}", &uuid::Uuid::new_v4().simple().to_string()[..8]))

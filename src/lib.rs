@@ -1,5 +1,6 @@
 //! Pilotfish gives an AI agent a browser, with the same commands over MCP, a CLI and HTTP.
 //!
+//! [`Session`] runs those commands in your own process; `docs/embedding.md` explains it.
 //! `docs/architecture.md` is the map of the modules.
 
 // Without the launcher, the protocol's methods for a whole browser go unused.
@@ -25,4 +26,7 @@ mod policy;
 mod report;
 mod wire;
 
-pub use fronts::cli::run_cli;
+pub use fronts::{
+    cli::run_cli,
+    library::{Error, Image, Reply, Session},
+};

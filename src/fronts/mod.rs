@@ -3,6 +3,8 @@
 pub mod cli;
 mod demo;
 mod http;
+pub mod library;
 mod mcp;
 mod questions;
 mod stdio;
+mod viewer;

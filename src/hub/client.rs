@@ -9,6 +9,7 @@ use std::{
 
 use hyper::{Method, StatusCode};
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
+use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use tokio::time::{Instant, sleep, timeout};
 
@@ -63,7 +64,13 @@ impl Client {
 
     /// For a route that answers as a command does.
     pub async fn ask(&self, path: &str) -> Result<Reply> {
-        self.post(path, &Value::Null, TIME_TO_START_OR_STOP, &Front::default()).await
+        self.fetch(Method::POST, path).await
+    }
+
+    /// For a route that takes no body.
+    pub async fn fetch<T: DeserializeOwned>(&self, method: Method, path: &str) -> Result<T> {
+        let front = Front::default();
+        self.parse(&self.request(method, path, &Value::Null, TIME_TO_START_OR_STOP, &front).await?)
     }
 
     /// Passes on the user's answer. One that comes second changes nothing.
@@ -79,8 +86,11 @@ impl Client {
         time_limit: Duration,
         front: &Front,
     ) -> Result<Reply> {
-        let body = self.request(Method::POST, path, body, time_limit, front).await?;
-        serde_json::from_slice(&body)
+        self.parse(&self.request(Method::POST, path, body, time_limit, front).await?)
+    }
+
+    fn parse<T: DeserializeOwned>(&self, body: &[u8]) -> Result<T> {
+        serde_json::from_slice(body)
             .map_err(|cause| self.unavailable(format!("the hub's answer makes no sense: {cause}")))
     }
 
@@ -109,10 +119,16 @@ impl Client {
         }
     }
 
-    /// Has the hub let go of a session's browser when this process goes. Returns if the hub goes first.
+    /// Has the hub let go of an unnamed session's browser when this process goes. Returns if the hub
+    /// goes first.
     pub async fn lease(&self, session: &SessionName) {
         if let Ok(address) = self.ensure_hub().await {
-            self.tell(&address, Method::POST, &format!("/v1/sessions/{session}/lease")).await;
+            self.tell(
+                &address,
+                Method::POST,
+                &format!("/v1/sessions/{session}/lease?unnamed=true"),
+            )
+            .await;
         }
     }
 

@@ -13,9 +13,9 @@ use std::{
 
 use serde::{Deserialize, Serialize};
 use tokio::{net::TcpListener, time::sleep};
-use tokio_util::sync::CancellationToken;
+use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
-use super::Hub;
+use super::{Hub, page_keys::PageKeys};
 use crate::{
     config::Config,
     error::{Code, Error, Result},
@@ -57,6 +57,9 @@ pub struct Daemon {
     pub token: String,
     /// Shows that a request comes from the user, or from a front that asks them.
     pub user_key: String,
+    pub page_keys: PageKeys,
+    /// The open transcript pages. The hub is not idle while someone watches.
+    pub pages: TaskTracker,
     /// Cancelled to end the hub.
     pub stop: CancellationToken,
     _locks: [File; 2],
@@ -101,8 +104,15 @@ impl Daemon {
         let ready = lock_file(&home, "hub.lock")?;
         ready.lock().map_err(Error::storage("lock", &home.file("hub.lock")))?;
 
-        let daemon =
-            Self { hub, token, user_key, stop: CancellationToken::new(), _locks: [ready, claim] };
+        let daemon = Self {
+            hub,
+            token,
+            user_key,
+            page_keys: PageKeys::new()?,
+            pages: TaskTracker::new(),
+            stop: CancellationToken::new(),
+            _locks: [ready, claim],
+        };
         Ok(Some((daemon, listener)))
     }
 
@@ -124,6 +134,7 @@ impl Daemon {
             () = self.stop.cancelled() => {}
             () = platform::termination() => {}
             () = self.until_unwanted(ends_when_idle) => {}
+            () = self.hub.keep_sweeping() => {}
         }
         self.stop.cancel();
         self.hub.close_browsers().await;
@@ -140,7 +151,9 @@ impl Daemon {
             let is_idle =
                 self.hub.close_idle_browsers(idle_time).await && started.elapsed() >= idle_time;
             // Without its file nobody can find this hub, or stop it.
-            if (is_idle && ends_when_idle) || !home.file(ADDRESS_FILE).exists() {
+            if (is_idle && ends_when_idle && self.pages.is_empty())
+                || !home.file(ADDRESS_FILE).exists()
+            {
                 return;
             }
             sleep(LONGEST_IDLE_CHECK.min(idle_time / 2)).await;

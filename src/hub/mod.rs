@@ -13,6 +13,10 @@ mod escort;
 mod exchange;
 mod front;
 mod gate;
+mod glimpse;
+mod housekeeping;
+mod overview;
+mod page_keys;
 mod reply;
 mod seat;
 mod session;
@@ -25,6 +29,7 @@ pub use escort::Escort;
 pub use exchange::FOLDER_HEADER;
 pub use front::{Front, Update};
 use futures_util::future::join_all;
+pub use overview::{Overview, no_such_session};
 use parking_lot::Mutex;
 pub use reply::Reply;
 use serde_json::Value;
@@ -37,6 +42,7 @@ use crate::{
     config::Config,
     error::Result,
     home::{Home, SessionName},
+    journal::Library,
     options::{Options, Toolset, Vision},
     policy::{HostRules, Skill},
     report::READ_BUDGET,
@@ -47,6 +53,7 @@ pub struct Hub {
     pub home: Home,
     pub peers: Arc<Peers>,
     pub desk: Arc<desk::Desk>,
+    pub library: Arc<Library>,
     /// Those of `pilotfish serve`. They apply where a caller has none.
     options: Options,
     sessions: Mutex<BTreeMap<SessionName, Arc<Session>>>,
@@ -65,6 +72,7 @@ impl Hub {
     pub fn new(home: Home, options: Options) -> Result<Arc<Self>> {
         let peers = Peers::new(home.clone())?;
         Ok(Arc::new(Self {
+            library: Library::new(home.clone()),
             home,
             peers,
             desk: Arc::default(),
@@ -118,6 +126,7 @@ impl Hub {
             return Ok(Arc::clone(open));
         }
         let session = Arc::new(Session::open(&self.home, name)?);
+        self.show_to_viewers(&session);
         sessions.insert(name.clone(), Arc::clone(&session));
         Ok(session)
     }

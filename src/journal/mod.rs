@@ -1,16 +1,26 @@
-//! A session's event log and assets. Nothing here knows the browser.
+//! The sessions' event logs and assets (docs/watching.md). This file writes a log.
+//! Nothing here knows the browser.
 
 mod assets;
+mod import;
+mod index;
+mod library;
+mod record;
+mod retention;
 
 use std::{
-    collections::HashSet,
-    fs::{self, OpenOptions},
+    fs::OpenOptions,
     io::{self, Read, Seek, SeekFrom, Write},
     path::{Path, PathBuf},
+    sync::{Arc, OnceLock},
     time::{Duration, Instant, SystemTime},
 };
 
 pub use assets::Assets;
+pub use index::{Audience, Index, Mark, Summary};
+pub use library::Library;
+pub use record::Record;
+pub use retention::{Pruned, Retention, size_of};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use uuid::Uuid;
@@ -18,6 +28,7 @@ use uuid::Uuid;
 use crate::error::{Code, Error, Result};
 
 const FORMAT_VERSION: u32 = 1;
+const FILE: &str = "events.jsonl";
 
 /// Wolffish's event types. Its side panel crashes on any other.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -66,8 +77,8 @@ pub struct Ending {
     pub screenshot: Option<String>,
 }
 
-/// A command as a side panel shows it.
-#[derive(Clone, Serialize, Deserialize)]
+/// A command as the stock protocol has it.
+#[derive(Clone, Serialize)]
 pub struct Event {
     pub id: String,
     pub r#type: EventType,
@@ -94,6 +105,7 @@ struct Ended<'a> {
 
 pub struct Journal {
     path: PathBuf,
+    library: OnceLock<Arc<Library>>,
 }
 
 /// A command under way. Dropping it writes its second line, so a cancelled command has one too.
@@ -106,45 +118,35 @@ pub struct Entry<'a> {
 
 impl Journal {
     pub fn in_folder(folder: &Path) -> Self {
-        Self { path: folder.join("events.jsonl") }
+        Self { path: folder.join(FILE), library: OnceLock::new() }
+    }
+
+    /// Has the library's readers told of each line from now on.
+    pub fn belong_to(&self, library: &Arc<Library>) {
+        self.library.get_or_init(|| Arc::clone(library));
+    }
+
+    /// When its last line was written.
+    pub fn last_written(folder: &Path) -> Option<SystemTime> {
+        folder.join(FILE).metadata().and_then(|file| file.modified()).ok()
     }
 
     /// A command that cannot be recorded must not run.
     pub fn begin(&self, intent: &Intent) -> Result<Entry<'_>> {
-        let id = Uuid::new_v4().to_string();
-        self.append(&id, intent).map_err(Error::storage("write the journal", &self.path))?;
+        let (id, timestamp) = (Uuid::new_v4().to_string(), unix_milliseconds());
+        self.append(&id, timestamp, intent)
+            .map_err(Error::storage("write the journal", &self.path))?;
         let ending = Ending { error: Some(Code::Cancelled), ..Ending::default() };
-        let event = Event {
-            id,
-            r#type: intent.r#type,
-            title: intent.title.clone(),
-            timestamp: unix_milliseconds(),
-        };
+        let event = Event { id, r#type: intent.r#type, title: intent.title.clone(), timestamp };
         Ok(Entry { journal: self, event, began: Instant::now(), ending })
     }
 
-    /// The commands that have run in one of the user's browsers, the oldest first.
-    pub fn events_in(&self, browser: &str) -> Vec<Event> {
-        let text = fs::read(&self.path).unwrap_or_default();
-        let lines =
-            text.split(|byte| *byte == b'\n').filter_map(|line| serde_json::from_slice(line).ok());
-        let (endings, intents): (Vec<Value>, _) =
-            lines.partition(|line: &Value| line["outcome"].is_string());
-        let ran_there: HashSet<_> = endings
-            .iter()
-            .filter(|line| line["browser"] == browser)
-            .map(|line| &line["id"])
-            .collect();
-        let intents = intents.iter().filter(|line| ran_there.contains(&line["id"]));
-        intents.filter_map(|line| Event::deserialize(line).ok()).collect()
-    }
-
-    fn append(&self, id: &str, content: impl Serialize) -> io::Result<()> {
-        let timestamp = unix_milliseconds();
+    fn append(&self, id: &str, timestamp: u64, content: impl Serialize) -> io::Result<()> {
         let mut line =
             serde_json::to_vec(&Line { version: FORMAT_VERSION, id, timestamp, content })?;
         line.push(b'\n');
 
+        let _in_place = self.library.get().map(|library| library.replacing.read());
         let mut file = OpenOptions::new().create(true).read(true).append(true).open(&self.path)?;
         // A line that a killed hub tore must not swallow this one.
         let mut last = [b'\n'];
@@ -154,7 +156,9 @@ impl Journal {
         if last != *b"\n" {
             line.insert(0, b'\n');
         }
-        file.write_all(&line)
+        file.write_all(&line)?;
+        self.library.get().inspect(|library| library.note_change());
+        Ok(())
     }
 }
 
@@ -173,7 +177,7 @@ impl Drop for Entry<'_> {
         };
         let ended =
             Ended { outcome, duration: self.began.elapsed().as_millis(), ending: &self.ending };
-        if let Err(cause) = self.journal.append(&self.event.id, ended) {
+        if let Err(cause) = self.journal.append(&self.event.id, unix_milliseconds(), ended) {
             tracing::warn!(%cause, path = %self.journal.path.display(), "journal line lost");
         }
     }

@@ -10,6 +10,7 @@ use tokio::sync::{mpsc, oneshot};
 use tokio_util::sync::CancellationToken;
 use uuid::Uuid;
 
+use super::history::Feed;
 use crate::{
     browser::TabId,
     cdp::Transport,
@@ -70,8 +71,8 @@ pub struct Link {
     pub is_paired: bool,
     pub connected_at: u64,
     pub(super) closed: CancellationToken,
-    /// Set once it has asked for history: the session whose events it was last sent.
-    pub(super) feed: Mutex<Option<Option<SessionName>>>,
+    /// Set once it has asked for history as the stock extension does.
+    pub(super) feed: Mutex<Option<Feed>>,
     outgoing: mpsc::UnboundedSender<String>,
     calls: Mutex<HashMap<String, oneshot::Sender<Answer>>>,
     relays: Mutex<HashMap<TabId, mpsc::UnboundedSender<Result<Vec<u8>>>>>,
@@ -116,6 +117,11 @@ impl Link {
 
     pub fn announce(&self, event: &str, data: Value) {
         self.send(&json!({ "type": "event", "event": event, "data": data }));
+    }
+
+    /// Sends one message of the viewers' protocol, which is JSON text, to its side panel.
+    pub fn tell_panel(&self, message: &str) {
+        let _ = self.outgoing.send(format!(r#"{{"type":"watch","message":{message}}}"#));
     }
 
     fn send(&self, message: &Value) {

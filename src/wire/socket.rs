@@ -13,7 +13,8 @@ use tokio::{
 use tokio_util::{sync::CancellationToken, task::AbortOnDropHandle};
 
 use super::{
-    Link, Peers, history,
+    Link, Peers,
+    history::Feed,
     pairing::{self, Handshake},
     peers::Refusal,
 };
@@ -23,6 +24,7 @@ use crate::{
     engine,
     error::{Code, Error},
     home::new_secret,
+    journal::Library,
     json::parse_json,
     report::text::{clip, one_line},
 };
@@ -50,6 +52,8 @@ enum Notice {
     PairProof { proof: String },
     ExtensionInfo(super::link::Info),
     Ping,
+    WatchBegin,
+    Watch { message: Value },
     GetConversations,
     GetConversationEvents { conversation_id: String },
     CdpEnded { tab_id: TabId, reason: String, cause: Option<String> },
@@ -67,15 +71,26 @@ enum Stage {
     Refused,
 }
 
+/// Serves a paired extension's side panel, until its requests end.
+pub type OpenPanel = Box<dyn Fn(Arc<Link>, mpsc::UnboundedReceiver<Value>) + Send + Sync>;
+
 struct Conversation {
     peers: Arc<Peers>,
+    library: Arc<Library>,
+    open_panel: OpenPanel,
+    panel: Option<mpsc::UnboundedSender<Value>>,
     outgoing: mpsc::UnboundedSender<String>,
     stage: Stage,
     opened_at: Instant,
     pinged_at: Instant,
 }
 
-pub async fn serve(peers: Arc<Peers>, socket: WebSocket) {
+pub async fn serve(
+    peers: Arc<Peers>,
+    library: Arc<Library>,
+    open_panel: OpenPanel,
+    socket: WebSocket,
+) {
     let _open = peers.sockets.token();
     let (mut sink, mut source) = socket.split();
     let (outgoing, mut queue) = mpsc::unbounded_channel::<String>();
@@ -92,8 +107,16 @@ pub async fn serve(peers: Arc<Peers>, socket: WebSocket) {
     }));
 
     let now = Instant::now();
-    let mut conversation =
-        Conversation { peers, outgoing, stage: Stage::Unproven, opened_at: now, pinged_at: now };
+    let mut conversation = Conversation {
+        peers,
+        library,
+        open_panel,
+        panel: None,
+        outgoing,
+        stage: Stage::Unproven,
+        opened_at: now,
+        pinged_at: now,
+    };
     loop {
         let (deadline, closed) = match &conversation.stage {
             Stage::Refused => break,
@@ -112,6 +135,7 @@ pub async fn serve(peers: Arc<Peers>, socket: WebSocket) {
         Stage::Challenged(_) => conversation.peers.note_refusal(Refusal::OtherSecret),
         _ => {}
     }
+    drop(conversation);
     is_over.cancel();
     let _ = timeout(TIME_TO_CLOSE, writer).await;
 }
@@ -170,12 +194,21 @@ impl Conversation {
                 self.peers.add(&link);
                 self.stage = Stage::Linked(link);
             }
+            // The panel has controls, so it takes a link that has proved the secret.
+            (Stage::Linked(link), Notice::WatchBegin) if link.is_paired => {
+                let (requests, received) = mpsc::unbounded_channel();
+                self.panel = Some(requests);
+                (self.open_panel)(Arc::clone(link), received);
+            }
+            (_, Notice::Watch { message }) => {
+                let _ = self.panel.as_ref().map(|requests| requests.send(message));
+            }
             (Stage::Linked(link), Notice::GetConversations) => {
-                link.feed.lock().get_or_insert(None);
-                link.announce("conversations_list", history::conversations(&self.peers.home, link));
+                let mut feed = link.feed.lock();
+                feed.get_or_insert_with(|| Feed::new(&self.library)).list(link, &self.peers.home);
             }
             (Stage::Linked(link), Notice::GetConversationEvents { conversation_id }) => {
-                let events = history::events(&self.peers.home, link, &conversation_id);
+                let events = Feed::new(&self.library).events(link, &conversation_id);
                 link.announce(
                     "conversation_events",
                     json!({ "conversationId": conversation_id, "events": events }),

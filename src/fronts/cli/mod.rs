@@ -3,9 +3,11 @@
 mod approvals;
 mod extension;
 mod secret;
+mod sessions;
 mod skill;
 mod subcommands;
 mod terminal;
+mod transcript;
 
 use std::{
     env,
@@ -79,6 +81,13 @@ enum Service {
     },
     /// End the hub and the browsers that it started
     Stop,
+    /// Watch the sessions in a browser, or save one as an HTML file
+    Transcript(transcript::Arguments),
+    /// List or remove sessions
+    Sessions {
+        #[command(subcommand)]
+        action: Option<sessions::Action>,
+    },
     /// Install or reload the extension for your own browser
     #[command(subcommand)]
     Extension(extension::Action),
@@ -183,6 +192,10 @@ async fn run(globals: &Globals, matches: &ArgMatches) -> Result<Option<Reply>> {
             let was_running = client.stop().await?;
             let text = if was_running { "stopped the hub" } else { "no hub is running" };
             return Ok(Some(Reply::done(text, serde_json::json!({ "stopped": was_running }))));
+        }
+        Ok(Service::Transcript(given)) => return given.run(&client, session).await.map(Some),
+        Ok(Service::Sessions { action }) => {
+            return action.unwrap_or_default().run(&client).await.map(Some);
         }
         Ok(Service::Extension(action)) => return action.run(&client).await.map(Some),
         Ok(Service::Approvals { action }) => {

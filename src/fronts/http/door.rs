@@ -1,4 +1,5 @@
-//! Who may come in. Every route but the extensions' needs the token.
+//! Who may come in. Every route needs the token, but for the extensions' and the transcript page's,
+//! where the caller proves itself on the socket.
 
 use std::sync::Arc;
 
@@ -30,7 +31,19 @@ pub async fn guard(State(daemon): State<Arc<Daemon>>, request: Request, next: Ne
     }
 }
 
-fn text(headers: &HeaderMap, name: HeaderName) -> &str {
+/// For the transcript page's routes, where its own origin is the only one that is let in.
+pub async fn guard_page(mut request: Request, next: Next) -> Response {
+    let headers = request.headers_mut();
+    if text(headers, header::ORIGIN).strip_prefix("http://") == Some(text(headers, header::HOST)) {
+        headers.remove(header::ORIGIN);
+    }
+    match check_caller(headers, &[]) {
+        Ok(()) => next.run(request).await,
+        Err(refusal) => refusal.into_response(),
+    }
+}
+
+pub fn text(headers: &HeaderMap, name: HeaderName) -> &str {
     headers.get(name).and_then(|value| value.to_str().ok()).unwrap_or_default()
 }
 

@@ -1,8 +1,13 @@
-//! The hub's HTTP server: the command routes, MCP over streamable HTTP, and the wire protocol.
+//! The hub's HTTP server: the API, MCP over streamable HTTP, the transcript page and the wire protocol.
 
+mod assets;
 mod commands;
 mod door;
+mod events;
 mod mcp;
+mod openapi;
+mod sessions;
+mod transcript;
 mod wire;
 
 use std::{sync::Arc, time::Duration};
@@ -10,14 +15,14 @@ use std::{sync::Arc, time::Duration};
 use axum::{
     Json, Router,
     body::Bytes,
-    extract::{DefaultBodyLimit, Path, State, rejection::BytesRejection},
-    http::{HeaderMap, StatusCode},
+    extract::{DefaultBodyLimit, Path, Query, State, rejection::BytesRejection},
+    http::{StatusCode, Uri},
     middleware,
     response::{IntoResponse, Response},
     routing::{any, get, post, put},
     serve::ListenerExt,
 };
-use serde::de::DeserializeOwned;
+use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Value, json};
 use tokio::{
     net::TcpListener,
@@ -29,7 +34,7 @@ use crate::{
     browser::Parting,
     config::Config,
     error::{Code, Error, Result},
-    hub::{Reply, Standing, daemon::Daemon},
+    hub::{Reply, daemon::Daemon},
     options::Options,
 };
 
@@ -42,12 +47,19 @@ const TIME_FOR_LAST_REPLIES: Duration = Duration::from_secs(1);
 pub async fn serve(daemon: Daemon, listener: TcpListener, ends_when_idle: bool) {
     let daemon = Arc::new(daemon);
     let routes = Router::new()
-        .route("/v1/sessions", get(list_sessions))
-        .route("/v1/sessions/{name}", put(store_options))
+        .route("/v1/sessions", get(sessions::list))
+        .route("/v1/sessions/{name}", put(store_options).delete(sessions::remove))
         .route("/v1/sessions/{name}/commands/{command}", post(commands::run))
         .route("/v1/questions/{id}", post(commands::answer))
         .route("/v1/sessions/{name}/lease", post(lease).delete(end_lease))
-        .route("/v1/sessions/{name}/resume", post(resume))
+        .route("/v1/sessions/{name}/resume", post(sessions::resume))
+        .route("/v1/sessions/{name}/events", get(events::list))
+        .route("/v1/sessions/{name}/assets/{*file}", get(assets::ours))
+        .route("/foxxycode/sessions/{name}/assets/", get(assets::foxxycode))
+        .route("/foxxycode/sessions/{name}/assets/{*file}", get(assets::foxxycode))
+        .route("/v1/prune", post(sessions::prune))
+        .route("/v1/transcript", post(transcript::link))
+        .route("/openapi.json", get(openapi::document))
         .route("/v1/extension/reload", post(reload_extension))
         .route("/v1/stop", post(stop))
         .route_service("/mcp", mcp::service(&daemon))
@@ -58,6 +70,7 @@ pub async fn serve(daemon: Daemon, listener: TcpListener, ends_when_idle: bool) 
         .layer(DefaultBodyLimit::max(LARGEST_BODY))
         .layer(middleware::from_fn_with_state(Arc::clone(&daemon), door::guard))
         .route("/", any(wire::connect))
+        .merge(transcript::routes())
         .with_state(Arc::clone(&daemon));
     let servers = TaskTracker::new();
     let listen = |listener: TcpListener| {
@@ -108,16 +121,23 @@ async fn store_options(
     Ok(Json(json!({ "name": name, "options": stored })))
 }
 
-async fn list_sessions(State(daemon): State<Arc<Daemon>>) -> Json<Value> {
-    let sessions = daemon.hub.list_sessions().into_iter();
-    let sessions: Vec<_> =
-        sessions.map(|(name, running)| json!({ "name": name, "running": running })).collect();
-    Json(json!({ "sessions": sessions }))
+#[derive(Deserialize)]
+struct Lease {
+    #[serde(default)]
+    unnamed: bool,
 }
 
 /// Stays open, and lets go of the session's browser when the caller goes, however it goes.
-async fn lease(State(daemon): State<Arc<Daemon>>, Path(name): Path<String>) -> Result<StatusCode> {
+async fn lease(
+    State(daemon): State<Arc<Daemon>>,
+    Path(name): Path<String>,
+    uri: Uri,
+) -> Result<StatusCode> {
+    let Lease { unnamed } = parse_query(&uri)?;
     let session = daemon.hub.session(&name.parse()?)?;
+    if unnamed && let Err(error) = session.mark_unnamed() {
+        tracing::warn!(%error, "an unnamed session will be kept as a named one is");
+    }
     let (caller_gone, hub_ended) = (CancellationToken::new(), daemon.stop.clone());
     let _present = caller_gone.clone().drop_guard();
     tokio::spawn(async move {
@@ -139,18 +159,6 @@ async fn end_lease(
     Ok(StatusCode::NO_CONTENT)
 }
 
-async fn resume(
-    State(daemon): State<Arc<Daemon>>,
-    Path(name): Path<String>,
-    headers: HeaderMap,
-) -> Result<Reply> {
-    door::check_user_key(&headers, &daemon.user_key, "resume a session")?;
-    let earlier = daemon.hub.session(&name.parse()?)?.set_standing(Standing::Running)?;
-    let resumed = earlier != Standing::Running;
-    let text = format!("session {name} {}", if resumed { "may go on" } else { "was not stopped" });
-    Ok(Reply::done(text, json!({ "resumed": resumed })))
-}
-
 async fn reload_extension(State(daemon): State<Arc<Daemon>>) -> Result<Reply> {
     let browsers = daemon.hub.peers.reload_all(Config::load(&daemon.hub.home)?.extension).await?;
     Ok(Reply::done(
@@ -162,6 +170,14 @@ async fn reload_extension(State(daemon): State<Arc<Daemon>>) -> Result<Reply> {
 async fn stop(State(daemon): State<Arc<Daemon>>) -> StatusCode {
     daemon.stop.cancel();
     StatusCode::ACCEPTED
+}
+
+fn parse_query<T: DeserializeOwned>(uri: &Uri) -> Result<T> {
+    let query = Query::try_from_uri(uri).map_err(|cause| {
+        Error::new(Code::BadArgument, cause.body_text())
+            .next_step("/openapi.json has what each route takes.")
+    })?;
+    Ok(query.0)
 }
 
 /// An empty body reads as null.

@@ -7,9 +7,18 @@ use axum::{
     http::{HeaderMap, StatusCode},
     response::{IntoResponse, Response},
 };
+use futures_util::stream;
+use serde_json::Value;
+use tokio::sync::mpsc;
 
 use super::door;
-use crate::{error::Result, hub::daemon::Daemon, wire};
+use crate::{
+    error::Result,
+    fronts::viewer,
+    hub::{Hub, daemon::Daemon},
+    journal::Audience,
+    wire::{self, Link},
+};
 
 pub async fn connect(
     State(daemon): State<Arc<Daemon>>,
@@ -17,13 +26,22 @@ pub async fn connect(
     upgrade: Result<WebSocketUpgrade, WebSocketUpgradeRejection>,
 ) -> Result<Response> {
     door::check_caller(&headers, &["chrome-extension://", "moz-extension://"])?;
-    let peers = Arc::clone(&daemon.hub.peers);
+    let hub = Arc::clone(&daemon.hub);
+    let (peers, library) = (Arc::clone(&hub.peers), Arc::clone(&hub.library));
+    let open_panel = Box::new(move |link, requests| serve_panel(&hub, link, requests));
     Ok(match upgrade {
         Ok(upgrade) => upgrade
             .max_message_size(wire::LARGEST_MESSAGE)
             .max_frame_size(wire::LARGEST_MESSAGE)
-            .on_upgrade(|socket| wire::serve(peers, socket)),
+            .on_upgrade(|socket| wire::serve(peers, library, open_panel, socket)),
         // An extension asks this before each dial.
         Err(_) => StatusCode::UPGRADE_REQUIRED.into_response(),
     })
+}
+
+fn serve_panel(hub: &Arc<Hub>, link: Arc<Link>, mut requests: mpsc::UnboundedReceiver<Value>) {
+    let audience = Audience::Browser(link.id.clone());
+    let requests = stream::poll_fn(move |task| requests.poll_recv(task));
+    let send = move |message: String| link.tell_panel(&message);
+    tokio::spawn(viewer::serve(Arc::clone(hub), audience, requests, send));
 }

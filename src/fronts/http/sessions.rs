@@ -1,0 +1,86 @@
+//! Listing, resuming and removing sessions.
+
+use std::sync::Arc;
+
+use axum::{
+    Json,
+    extract::{Path, State},
+    http::{HeaderMap, StatusCode, Uri},
+    response::{IntoResponse, Response},
+};
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::{door, parse_query};
+use crate::{
+    error::Result,
+    fronts::viewer::off_thread,
+    home::SessionName,
+    hub::{Hub, Reply, Standing, daemon::Daemon},
+    journal::{Audience, size_of},
+    report::text::count,
+};
+
+#[derive(Deserialize)]
+struct Listing {
+    #[serde(default)]
+    details: bool,
+}
+
+pub async fn list(State(daemon): State<Arc<Daemon>>, uri: Uri) -> Result<Json<Value>> {
+    let sessions: Vec<_> = if parse_query::<Listing>(&uri)?.details {
+        off_thread(move || in_detail(&daemon.hub)).await
+    } else {
+        let sessions = daemon.hub.list_sessions().into_iter();
+        sessions.map(|(name, running)| json!({ "name": name, "running": running })).collect()
+    };
+    Ok(Json(json!({ "sessions": sessions })))
+}
+
+fn in_detail(hub: &Hub) -> Vec<Value> {
+    let sessions = hub.overviews(&Audience::Owner).into_iter().map(|overview| {
+        let mut session = json!(overview);
+        session["bytes"] = size_of(&hub.home.session(&overview.name)).into();
+        session
+    });
+    sessions.collect()
+}
+
+/// It takes the user key, since a session's stop and its host rules go with it.
+pub async fn remove(
+    State(daemon): State<Arc<Daemon>>,
+    Path(name): Path<String>,
+    headers: HeaderMap,
+) -> Result<Response> {
+    door::check_user_key(&headers, &daemon.user_key, "remove a session")?;
+    let name: SessionName = name.parse()?;
+    if let Err(unknown) = daemon.hub.check_session(&name) {
+        return Ok((StatusCode::NOT_FOUND, unknown).into_response());
+    }
+    let reply = Reply::done(format!("removed session {name}"), json!({ "removed": [name] }));
+    off_thread(move || daemon.hub.remove_session(&name)).await?;
+    Ok(reply.into_response())
+}
+
+pub async fn prune(State(daemon): State<Arc<Daemon>>) -> Result<Reply> {
+    let swept = off_thread(move || daemon.hub.sweep()).await?;
+    let text = format!(
+        "removed {}, {} and {}",
+        count(swept.pruned.events, "event"),
+        count(swept.pruned.screenshots, "screenshot"),
+        count(swept.sessions, "unnamed session"),
+    );
+    Ok(Reply::done(text, json!(swept)))
+}
+
+pub async fn resume(
+    State(daemon): State<Arc<Daemon>>,
+    Path(name): Path<String>,
+    headers: HeaderMap,
+) -> Result<Reply> {
+    door::check_user_key(&headers, &daemon.user_key, "resume a session")?;
+    let earlier = daemon.hub.session(&name.parse()?)?.set_standing(Standing::Running)?;
+    let resumed = earlier != Standing::Running;
+    let text = format!("session {name} {}", if resumed { "may go on" } else { "was not stopped" });
+    Ok(Reply::done(text, json!({ "resumed": resumed })))
+}

@@ -1,0 +1,84 @@
+//! Removing sessions, and what is too old or too much in them.
+
+use std::{fs, sync::Arc, time::Duration};
+
+use serde::Serialize;
+use serde_json::json;
+use tokio::{task::spawn_blocking, time::sleep};
+
+use super::{Hub, Session};
+use crate::{
+    config::Config,
+    error::{Code, Error, Result},
+    home::{SessionName, write_json},
+    journal::{Journal, Pruned},
+};
+
+/// Its presence says that Pilotfish made up the session's name. The name alone cannot, since a user
+/// may choose any.
+const UNNAMED_FILE: &str = "unnamed.json";
+const FORMAT_VERSION: u32 = 1;
+const SWEEP_PAUSE: Duration = Duration::from_secs(10 * 60);
+
+#[derive(Serialize)]
+pub struct Swept {
+    pub sessions: usize,
+    #[serde(flatten)]
+    pub pruned: Pruned,
+}
+
+impl Session {
+    /// Lets the whole session go, with its profile and downloads, once it is too old.
+    pub fn mark_unnamed(&self) -> Result<()> {
+        write_json(&self.folder.join(UNNAMED_FILE), &json!({ "version": FORMAT_VERSION }))
+    }
+}
+
+impl Hub {
+    /// Deletes a session's folder, with its profile and downloads. It blocks.
+    pub fn remove_session(&self, name: &SessionName) -> Result<()> {
+        self.check_session(name)?;
+        let folder = self.home.session(name);
+        // No session can have this name, so one that starts meanwhile gets a folder of its own.
+        let aside = self.home.sessions().join(format!(".removed-{}", uuid::Uuid::new_v4()));
+        {
+            let mut sessions = self.sessions.lock();
+            let is_in_use =
+                |open: &Arc<Session>| open.tabs().is_ok() || !open.is_idle_for(Duration::ZERO);
+            if sessions.get(name).is_some_and(is_in_use) {
+                return Err(Error::new(Code::BadArgument, format!("session {name} is in use"))
+                    .next_step(format!("Run `pilotfish close --session {name}` first.")));
+            }
+            fs::rename(&folder, &aside).map_err(Error::storage("remove", &folder))?;
+            sessions.remove(name);
+        }
+        self.library.forget(name);
+        fs::remove_dir_all(&aside).map_err(Error::storage("remove", &aside))
+    }
+
+    /// Applies the settings' retention. It blocks.
+    pub fn sweep(&self) -> Result<Swept> {
+        let retention = Config::load(&self.home)?.retention.limits();
+        let is_abandoned = |name: &SessionName| {
+            let folder = self.home.session(name);
+            let marked = fs::metadata(folder.join(UNNAMED_FILE)).and_then(|file| file.modified());
+            marked.is_ok_and(|marked| {
+                Journal::last_written(&folder).or(Some(marked)) < retention.earliest_kept()
+            })
+        };
+        let abandoned: Vec<_> = self.home.session_names().filter(is_abandoned).collect();
+        let sessions = abandoned.iter().filter(|name| self.remove_session(name).is_ok()).count();
+        Ok(Swept { sessions, pruned: self.library.prune(retention) })
+    }
+
+    /// Never returns.
+    pub(super) async fn keep_sweeping(self: &Arc<Self>) {
+        loop {
+            let hub = Arc::clone(self);
+            if let Ok(Err(error)) = spawn_blocking(move || hub.sweep()).await {
+                tracing::warn!(%error, "nothing old was removed");
+            }
+            sleep(SWEEP_PAUSE).await;
+        }
+    }
+}

@@ -1,0 +1,35 @@
+//! The keys that sign a transcript page in. None outlasts the hub.
+
+use std::time::{Duration, Instant};
+
+use parking_lot::Mutex;
+use subtle::ConstantTimeEq;
+
+use crate::{error::Result, home::new_secret};
+
+const TICKET_LIFE: Duration = Duration::from_secs(60);
+
+pub struct PageKeys {
+    pub lasting: String,
+    tickets: Mutex<Vec<(String, Instant)>>,
+}
+
+impl PageKeys {
+    pub fn new() -> Result<Self> {
+        Ok(Self { lasting: new_secret()?, tickets: Mutex::default() })
+    }
+
+    /// A key that works once, and soon.
+    pub fn new_ticket(&self) -> Result<String> {
+        let ticket = new_secret()?;
+        self.tickets.lock().push((ticket.clone(), Instant::now()));
+        Ok(ticket)
+    }
+
+    pub fn admit(&self, given: &str) -> bool {
+        let fits = |key: &str| bool::from(key.as_bytes().ct_eq(given.as_bytes()));
+        let mut tickets = self.tickets.lock();
+        tickets.retain(|(_, issued)| issued.elapsed() < TICKET_LIFE);
+        fits(&self.lasting) || tickets.extract_if(.., |(ticket, _)| fits(ticket)).count() > 0
+    }
+}

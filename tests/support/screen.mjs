@@ -1,0 +1,148 @@
+// The side panel or a transcript page in a real browser, used with a real mouse and keyboard.
+
+import assert from "node:assert/strict";
+import { until } from "./rig.mjs";
+
+const KEY_CODES = { Enter: 13, Escape: 27, Tab: 9, ArrowDown: 40 };
+
+export class Screen {
+  static async attach(browser, targetId) {
+    const { sessionId } = await browser.cdp("Target.attachToTarget", { targetId, flatten: true });
+    const screen = Object.assign(new Screen(), { browser, targetId, sessionId });
+    await screen.cdp("Emulation.setFocusEmulationEnabled", { enabled: true });
+    return screen;
+  }
+
+  /** Presses the extension's toolbar button. */
+  static async openPanel(browser) {
+    const id = new URL((await browser.target("/worker/main.js")).url).host;
+    await until(() =>
+      browser.within("/worker/main.js", async () => {
+        const behavior = await globalThis.chrome?.sidePanel?.getPanelBehavior();
+        return behavior?.openPanelOnActionClick;
+      }),
+    );
+    const { targetInfos } = await browser.cdp("Target.getTargets", { filter: [{ type: "tab" }] });
+    const { targetId } = targetInfos.find(({ url }) => url === "about:blank");
+    await browser.cdp("Extensions.triggerAction", { id, targetId });
+    const panel = await Screen.attach(
+      browser,
+      (await browser.target("/panel/panel.html")).targetId,
+    );
+    await panel.shows("main > :last-child");
+    return panel;
+  }
+
+  /** In a window of its own, so that it is never in the background. */
+  static async openPage(browser, url, { language, width = 1280, height = 800 } = {}) {
+    const blank = { url: "about:blank#", newWindow: true };
+    const page = await Screen.attach(
+      browser,
+      (await browser.cdp("Target.createTarget", blank)).targetId,
+    );
+    const viewport = { width, height, deviceScaleFactor: 1, mobile: false };
+    await page.cdp("Emulation.setDeviceMetricsOverride", viewport);
+    if (language) {
+      await page.cdp("Emulation.setUserAgentOverride", { userAgent: "", acceptLanguage: language });
+    }
+    await page.cdp("Page.navigate", { url });
+    return page;
+  }
+
+  cdp(method, params) {
+    return this.browser.cdp(method, params, this.sessionId);
+  }
+
+  async run(job, ...args) {
+    const expression = `(${job})(...${JSON.stringify(args)})`;
+    const options = { expression, awaitPromise: true, returnByValue: true };
+    const { result, exceptionDetails } = await this.cdp("Runtime.evaluate", options);
+    assert.equal(exceptionDetails?.exception.description, undefined);
+    return result.value;
+  }
+
+  /** The text of each visible match, on one line. */
+  texts(selector) {
+    return this.run((given) => {
+      const shown = [...document.querySelectorAll(given)].filter((each) => each.checkVisibility());
+      return shown.map((each) => each.innerText.replace(/\s+/g, " ").trim());
+    }, selector);
+  }
+
+  /** Waits until the first visible match has this text in it. */
+  shows(selector, wanted = "") {
+    const fits = (text) => (wanted instanceof RegExp ? wanted.test(text) : text.includes(wanted));
+    return this.#until(selector, wanted, (texts) => texts.length > 0 && fits(texts[0]));
+  }
+
+  /** Waits until the visible matches are exactly these. */
+  lists(selector, wanted) {
+    return this.#until(
+      selector,
+      wanted,
+      (texts) => texts.join("\n") === wanted.join("\n") && texts.length === wanted.length,
+    );
+  }
+
+  async #until(selector, wanted, condition) {
+    let texts;
+    await until(async () => {
+      texts = await this.texts(selector);
+      return condition(texts);
+    }).catch(async (error) => {
+      const seen = JSON.stringify(texts?.length ? texts : await this.texts("body"));
+      assert.fail(`${selector} never showed ${wanted}, but ${seen}: ${error.message}`);
+    });
+  }
+
+  /** Waits until an image has loaded, and returns its width. */
+  async imageWidth(selector) {
+    const width = () => this.run((given) => document.querySelector(given)?.naturalWidth, selector);
+    await until(width);
+    return width();
+  }
+
+  /** Clicks the first enabled match whose text or label starts so, once it can be reached. */
+  async press(label, selector = "button, summary") {
+    const find = (given, start) => {
+      const target = [...document.querySelectorAll(given)].find(
+        (each) =>
+          (each.ariaLabel ?? each.innerText).startsWith(start) && !each.matches(":disabled"),
+      );
+      target?.scrollIntoView({ block: "nearest" });
+      const box = target?.getBoundingClientRect();
+      const point = box && { x: box.x + box.width / 2, y: box.y + box.height / 2 };
+      return point && target.contains(document.elementFromPoint(point.x, point.y)) && point;
+    };
+    let point;
+    await until(async () => {
+      point = await this.run(find, selector, label);
+      return point;
+    });
+    const click = { ...point, button: "left", clickCount: 1 };
+    const send = (type) => this.cdp("Input.dispatchMouseEvent", { type, ...click });
+    await Promise.all([send("mousePressed"), send("mouseReleased")]);
+  }
+
+  async key(key) {
+    const event = { key, windowsVirtualKeyCode: KEY_CODES[key] };
+    const text = key === "Enter" ? "\r" : undefined;
+    await this.cdp("Input.dispatchKeyEvent", { type: "keyDown", text, ...event });
+    await this.cdp("Input.dispatchKeyEvent", { type: "keyUp", ...event });
+  }
+
+  /** Replaces the text of the field that has the focus, and presses Enter. */
+  async enter(text) {
+    await this.run(() => document.activeElement.select());
+    await this.cdp("Input.insertText", { text });
+    await this.key("Enter");
+  }
+
+  async close() {
+    await this.browser.cdp("Target.closeTarget", { targetId: this.targetId });
+    await until(async () => {
+      const { targetInfos } = await this.browser.cdp("Target.getTargets");
+      return targetInfos.every(({ targetId }) => targetId !== this.targetId);
+    });
+  }
+}
