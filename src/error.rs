@@ -107,6 +107,8 @@ pub enum Code {
     PageChanged,
     /// The script threw an exception or did not parse.
     ScriptError,
+    /// A request, a result or a page is past one of the [limits](limits.md).
+    OverLimit,
     /// The deadline passed.
     Timeout,
     /// The caller cancelled the command.

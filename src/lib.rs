@@ -19,10 +19,13 @@ mod home;
 mod hub;
 mod journal;
 mod json;
+mod limits;
 mod options;
 mod picture;
 mod platform;
 mod policy;
+#[cfg(test)]
+mod properties;
 mod report;
 mod wire;
 

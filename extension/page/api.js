@@ -114,6 +114,8 @@ const pageApi = {
 };
 
 const MOST_REMEMBERED_CALLS = 8;
+const TOO_DEEP =
+  "the page is nested over 1,000 elements deep. browser_snapshot and its refs work at any depth.";
 
 /** @type {Map<number, Promise<string>>} */
 const recentCalls = new Map();
@@ -144,7 +146,9 @@ async function answerTo(method, args) {
       value: (await Reflect.apply(pageApi[method], undefined, args)) ?? null,
     });
   } catch (error) {
-    if (!(error instanceof Refusal)) throw error;
-    return JSON.stringify({ refusal: { code: error.code, message: error.message } });
+    const isTooDeep = error instanceof RangeError && error.message.includes("call stack");
+    const refusal = isTooDeep ? new Refusal("over_limit", TOO_DEEP) : error;
+    if (!(refusal instanceof Refusal)) throw error;
+    return JSON.stringify({ refusal: { code: refusal.code, message: refusal.message } });
   }
 }

@@ -27,8 +27,7 @@ function parseSelector(source) {
   if (kind === "role") {
     const [, role, name] = /^\s*([a-z]+)\s*(?:\[\s*name\s*=(.*)\]\s*)?$/is.exec(rest) ?? [];
     if (!role) throw new SyntaxError('a role is written as role=button[name="Save"]');
-    const value = name?.trim().replace(/\\(["'\\])/g, "$1");
-    return { kind, role: role.toLowerCase(), value: value && comparable(unquote(value)) };
+    return { kind, role: role.toLowerCase(), value: name && comparable(unquote(name.trim())) };
   }
   try {
     document.createDocumentFragment().querySelector(source);
@@ -38,9 +37,12 @@ function parseSelector(source) {
   return { kind: "css", value: source };
 }
 
-/** @param {string} text */
+/**
+ * Within quotes a name is written as a snapshot shows it.
+ * @param {string} text
+ */
 function unquote(text) {
-  return /^(["'])(.*)\1$/s.exec(text)?.[2] ?? text;
+  return /^(["'])(.*)\1$/s.exec(text)?.[2].replace(/\\(["'\\])/g, "$1") ?? text;
 }
 
 /**

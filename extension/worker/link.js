@@ -1,5 +1,6 @@
 // The WebSocket to the server: dialling, pairing, the heartbeat, and dialling again.
 
+import { frameOf } from "./frame-size.js";
 import { Handshake, readPairing } from "./pairing.js";
 import { sleep, within } from "./time.js";
 
@@ -120,7 +121,7 @@ async function dial(listener) {
     openedAt: Date.now(),
     isOpen: () => socket.readyState === WebSocket.OPEN,
     send(message) {
-      if (link.isOpen()) socket.send(JSON.stringify(message));
+      if (link.isOpen()) socket.send(frameOf(message));
     },
   };
   let hasOpened = false;

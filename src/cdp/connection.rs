@@ -62,9 +62,12 @@ struct Incoming<'a> {
     session_id: SessionId,
 }
 
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
 struct Refusal {
     message: String,
+    /// Set by the extension's relay, for an answer that its link cannot carry.
+    is_too_large: bool,
 }
 
 /// A channel to the browser or to one of its targets.
@@ -160,8 +163,8 @@ impl Connection {
         };
         if let Some(id) = message.id {
             let answer = message.result.ok_or_else(|| {
-                let cause = message.error.map(|refusal| refusal.message);
-                Error::new(Code::BrowserError, cause.unwrap_or_default())
+                let Refusal { message, is_too_large } = message.error.unwrap_or_default();
+                Error::new(if is_too_large { Code::OverLimit } else { Code::BrowserError }, message)
             });
             if let Some((_, caller)) = self.routes.lock().calls.remove(&id) {
                 // The caller may have stopped waiting.

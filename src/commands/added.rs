@@ -8,7 +8,7 @@ use super::{bare_name, catalog::check_for, lookup, prelude::*};
 use crate::browser::TabId;
 
 /// Of what an executable prints.
-const LARGEST_OUTPUT: u64 = 16 << 20;
+const LARGEST_OUTPUT: u64 = crate::limits::LARGEST_VALUE as u64;
 
 pub fn commands() -> Vec<Entry> {
     vec![entry::<ExtensionCommand>(), entry::<RunTool>()]

@@ -4,7 +4,10 @@
 use serde_json::{Map, Value};
 
 use super::schema::{self, Field};
-use crate::report::text::clip;
+use crate::{
+    limits::{LARGEST_VALUE, too_large},
+    report::text::{clip, count},
+};
 
 /// The arguments in their proper types, or the fault in words that name the field.
 pub fn check(given: Value, schema: &Value) -> Result<Map<String, Value>, String> {
@@ -19,9 +22,21 @@ fn coerce(given: Value, schema: &Value, path: &str) -> Result<Value, String> {
     let kind = schema["type"].as_str().unwrap_or_default();
     let refuse = |given: &Value| {
         let name = if path.is_empty() { "the arguments" } else { path };
-        format!("{name} must be {}, not {}", expectation(schema), clip(&given.to_string(), 60))
+        let given = match given {
+            Value::Array(items) if kind == "array" => count(items.len(), "item"),
+            _ => clip(&given.to_string(), 60),
+        };
+        format!("{name} must be {}, not {given}", expectation(schema))
     };
-    match (kind, unstring(&given, schema).unwrap_or_else(|| given.clone())) {
+    // An upload has a limit of its own.
+    if given.as_str().is_some_and(|text| text.len() > LARGEST_VALUE) && !is_upload(path) {
+        return Err(too_large(path, LARGEST_VALUE).cause);
+    }
+    // The skill file may give a parameter any schema.
+    if kind.is_empty() {
+        return Ok(given);
+    }
+    match (kind, unstring(&given, schema).unwrap_or(given)) {
         ("object", Value::Object(fields)) => coerce_fields(fields, schema, path),
         ("array", Value::Array(items))
             if within(items.len() as f64, schema, "minItems", "maxItems") =>
@@ -37,7 +52,8 @@ fn coerce(given: Value, schema: &Value, path: &str) -> Result<Value, String> {
         }
         ("integer", Value::Number(number)) => {
             let is_fit = |n: &f64| n.fract() == 0.0 && within(*n, schema, "minimum", "maximum");
-            number.as_f64().filter(is_fit).map(|n| (n as i64).into()).ok_or_else(|| refuse(&given))
+            let whole = number.as_f64().filter(is_fit);
+            whole.map(|n| (n as i64).into()).ok_or_else(|| refuse(&number.into()))
         }
         // A list with several choices takes them as JSON.
         ("string", value @ Value::Array(_)) if path.ends_with("value") => {
@@ -51,17 +67,19 @@ fn coerce(given: Value, schema: &Value, path: &str) -> Result<Value, String> {
                 let is_it = |choice: &&Value| {
                     choice.as_str().is_some_and(|c| c.eq_ignore_ascii_case(text.trim()))
                 };
-                choices.iter().find(is_it).cloned().ok_or_else(|| refuse(&given))
+                choices.iter().find(is_it).cloned().ok_or_else(|| refuse(&text.into()))
             }
             None if schema["minLength"].is_null() => Ok(text.into()),
             // A text that may not be empty is a name, and the space around it means nothing.
             None if text.trim().is_empty() => Err(format!("{path} is required")),
             None => Ok(text.trim().into()),
         },
-        // The skill file may give a parameter any schema.
-        ("", _) => Ok(given),
-        _ => Err(refuse(&given)),
+        (_, other) => Err(refuse(&other)),
     }
+}
+
+fn is_upload(path: &str) -> bool {
+    path == "files" || path.starts_with("files[")
 }
 
 /// The value that a string holds, where the schema wants something other than a string.

@@ -3,6 +3,7 @@
 use super::prelude::*;
 use crate::{
     engine::{Identity, Page, PageText, Purpose, Reading, Target},
+    limits::MOST_FRAMES,
     report::{
         Node,
         paging::{Position, lines_within, node_page},
@@ -136,6 +137,11 @@ impl Command for Find {
             }
             (total, _) => format!("{} for {words}", count(total, "hit")),
         }];
+        if found.has_met_frame_limit() {
+            listed.push(format!(
+                "not searched: any frames past the first {MOST_FRAMES}; browser_snapshot has them"
+            ));
+        }
         listed.extend(found.folded.iter().map(|summary| summary.line(refs)));
         listed.extend(found.hits.iter().map(|hit| {
             let under = hit.under.as_ref().map(|under| format!(" under {}", quote(under)));

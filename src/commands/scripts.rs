@@ -3,6 +3,7 @@
 use super::{inspection::log_heading, prelude::*};
 use crate::{
     engine::World,
+    limits,
     report::{ConsoleEntry, text::length},
 };
 
@@ -28,6 +29,13 @@ struct Returned {
     result: Value,
 }
 
+impl Returned {
+    fn show(cx: &Context, result: Value) -> Result<Outcome<Self>> {
+        limits::check_result(&result)?;
+        Outcome::new(cx.show_json("result", &result), Self { result })
+    }
+}
+
 impl Command for ExecuteJs {
     const SPEC: Spec = Spec::scripts("execute_js", "Ran a script").private(&["code"]).listed();
     type Data = Returned;
@@ -44,7 +52,7 @@ impl Command for ExecuteJs {
             }
             Driver::Wire(page) => page.forward::<Returned>().await?.result,
         };
-        Outcome::new(cx.show_json("result", &result), Returned { result })
+        Returned::show(cx, result)
     }
 }
 
@@ -78,7 +86,7 @@ impl Command for Evaluate {
                 .result
             }
         };
-        Outcome::new(cx.show_json("result", &result), Returned { result })
+        Returned::show(cx, result)
     }
 }
 

@@ -27,12 +27,12 @@ use crate::{
     error::{Code, Error, Result},
     journal::unix_milliseconds,
     json::parse_json,
+    limits::MOST_FRAMES,
     report::text::{clip, one_line},
 };
 
 /// A hung advertisement must not hold up the page around it.
 pub const FRAME_PATIENCE: Duration = Duration::from_secs(2);
-const MOST_FRAMES: usize = 50;
 
 /// The key is a symbol, since an element's id can take over any global name. Values travel as
 /// JSON text, since `chrome.debugger` drops each null from an object.

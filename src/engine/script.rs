@@ -17,6 +17,7 @@ use crate::{
     cdp::protocol::*,
     error::{Code, Error, Result},
     json::parse_json,
+    limits::{LARGEST_VALUE, oversized_result},
     report::text::{clip, quote},
 };
 
@@ -71,7 +72,11 @@ impl Page {
         self.tab.session.tell(ReleaseObject { object_id });
         let Called { result, exception_details } = called?;
         let json = returned(result, exception_details)?.value;
-        parse_json(json.as_str().unwrap_or("null")).map_err(|cause| {
+        let json = json.as_str().unwrap_or("null");
+        if json.len() > LARGEST_VALUE {
+            return Err(oversized_result());
+        }
+        parse_json(json).map_err(|cause| {
             Error::new(Code::ScriptError, format!("the result cannot be read as JSON: {cause}"))
                 .next_step("Return a simpler value.")
         })
@@ -79,9 +84,14 @@ impl Page {
 
     async fn ask<M: Method>(&self, method: M) -> Result<M::Reply> {
         let answer = self.tab.session.call(method);
-        let answer =
-            self.tab.unless_blocked(async { answer.await.map_err(|_| page_changed()) }).await;
-        answer.map_err(|error| error.progress("the script began, and has no result"))
+        let answer = self.tab.unless_blocked(async { Ok(answer.await) }).await;
+        let error = match answer {
+            Ok(Ok(answer)) => return Ok(answer),
+            Ok(Err(error)) if error.code == Code::OverLimit => return Err(oversized_result()),
+            Ok(Err(_)) => page_changed(),
+            Err(error) => error,
+        };
+        Err(error.progress("the script began, and has no result"))
     }
 }
 

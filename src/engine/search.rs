@@ -4,7 +4,7 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::{Page, runtime::Runtime};
-use crate::{error::Result, report::Node};
+use crate::{error::Result, limits::MOST_FRAMES, report::Node};
 
 #[derive(Deserialize)]
 pub struct Hit {
@@ -23,6 +23,8 @@ pub struct Found {
     pub section: Vec<Node>,
     /// Closed sections that hold the words, where nothing visible does.
     pub folded: Vec<Node>,
+    #[serde(skip)]
+    frames_searched: usize,
 }
 
 impl Found {
@@ -34,6 +36,7 @@ impl Found {
             if best_score(&found) > best_score(&all) {
                 all.section = found.section;
             }
+            all.frames_searched += 1;
             all.total += found.total;
             all.folded.append(&mut found.folded);
             all.hits.append(&mut found.hits);
@@ -41,6 +44,10 @@ impl Found {
         }
         all.hits.truncate(limit);
         all
+    }
+
+    pub fn has_met_frame_limit(&self) -> bool {
+        self.frames_searched >= MOST_FRAMES
     }
 }
 

@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use parking_lot::Mutex;
-use rmcp::{RoleServer, ServiceExt, service::RequestContext};
+use rmcp::{
+    RoleServer, ServiceExt, service::RequestContext, transport::async_rw::AsyncRwTransport,
+};
 use serde_json::Value;
 use tokio::{
     io::{AsyncBufReadExt, AsyncRead, AsyncWriteExt, BufReader},
@@ -96,10 +98,10 @@ pub async fn serve(client: Client, named: Option<SessionName>, flags: Options, o
     tokio::spawn(async move { starter.ensure_hub().await });
 
     let served = async {
-        match McpServer::new(Arc::clone(&backend))
-            .serve((mended_input(), tokio::io::stdout()))
-            .await
-        {
+        // The library's refusal of a long line would not name the limit, as ours does.
+        let transport = AsyncRwTransport::new_server(mended_input(), tokio::io::stdout())
+            .with_max_line_length(usize::MAX);
+        match McpServer::new(Arc::clone(&backend)).serve(transport).await {
             Ok(server) => _ = server.waiting().await,
             Err(cause) => eprintln!("pilotfish mcp: no MCP client on standard input: {cause}"),
         }

@@ -19,6 +19,7 @@ use crate::{
     config::Config,
     error::{Code, Error, Result},
     home::{Home, SessionName},
+    limits,
     options::Options,
     platform,
     report::text::clip,
@@ -43,6 +44,7 @@ impl Client {
     }
 
     async fn try_call(&self, mut call: Call, with_images: bool) -> Result<Reply> {
+        limits::check_message(&call.arguments)?;
         // The hub does not know this process's working directory.
         if let Ok(entry) = commands::lookup(&call.command) {
             entry.anchor_paths(&mut call.arguments);

@@ -18,6 +18,7 @@ use crate::{
 };
 
 const MOST_CURSORS: usize = 64;
+const MOST_KEPT_BYTES: usize = 64 << 20;
 /// Room for a last line that has only a count and a cursor.
 const ENDING_LENGTH: usize = 56;
 const MODAL_NOTE: &str = "not shown: the page behind this modal dialog";
@@ -144,10 +145,19 @@ impl Cursors {
     fn keep(&self, rest: Rest) -> String {
         let (last, kept) = &mut *self.kept.lock();
         *last += 1;
-        if kept.len() == MOST_CURSORS {
+        kept.push_back((format!("c{last}"), rest));
+        while kept.len() > MOST_CURSORS || (kept.len() > 1 && text_bytes(kept) > MOST_KEPT_BYTES) {
             kept.pop_front();
         }
-        kept.push_back((format!("c{last}"), rest));
         format!("c{last}")
     }
+}
+
+/// The cursors into one text share it.
+fn text_bytes(kept: &VecDeque<(String, Rest)>) -> usize {
+    let texts = kept.iter().filter_map(|(_, rest)| match rest {
+        Rest::Text(text, _) => Some((text.as_ptr(), text.len())),
+        Rest::Nodes(..) => None,
+    });
+    texts.collect::<HashSet<_>>().iter().map(|(_, bytes)| bytes).sum()
 }

@@ -90,39 +90,3 @@ pub fn not_shown(rest: &[&Node], cursor: &str, budget: usize, refs: &Refs) -> St
     }
     format!("not shown: {} · {ending}", parts.join(" · "))
 }
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn pages_of_nodes_keep_to_their_budget_and_lose_nothing() {
-        let texts = ["short".into(), "a \"long\"\n😀 one ".repeat(40), "end".to_owned()];
-        let nodes: Vec<_> =
-            texts.iter().map(|name| Node { name: name.clone(), ..Node::default() }).collect();
-        for budget in [20, 37, 200, 5000] {
-            let (mut joined, mut position) = (String::new(), Position::default());
-            while position.node < nodes.len() {
-                let (page, next) = node_page(&nodes, position, budget, &Refs::default());
-                assert!(length(&page) <= budget, "{page}");
-                joined
-                    .extend(page.lines().map(|line| serde_json::from_str::<String>(line).unwrap()));
-                position = next;
-            }
-            assert_eq!(joined, texts.concat());
-        }
-    }
-
-    #[test]
-    fn pages_of_text_keep_to_their_budget_and_lose_nothing() {
-        let text = "one two\nthree 😀😀😀 four ".repeat(30);
-        for budget in [2, 9, 100] {
-            let mut rest = text.as_str();
-            while !rest.is_empty() {
-                let page = text_page(rest, budget);
-                assert!((1..=budget).contains(&length(page)));
-                rest = rest.strip_prefix(page).unwrap();
-            }
-        }
-    }
-}

@@ -14,4 +14,4 @@ mod socket;
 pub use link::{Channel, Link};
 pub use page::{WirePage, WireTab};
 pub use peers::{Peers, Wanted};
-pub use socket::{LARGEST_MESSAGE, serve};
+pub use socket::serve;

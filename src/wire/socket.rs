@@ -29,7 +29,6 @@ use crate::{
     report::text::{clip, one_line},
 };
 
-pub const LARGEST_MESSAGE: usize = 100 << 20;
 const TIME_TO_IDENTIFY: Duration = Duration::from_secs(10);
 const LONGEST_SILENCE: Duration = Duration::from_secs(45);
 const TIME_TO_CLOSE: Duration = Duration::from_secs(1);

@@ -25,6 +25,7 @@ pub async fn run(home: Home, options: Options) -> Result<()> {
     let options =
         Options { tools: Some(Toolset::Core), browser: Some(BrowserChoice::Managed), ..options };
     let agent = Agent { hub: &hub, session: SessionName::unique("demo"), options };
+    hub.session(&agent.session)?.mark_unnamed()?;
     say(&format!("Serving a shop at {url}, and ordering a lamp from it."));
     let errand = order_a_lamp(&agent, &url).await;
     hub.close_browsers().await;

@@ -39,7 +39,7 @@ use crate::{
 };
 
 /// Room for the largest upload, in base64.
-const LARGEST_BODY: usize = 100 << 20;
+const LARGEST_BODY: usize = crate::limits::LARGEST_MESSAGE;
 const PORT_CHECK: Duration = Duration::from_millis(500);
 const TIME_FOR_LAST_REPLIES: Duration = Duration::from_secs(1);
 

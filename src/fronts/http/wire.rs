@@ -17,6 +17,7 @@ use crate::{
     fronts::viewer,
     hub::{Hub, daemon::Daemon},
     journal::Audience,
+    limits::LARGEST_MESSAGE,
     wire::{self, Link},
 };
 
@@ -31,8 +32,8 @@ pub async fn connect(
     let open_panel = Box::new(move |link, requests| serve_panel(&hub, link, requests));
     Ok(match upgrade {
         Ok(upgrade) => upgrade
-            .max_message_size(wire::LARGEST_MESSAGE)
-            .max_frame_size(wire::LARGEST_MESSAGE)
+            .max_message_size(LARGEST_MESSAGE)
+            .max_frame_size(LARGEST_MESSAGE)
             .on_upgrade(|socket| wire::serve(peers, library, open_panel, socket)),
         // An extension asks this before each dial.
         Err(_) => StatusCode::UPGRADE_REQUIRED.into_response(),

@@ -1,0 +1,35 @@
+// What docs/limits.md says of requests. Pages and scripts are in pages/limits.test.mjs.
+
+import assert from "node:assert/strict";
+import { mkdirSync, truncateSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { test } from "node:test";
+import { assertShows, useRig } from "./support/rig.mjs";
+
+const rig = await useRig();
+const MEBIBYTE = 2 ** 20;
+
+test("a request, a text, an upload and a batch past their limits do nothing", async () => {
+  await rig.open("<textarea></textarea><input type=file>");
+  const fill = (mebibytes) => ({
+    selector: "textarea",
+    text: "x".repeat(mebibytes * MEBIBYTE + 1),
+  });
+  assertShows(await rig.fails("over_limit", "fill", fill(100)), "not run", "limit of 100 MiB");
+  assertShows(
+    await rig.fails("bad_argument", "fill", fill(16)),
+    "text is over the limit of 16 MiB",
+  );
+
+  const file = join(rig.home.path, "sessions/test/downloads/large.bin");
+  mkdirSync(dirname(file), { recursive: true });
+  writeFileSync(file, "");
+  truncateSync(file, 64 * MEBIBYTE + 1);
+  const upload = { selector: "input", paths: [file] };
+  assertShows(await rig.fails("bad_file", "file_upload", upload), "may have 64 MiB");
+
+  const steps = Array(101).fill({ command: "fill", params: { selector: "textarea", text: "x" } });
+  assertShows(await rig.fails("bad_argument", "batch", { steps }), "1 to 100 items", "not 101");
+  const fields = "[...document.body.children].map((field) => field.value)";
+  assert.deepEqual(await rig.value(fields), ["", ""]);
+});
