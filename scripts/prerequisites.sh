@@ -28,12 +28,16 @@ has_browser() {
   [ "${OS:-}" = Windows_NT ]
 }
 
-need_for_running() {
+need_for_building() {
   if ! command -v cargo >/dev/null; then
     echo "Install Rust 1.91 or later (https://rustup.rs), then run this again." >&2
     exit 1
   fi
   [ "${OS:-}" = Windows_NT ] || need "a C compiler, as Rust's linker" build-essential command -v cc
+}
+
+need_for_running() {
+  need_for_building
   need "Chrome, Chromium, Brave or Edge" chromium has_browser
 }
 
@@ -47,6 +51,7 @@ install_missing() {
     as_root+=(DEBIAN_FRONTEND=noninteractive)
     "${as_root[@]}" apt-get update -qq </dev/null >&2 &&
       "${as_root[@]}" apt-get install -y -qq --no-install-recommends "${missing_packages[@]}" </dev/null >&2 &&
+      missing_packages=() missing_descriptions=() &&
       return
   fi
   {
