@@ -3,24 +3,18 @@
 import assert from "node:assert/strict";
 import { execFile } from "node:child_process";
 import { existsSync, readFileSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { test } from "node:test";
 import { promisify } from "node:util";
-import { assertShows, Home } from "./support/rig.mjs";
+import { assertShows, BINARY, Home } from "./support/rig.mjs";
 import { startSite } from "./support/site.mjs";
 
 test("the example drives a browser in its own process, and gets errors with their codes", async (t) => {
   const [site, home] = [await startSite(), Home.for(t)];
   t.after(() => site.close());
   const picture = join(home.path, "page.jpg");
-  const example = (...words) =>
-    promisify(execFile)(
-      "cargo",
-      ["run", "--locked", "--quiet", "--example", "embed", "--", ...words],
-      {
-        env: home.env,
-      },
-    );
+  const program = join(dirname(BINARY), "examples/embed");
+  const example = (...words) => promisify(execFile)(program, words, { env: home.env });
 
   const next = site.page("<title>Next</title><h1>Arrived</h1>");
   const { stdout } = await example(site.page(`<a href="${next}">Onward</a>`), "Onward", picture);
