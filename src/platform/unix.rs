@@ -1,17 +1,23 @@
 //! Linux and macOS.
 
 use std::{
-    fs::{self, DirBuilder, Permissions},
+    fs::{self, DirBuilder, File, Metadata, Permissions},
     io,
-    os::unix::fs::{DirBuilderExt, PermissionsExt},
-    path::Path,
+    os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt, fchown},
+    path::{Path, PathBuf},
     process::{Child, Command},
 };
 
+use etcetera::BaseStrategy;
 use tokio::signal::unix::{SignalKind, signal};
 
 #[cfg(feature = "launcher")]
 pub use launcher::*;
+
+use super::variable;
+
+/// What a file's name must not hold, if it is to stay within its folder.
+pub const PATH_SEPARATORS: &[char] = &['/', '\\'];
 
 pub fn create_private_dir(path: &Path) -> io::Result<()> {
     DirBuilder::new().recursive(true).mode(0o700).create(path)?;
@@ -21,6 +27,28 @@ pub fn create_private_dir(path: &Path) -> io::Result<()> {
         fs::set_permissions(path, Permissions::from_mode(0o700))?;
     }
     Ok(())
+}
+
+/// Gives a file the owner and permissions of the one that it will replace.
+pub fn copy_access(original: &Metadata, file: &File) -> io::Result<()> {
+    // Only root may give a file away, and only root is likely to edit another's.
+    let _ = fchown(file, Some(original.uid()), Some(original.gid()));
+    file.set_permissions(original.permissions())
+}
+
+/// Where a desktop application keeps its settings.
+pub fn application_folder(name: &str) -> Option<PathBuf> {
+    let folders = etcetera::base_strategy::choose_native_strategy().ok()?;
+    let parent = if cfg!(target_os = "macos") { folders.data_dir() } else { folders.config_dir() };
+    Some(parent.join(name))
+}
+
+pub(super) fn url_opener() -> Option<Command> {
+    if cfg!(target_os = "macos") {
+        return Some(Command::new("open"));
+    }
+    // Without a screen, it would start a text browser.
+    variable("DISPLAY").or(variable("WAYLAND_DISPLAY")).map(|_| Command::new("xdg-open"))
 }
 
 /// Starts a process that will outlive this one. It then calls [`leave_terminal`].
@@ -58,6 +86,13 @@ mod launcher {
     use tokio::{net::unix::pipe, process::Command};
 
     use crate::platform::Piped;
+
+    pub const SANDBOX_FIX: &str = if cfg!(target_os = "macos") {
+        "Start Pilotfish outside any other program's sandbox."
+    } else {
+        "Install the sandbox helper (chromium-sandbox on Debian), use a browser from a system \
+         package, or allow unprivileged user namespaces, in a container by its seccomp profile."
+    };
 
     /// Starts a program that the signals for this process do not reach.
     pub fn spawn_apart(command: &mut std::process::Command) -> io::Result<std::process::Child> {

@@ -1,12 +1,13 @@
 //! Windows.
 
 use std::{
-    fs, io,
+    fs::{self, File, Metadata},
+    io,
     os::windows::{
         io::{AsRawHandle, RawHandle},
         process::CommandExt,
     },
-    path::Path,
+    path::{Path, PathBuf},
     process::{Child, Command},
 };
 
@@ -15,12 +16,41 @@ use windows_sys::Win32::Foundation::{HANDLE_FLAG_INHERIT, SetHandleInformation};
 #[cfg(feature = "launcher")]
 pub use launcher::*;
 
+use super::variable;
+
+/// What a file's name must not hold, if it is to stay within its folder. A colon names a drive or
+/// a stream.
+pub const PATH_SEPARATORS: &[char] = &['/', '\\', ':'];
+
 const CREATE_NEW_PROCESS_GROUP: u32 = 0x0000_0200;
 const CREATE_NO_WINDOW: u32 = 0x0800_0000;
 
 /// A folder in the user's profile inherits owner-only access.
 pub fn create_private_dir(path: &Path) -> io::Result<()> {
     fs::create_dir_all(path)
+}
+
+/// A new file takes its access from its folder, as the one that it replaces will have done.
+pub fn copy_access(_original: &Metadata, _file: &File) -> io::Result<()> {
+    Ok(())
+}
+
+/// Where a desktop application keeps its settings. One from an MSIX package has its own `APPDATA`.
+pub fn application_folder(name: &str) -> Option<PathBuf> {
+    let packages = variable("LOCALAPPDATA")
+        .and_then(|local| fs::read_dir(Path::new(&local).join("Packages")).ok());
+    let packaged = (packages.into_iter().flatten().flatten())
+        .filter(|package| package.file_name().to_string_lossy().starts_with(&format!("{name}_")))
+        .map(|package| package.path().join(r"LocalCache\Roaming").join(name))
+        .find(|folder| folder.is_dir());
+    packaged.or_else(|| Some(Path::new(&variable("APPDATA")?).join(name)))
+}
+
+pub(super) fn url_opener() -> Option<Command> {
+    // Unlike `start`, it reads no `&` as the end of the address.
+    let mut command = Command::new("rundll32");
+    command.arg("url.dll,FileProtocolHandler");
+    Some(command)
 }
 
 /// Starts a process that will outlive this one.
@@ -68,6 +98,8 @@ mod launcher {
     use crate::platform::Piped;
 
     pub use super::spawn_detached as spawn_apart;
+
+    pub const SANDBOX_FIX: &str = "Use a browser that its own installer has set up.";
 
     pub fn is_root() -> bool {
         false

@@ -1,11 +1,9 @@
 //! `pilotfish transcript`.
 
 use std::{
-    env,
     fs::File,
     io::BufWriter,
     path::{self, Path, PathBuf},
-    process::{Command, Stdio},
 };
 
 use serde_json::json;
@@ -46,7 +44,7 @@ impl Arguments {
         let choice = session.map(|name| format!("&session={name}")).unwrap_or_default();
         let link = |name: &str| Some(format!("{}{choice}", links.data[name].as_str()?));
         let (Some(url), Some(once_url)) = (link("url"), link("onceUrl")) else { return Ok(links) };
-        let opened = !self.no_open && open_in_browser(&once_url);
+        let opened = !self.no_open && platform::open_in_browser(&once_url);
         Ok(Reply::done(&url, json!({ "url": url, "opened": opened })))
     }
 }
@@ -82,24 +80,4 @@ fn save(home: &Home, library: &Library, session: Option<SessionName>, out: &Path
         text,
         json!({ "path": path.to_string_lossy(), "session": name, "events": events.len() }),
     ))
-}
-
-/// Says whether a program was started to open it.
-fn open_in_browser(url: &str) -> bool {
-    let is_set = |name: &str| env::var_os(name).filter(|value| !value.is_empty());
-    let mut command = match (is_set("BROWSER"), env::consts::OS) {
-        (Some(browser), _) => Command::new(browser),
-        (None, "macos") => Command::new("open"),
-        // Unlike `start`, it reads no `&` as the end of the address.
-        (None, "windows") => {
-            let mut command = Command::new("rundll32");
-            command.arg("url.dll,FileProtocolHandler");
-            command
-        }
-        // Without a screen, it would start a text browser.
-        _ if is_set("DISPLAY").or(is_set("WAYLAND_DISPLAY")).is_none() => return false,
-        _ => Command::new("xdg-open"),
-    };
-    command.arg(url).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
-    platform::spawn_detached(&mut command).is_ok()
 }
