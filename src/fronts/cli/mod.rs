@@ -1,9 +1,13 @@
 //! The `pilotfish` command line.
 
 mod approvals;
+mod doctor;
 mod extension;
+mod help;
+mod progress;
 mod secret;
 mod sessions;
+mod setup;
 mod skill;
 mod subcommands;
 mod terminal;
@@ -17,6 +21,7 @@ use std::{
 };
 
 use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand, error::ErrorKind};
+use serde_json::json;
 #[cfg(test)]
 pub use subcommands::usage;
 
@@ -38,18 +43,9 @@ use crate::{
     policy::Skill,
 };
 
-const EXAMPLES: &str = "\
-Examples:
-  pilotfish navigate https://example.com
-  pilotfish fill @e7 kim@example.com
-  pilotfish click 'text=Place order'
-  pilotfish read-page --format markdown
-
-Exit status: 0 done, 1 failed, 2 usage, 3 refused by policy.";
-
 /// Gives an AI agent a browser, over MCP, this command line and HTTP.
 #[derive(Parser)]
-#[command(name = "pilotfish", version, after_help = EXAMPLES, subcommand_required = true, arg_required_else_help = true)]
+#[command(name = "pilotfish", version, subcommand_required = true, arg_required_else_help = true)]
 struct Globals {
     /// The session, which has its own tabs and logins [default: default, or a new one for mcp]
     #[arg(
@@ -71,6 +67,10 @@ struct Globals {
 
 #[derive(Subcommand)]
 enum Service {
+    /// Print the entry for an MCP client, or merge it into the client's file
+    Setup(setup::Arguments),
+    /// Check the browser, the hub, the extension and the settings, and say what to mend
+    Doctor,
     /// Serve MCP on standard input and output
     Mcp,
     /// Run the hub in the foreground (any other command starts it by itself)
@@ -108,12 +108,16 @@ enum Service {
     },
     /// Serve a small shop on this machine, and buy from it
     Demo,
+    /// Print the script that completes this command in a shell
+    Completions { shell: clap_complete::Shell },
 }
 
 fn command_line() -> clap::Command {
-    Service::augment_subcommands(Globals::command())
-        .about("Gives an AI agent a browser, over MCP, this command line and HTTP")
+    let services = Service::augment_subcommands(Globals::command())
+        .about("Gives an AI agent a browser, over MCP, this command line and HTTP");
+    help::with_overview(services)
         .subcommands(entries().iter().map(|entry| subcommands::declare(&Tool::of(entry))))
+        .mut_subcommands(help::with_examples)
 }
 
 /// The skill file is read only for a subcommand that is not ours.
@@ -179,51 +183,67 @@ pub fn run_cli() -> ExitCode {
         .map_or(ExitCode::SUCCESS, |reply| print(reply, globals.json))
 }
 
+/// The home and the environment are read only by what needs them, so `doctor` can report on both.
 async fn run(globals: &Globals, matches: &ArgMatches) -> Result<Option<Reply>> {
-    let client = Client { home: Home::open()? };
+    let client = || Home::open().map(|home| Client { home });
+    let options = || Options::from_environment().map(|environment| globals.flags.or(&environment));
     let named = globals.session.as_deref().filter(|name| !name.is_empty());
     let session: Option<SessionName> = named.map(str::parse).transpose()?;
-    let options = globals.flags.or(&Options::from_environment()?);
-    match Service::from_arg_matches(matches) {
-        Ok(Service::Mcp) => stdio::serve(client, session, globals.flags.clone(), options).await,
-        Ok(Service::Serve { on_demand }) => serve(client.home, on_demand, options).await?,
-        Ok(Service::Demo) => demo::run(client.home, options).await?,
-        Ok(Service::Stop) => {
-            let was_running = client.stop().await?;
-            let text = if was_running { "stopped the hub" } else { "no hub is running" };
-            return Ok(Some(Reply::done(text, serde_json::json!({ "stopped": was_running }))));
+    let Ok(service) = Service::from_arg_matches(matches) else {
+        let Some((command, given)) = matches.subcommand() else { return Ok(None) };
+        let (client, options, session) = (client()?, options()?, session.unwrap_or_default());
+        let tool = match lookup(command) {
+            Ok(entry) => Tool::of(entry),
+            Err(_) => toolsets::named(command, &*Skill::load(&client.home)?)?,
+        };
+        let arguments = subcommands::arguments(&tool, given);
+        progress::during(command, client.store_options(&session, &globals.flags)).await?;
+        return Ok(Some(terminal::call(&client, session, command, arguments, options).await));
+    };
+    let name = matches.subcommand_name().unwrap_or_default();
+    Ok(Some(match service {
+        Service::Mcp => {
+            stdio::serve(client()?, session, globals.flags.clone(), options()?).await;
+            return Ok(None);
         }
-        Ok(Service::Transcript(given)) => return given.run(&client, session).await.map(Some),
-        Ok(Service::Sessions { action }) => {
-            return action.unwrap_or_default().run(&client).await.map(Some);
+        Service::Serve { on_demand } => {
+            return serve(Home::open()?, on_demand, options()?).await.map(|()| None);
         }
-        Ok(Service::Extension(action)) => return action.run(&client).await.map(Some),
-        Ok(Service::Approvals { action }) => {
-            return action.unwrap_or_default().run(&client.home).map(Some);
-        }
-        Ok(Service::Secret(action)) => return action.run(&client.home).map(Some),
-        Ok(Service::Skill { action }) => {
-            return action.unwrap_or_default().run(&client.home).map(Some);
-        }
-        Ok(Service::Resume) => {
-            return client
-                .ask(&format!("/v1/sessions/{}/resume", session.unwrap_or_default()))
-                .await
-                .map(Some);
-        }
-        Err(_) => {
-            let Some((command, given)) = matches.subcommand() else { return Ok(None) };
-            let tool = match lookup(command) {
-                Ok(entry) => Tool::of(entry),
-                Err(_) => toolsets::named(command, &*Skill::load(&client.home)?)?,
-            };
-            let arguments = subcommands::arguments(&tool, given);
+        Service::Demo => return demo::run(Home::open()?, options()?).await.map(|()| None),
+        Service::Setup(given) => given.run(matches, globals.json)?,
+        Service::Doctor => {
             let session = session.unwrap_or_default();
-            client.store_options(&session, &globals.flags).await?;
-            return Ok(Some(terminal::call(&client, session, command, arguments, options).await));
+            progress::during(name, doctor::examine(&globals.flags, &session))
+                .await
+                .reply(globals.json)
         }
-    }
-    Ok(None)
+        Service::Completions { shell } => completions(shell),
+        Service::Stop => {
+            let was_running = progress::during(name, client()?.stop()).await?;
+            let text = if was_running { "stopped the hub" } else { "no hub is running" };
+            Reply::done(text, json!({ "stopped": was_running }))
+        }
+        Service::Transcript(given) => {
+            progress::during(name, given.run(&client()?, session)).await?
+        }
+        Service::Sessions { action } => {
+            progress::during(name, action.unwrap_or_default().run(&client()?)).await?
+        }
+        Service::Extension(action) => progress::during(name, action.run(&client()?)).await?,
+        Service::Approvals { action } => action.unwrap_or_default().run(&Home::open()?)?,
+        Service::Secret(action) => action.run(&Home::open()?)?,
+        Service::Skill { action } => action.unwrap_or_default().run(&Home::open()?)?,
+        Service::Resume => {
+            client()?.ask(&format!("/v1/sessions/{}/resume", session.unwrap_or_default())).await?
+        }
+    }))
+}
+
+fn completions(shell: clap_complete::Shell) -> Reply {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut command_line(), "pilotfish", &mut script);
+    let script = String::from_utf8_lossy(&script);
+    Reply::done(script.trim_end(), json!({ "script": script }))
 }
 
 async fn serve(home: Home, on_demand: bool, options: Options) -> Result<()> {

@@ -136,7 +136,7 @@ fn value_name(field: &Field) -> String {
     kebab_case(field.name).replace('-', "_").to_uppercase()
 }
 
-fn kebab_case(name: &str) -> String {
+pub fn kebab_case(name: &str) -> String {
     let letters =
         name.chars().flat_map(|c| [c.is_uppercase().then_some('-'), Some(c.to_ascii_lowercase())]);
     letters.flatten().map(|c| if c == '_' { '-' } else { c }).collect()

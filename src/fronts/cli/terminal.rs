@@ -5,6 +5,7 @@ use std::io::{self, IsTerminal};
 use serde_json::Value;
 use tokio::io::{AsyncBufReadExt, BufReader};
 
+use super::progress::Progress;
 use crate::{
     fronts::questions::{always_label, in_words},
     home::SessionName,
@@ -30,11 +31,13 @@ pub async fn call(
     let mut reply = std::pin::pin!(client.call(call, false));
     let mut typed = BufReader::new(tokio::io::stdin()).lines();
     let mut asked: Option<Box<Question>> = None;
+    let mut progress = Progress::of(command);
     loop {
         tokio::select! {
             biased;
             Some(update) = updates.recv() => match update {
                 Update::Asks(question) => {
+                    progress.clear();
                     eprint!("{}\n{} ", in_words(&question), choices(&question));
                     asked = Some(question);
                 }
@@ -42,6 +45,7 @@ pub async fn call(
                 _ => {}
             },
             reply = &mut reply => return reply,
+            () = progress.advance(), if asked.is_none() => {}
             line = typed.next_line(), if asked.is_some() => {
                 let Some(question) = asked.take() else { continue };
                 let answer = answer_in(line.ok().flatten().as_deref(), &question);

@@ -7,6 +7,7 @@ mod events;
 mod mcp;
 mod openapi;
 mod sessions;
+pub mod status;
 mod transcript;
 mod wire;
 
@@ -61,6 +62,7 @@ pub async fn serve(daemon: Daemon, listener: TcpListener, ends_when_idle: bool) 
         .route("/v1/transcript", post(transcript::link))
         .route("/openapi.json", get(openapi::document))
         .route("/v1/extension/reload", post(reload_extension))
+        .route("/v1/status", get(status::report))
         .route("/v1/stop", post(stop))
         .route_service("/mcp", mcp::service(&daemon))
         .fallback(async || {
