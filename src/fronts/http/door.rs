@@ -16,7 +16,15 @@ use crate::{
     hub::daemon::{Daemon, USER_KEY_HEADER},
 };
 
-pub async fn guard(State(daemon): State<Arc<Daemon>>, request: Request, next: Next) -> Response {
+pub async fn guard(
+    State(daemon): State<Arc<Daemon>>,
+    mut request: Request,
+    next: Next,
+) -> Response {
+    // An MCP client may name the server's own origin, and must then be let in.
+    if request.uri().path() == "/mcp" {
+        forget_own_origin(request.headers_mut());
+    }
     match check(request.headers(), &daemon.token) {
         Err(refusal) if refusal.code == Code::Unauthorized => {
             ([(header::WWW_AUTHENTICATE, "Bearer")], refusal).into_response()
@@ -34,12 +42,17 @@ pub async fn guard(State(daemon): State<Arc<Daemon>>, request: Request, next: Ne
 /// For the transcript page's routes, where its own origin is the only one that is let in.
 pub async fn guard_page(mut request: Request, next: Next) -> Response {
     let headers = request.headers_mut();
-    if text(headers, header::ORIGIN).strip_prefix("http://") == Some(text(headers, header::HOST)) {
-        headers.remove(header::ORIGIN);
-    }
+    forget_own_origin(headers);
     match check_caller(headers, &[]) {
         Ok(()) => next.run(request).await,
         Err(refusal) => refusal.into_response(),
+    }
+}
+
+/// Safe only before [`check_caller`], which makes sure that the Host is this machine.
+fn forget_own_origin(headers: &mut HeaderMap) {
+    if text(headers, header::ORIGIN).strip_prefix("http://") == Some(text(headers, header::HOST)) {
+        headers.remove(header::ORIGIN);
     }
 }
 

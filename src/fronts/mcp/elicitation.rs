@@ -38,6 +38,8 @@ const INPUT: &str = "question";
 pub enum Progress {
     Done(Reply),
     NeedsInput(InputRequiredResult),
+    /// Its `requestState` is not one of ours, or not any more.
+    Rejected(Error),
 }
 
 /// Dropping it cancels the command.
@@ -59,7 +61,7 @@ impl<B: Backend> McpServer<B> {
     ) -> Progress {
         let mut running = match self.take_up(call, request).await {
             Ok(running) => running,
-            Err(error) => return Progress::Done(error.into()),
+            Err(error) => return Progress::Rejected(error),
         };
         let is_repeated = request.protocol_version() >= Some(ProtocolVersion::V_2026_07_28);
         let mut _shown = None;

@@ -116,6 +116,11 @@ impl<B: Backend> ServerHandler for McpServer<B> {
         Ok(ListToolsResult::with_all_items(tools.into_iter().map(mcp_tool).collect()))
     }
 
+    /// For checking headers against arguments, which only a tool of the user's own can ask for.
+    fn get_tool(&self, name: &str) -> Option<Tool> {
+        toolsets::named(name, &Skill::load_or_built_in(self.backend.home())).ok().map(mcp_tool)
+    }
+
     async fn call_tool(
         &self,
         call: CallToolRequestParams,
@@ -126,6 +131,9 @@ impl<B: Backend> ServerHandler for McpServer<B> {
             progress = self.advance(call, &request) => match progress {
                 Progress::Done(reply) => reply,
                 Progress::NeedsInput(asking) => return Ok(asking.into()),
+                Progress::Rejected(error) => {
+                    return Err(ErrorData::invalid_params(error.to_string(), None));
+                }
             },
             () = request.ct.cancelled() => Error::new(Code::Cancelled, "the call was cancelled").into(),
             never = report_progress(&request, &name) => match never {},
