@@ -44,7 +44,10 @@ async function examine(home, broken, flags = [], env = {}) {
 
 async function listen(t, handler) {
   const server = createServer(handler);
-  t.after(() => server.close().closeAllConnections());
+  t.after(() => {
+    server.close();
+    server.closeAllConnections();
+  });
   await once(server.listen(0, "127.0.0.1"), "listening");
   return server.address().port;
 }

@@ -27,7 +27,8 @@ await once(site.listen(0, "127.0.0.1"), "listening");
 const url = `http://127.0.0.1:${site.address().port}/`;
 
 after(async () => {
-  site.close().closeAllConnections();
+  site.close();
+  site.closeAllConnections();
   await cli("stop");
   rmSync(home, { recursive: true, maxRetries: 10 });
 });
