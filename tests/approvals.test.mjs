@@ -126,18 +126,19 @@ test("a client of revision 2026-07-28 repeats the call with the answer, and no s
     server.stdin.write(
       `${JSON.stringify({ jsonrpc: "2.0", id: ++id, method: "tools/call", params })}\n`,
     );
-    return JSON.parse((await replies.next()).value).result;
+    const { result, error } = JSON.parse((await replies.next()).value);
+    return result ?? error;
   };
 
   const first = await call();
   assert.equal(first.resultType, "input_required");
   assertShows(first.inputRequests.question.params.message, urls[0]);
-  assertShows((await call("made up", "once")).content[0].text, "error unanswered");
+  assertShows((await call("made up", "once")).message, "error unanswered");
   assert.deepEqual(urls.map(loadsOf), [0, 0]);
   const second = await call(first.requestState, "once");
   assertShows(second.inputRequests.question.params.message, urls[1]);
   assert.equal((await call(second.requestState, "once")).isError, false);
-  assert.equal((await call(second.requestState, "once")).isError, true);
+  assert.equal((await call(second.requestState, "once")).code, -32602);
   assert.deepEqual(urls.map(loadsOf), [1, 1]);
 });
 

@@ -273,7 +273,7 @@ test("HTTP runs commands, stores options and lists sessions", async () => {
   );
 });
 
-test("no token, a wrong token, a foreign Host and any Origin are refused on every route", async () => {
+test("no token, a wrong token, a foreign Host and a page's Origin are refused on every route", async () => {
   await rig.open("<p>Guarded");
   const { port, token } = rig.home.hub();
   const statusOf = (method, path, headers) =>
@@ -299,6 +299,12 @@ test("no token, a wrong token, a foreign Host and any Origin are refused on ever
     ];
     assert.deepEqual(statuses, [401, 401, 403, 403, 403], path);
   }
+  const own = { authorization, origin: `http://127.0.0.1:${port}` };
+  // 406: past the door, where MCP misses its Accept header.
+  assert.equal(await statusOf("POST", "/mcp", own), 406);
+  assert.equal(await statusOf("POST", "/mcp", { origin: own.origin }), 401);
+  const rebound = { authorization, host: "a.test", origin: "http://a.test" };
+  assert.equal(await statusOf("POST", "/mcp", rebound), 403);
   assert.equal(await rig.value("document.body.innerText"), "Guarded");
 });
 

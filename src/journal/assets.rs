@@ -11,7 +11,10 @@ use std::{
 use base64::{Engine, engine::general_purpose::STANDARD};
 use mime_guess::Mime;
 
-use crate::error::{Error, Result};
+use crate::{
+    error::{Error, Result},
+    platform,
+};
 
 pub(super) const FOLDER: &str = "assets";
 
@@ -53,10 +56,9 @@ impl Assets {
         write().map_err(Error::storage("write", path))
     }
 
-    /// Whether a name stays within the folder. On Windows a colon names a drive or a stream.
+    /// Whether a name stays within the folder.
     pub fn is_name(name: &str) -> bool {
-        let has_colon = cfg!(windows) && name.contains(':');
-        !name.is_empty() && !name.starts_with('.') && !name.contains(['/', '\\']) && !has_colon
+        !name.is_empty() && !name.starts_with('.') && !name.contains(platform::PATH_SEPARATORS)
     }
 
     /// `None` unless it is a plain file in the folder.

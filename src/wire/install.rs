@@ -35,7 +35,7 @@ pub fn own_folder(home: &Home) -> PathBuf {
     home.file("extension")
 }
 
-pub(super) fn is_this_build(version: &str, build: &str) -> bool {
+pub fn is_this_build(version: &str, build: &str) -> bool {
     STAMPED_MANIFEST["version"] == version && STAMPED_MANIFEST["version_name"] == build
 }
 

@@ -199,6 +199,16 @@ paths:
       summary: Have every connected extension load its files again.
       responses: *replies
 
+  /v1/status:
+    get:
+      operationId: getStatus
+      tags: [The hub]
+      summary: The hub's version, and the extensions that are connected.
+      parameters:
+        - { name: wait, in: query, description: "Wait a few seconds for an extension, and say why none came.", schema: { type: boolean } }
+        - { name: which, in: query, description: "With wait, only the browser that these words choose.", schema: { type: string } }
+      responses: *replies
+
   /v1/stop:
     post:
       operationId: stopHub
