@@ -9,6 +9,7 @@ use serde::{
 };
 
 use crate::{
+    cdp::dial::Dialer,
     error::{Code, Error, Result},
     home::Home,
     journal::Retention,
@@ -18,6 +19,8 @@ use crate::{
 const FORMAT_VERSION: u32 = 1;
 const DEFAULT_PORT: u16 = 23151;
 const DEFAULT_IDLE_TIME: Duration = Duration::from_secs(30 * 60);
+const DEFAULT_MAX_SESSIONS: u32 = 100;
+const DEFAULT_HEARTBEAT_SECONDS: u32 = 15;
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
 /// Many MCP clients give up on a call after a minute.
 const DEFAULT_TIME_TO_ANSWER: Duration = Duration::from_secs(50);
@@ -31,8 +34,12 @@ pub struct Config {
     port: Option<u16>,
     #[serde(deserialize_with = "unquoted")]
     idle_seconds: Option<NonZeroU32>,
+    #[serde(deserialize_with = "unquoted")]
+    max_sessions: Option<NonZeroU32>,
     #[serde(deserialize_with = "section")]
     pub browser: BrowserConfig,
+    #[serde(deserialize_with = "section")]
+    pub remote: RemoteConfig,
     #[serde(deserialize_with = "section")]
     pub extension: ExtensionConfig,
     #[serde(deserialize_with = "section", alias = "browserExtension")]
@@ -59,6 +66,16 @@ pub struct ApprovalsConfig {
 pub struct UploadConfig {
     #[serde(deserialize_with = "section")]
     pub folders: Vec<PathBuf>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct RemoteConfig {
+    ca_file: Option<PathBuf>,
+    #[serde(deserialize_with = "unquoted")]
+    heartbeat_seconds: Option<NonZeroU32>,
+    #[serde(deserialize_with = "section")]
+    pub capabilities: serde_json::Map<String, serde_json::Value>,
 }
 
 /// 0 is no limit.
@@ -131,6 +148,12 @@ impl Config {
             .map_err(|cause| refuse(cause.without_snippet().to_string()))?
             .unwrap_or_default();
         config.upload.folders.iter_mut().for_each(|folder| *folder = home.resolve(folder));
+        let ca_file = config.remote.ca_file.take().filter(|file| !file.as_os_str().is_empty());
+        config.remote.ca_file = ca_file.map(|file| home.resolve(&file));
+        if config.defaults.has_stray_headers() {
+            let cause = "defaults.browser_headers needs their server's address in defaults.browser";
+            return Err(refuse(cause.into()));
+        }
         match config.version {
             None | Some(FORMAT_VERSION) => Ok(config),
             Some(other) => Err(refuse(format!(
@@ -145,6 +168,11 @@ impl Config {
             .map_or(DEFAULT_IDLE_TIME, |seconds| Duration::from_secs(seconds.get().into()))
     }
 
+    /// How many sessions may have a browser at once.
+    pub fn max_sessions(&self) -> usize {
+        self.max_sessions.map_or(DEFAULT_MAX_SESSIONS, NonZeroU32::get) as usize
+    }
+
     pub fn port(&self) -> Result<u16> {
         match env::var("PILOTFISH_PORT").ok().filter(|port| !port.is_empty()) {
             None => Ok(self.port.unwrap_or(DEFAULT_PORT)),
@@ -153,6 +181,18 @@ impl Config {
                     .next_step("Set it to a number up to 65535, or to 0 for any free port.")
             }),
         }
+    }
+}
+
+impl RemoteConfig {
+    pub fn dialer(&self) -> Dialer {
+        Dialer::new(self.ca_file.clone())
+    }
+
+    /// How often a link is checked, and a lease renewed.
+    pub fn heartbeat(&self) -> Duration {
+        let seconds = self.heartbeat_seconds.map_or(DEFAULT_HEARTBEAT_SECONDS, NonZeroU32::get);
+        Duration::from_secs(seconds.into())
     }
 }
 

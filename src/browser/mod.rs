@@ -1,12 +1,15 @@
 //! A browser as a set of tabs and windows. Nothing here looks at what a page holds.
 
+mod devtools;
 #[cfg(feature = "launcher")]
 mod everyday;
 mod extension;
-#[cfg(feature = "launcher")]
-mod managed;
+mod leftovers;
+mod running;
 mod services;
+mod supplier;
 mod tenants;
+mod webdriver;
 mod windows;
 
 use std::{
@@ -19,6 +22,7 @@ use async_trait::async_trait;
 pub use extension::Extension;
 use serde::Deserialize;
 pub use services::*;
+pub use supplier::Supplier;
 pub use tenants::Tenants;
 use tokio::sync::mpsc;
 pub use windows::*;
@@ -36,6 +40,7 @@ pub type TabId = u32;
 /// The tab that an extension uses by default, if it does not say which that is.
 pub const UNNAMED_TAB: TabId = 0;
 pub const BLANK: &str = "about:blank";
+const HOSTS_ELSEWHERE: &str = "only a browser that Pilotfish starts can load what enforces them";
 
 /// How what was done differs from what a person's browser does.
 pub type Caveat = Option<&'static str>;
@@ -65,7 +70,7 @@ pub struct Attachment {
     pub was_reloaded: bool,
 }
 
-/// What becomes of a session's tabs in the user's browser. A managed browser ends in any case.
+/// What becomes of a session's tabs in the user's browser. In any other they close.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Parting {
     CloseTabs,
@@ -151,7 +156,7 @@ pub trait Browser: Windows + Services + Send + Sync {
 
     async fn detach(&self, _id: TabId) {}
 
-    /// Lets go of the browser, and ends it if we started it.
+    /// Lets go of the browser, and ends it if we started it and no other session is in it.
     async fn leave(&self, parting: Parting);
 }
 
@@ -161,17 +166,6 @@ pub struct Surroundings<'a> {
     /// The last tab id given out. It outlives the browser, so an old id never names a new tab.
     pub last_tab_id: Arc<AtomicU32>,
     pub events: mpsc::UnboundedSender<BrowserEvent>,
-}
-
-pub async fn launch(
-    config: &BrowserConfig,
-    surroundings: Surroundings<'_>,
-) -> Result<Arc<dyn Browser>> {
-    check_launching(config)?;
-    #[cfg(feature = "launcher")]
-    return Ok(Arc::new(managed::Managed::launch(config, surroundings).await?));
-    #[cfg(not(feature = "launcher"))]
-    unreachable!("{} was checked", surroundings.folder.display())
 }
 
 /// Starts a browser as the user would, with their own profile. Returns its program.
@@ -192,7 +186,7 @@ fn check_launching(config: &BrowserConfig) -> Result<()> {
     } else if !cfg!(feature = "launcher") {
         (
             "this build of Pilotfish cannot start a browser",
-            "Build it with the `launcher` feature, or use --browser extension.",
+            "Build it with the `launcher` feature, or choose another --browser.",
         )
     } else {
         return Ok(());

@@ -12,13 +12,14 @@ use super::{
     spec::{Access, Effect, Spec},
 };
 use crate::{
-    browser::{Browser, TabId},
+    browser::{Browser, Supplier, TabId},
+    cdp::HeaderLine,
     config::Config,
     engine::{Limits, Page, Tab},
     error::{Code, Error, Result},
-    hub::{Escort, Front, Session, Tabs, desk::Desk},
+    hub::{Capacity, Escort, Front, Session, Tabs, desk::Desk},
     journal::EventType,
-    options::{Approve, Ask, BrowserChoice, Toolset, Vision},
+    options::{Approve, Ask, BrowserChoice, Placement, Toolset, Vision},
     picture::{Encoding, Image},
     policy::{HostRules, Skill, UploadFolders},
     report::{
@@ -34,6 +35,8 @@ pub struct Caller {
     pub session: Arc<Session>,
     pub config: Arc<Config>,
     pub browser: BrowserChoice,
+    pub browser_headers: Vec<HeaderLine>,
+    pub is_ephemeral: bool,
     pub tools: Toolset,
     pub vision: Vision,
     pub ask: Ask,
@@ -43,6 +46,8 @@ pub struct Caller {
     pub front: Front,
     pub desk: Arc<Desk>,
     pub peers: Arc<Peers>,
+    pub supplier: Arc<Supplier>,
+    pub capacity: Arc<Capacity>,
     /// The size of a read that does not ask for one.
     pub read_budget: usize,
 }
@@ -130,6 +135,24 @@ impl Gathered {
 }
 
 impl Caller {
+    pub fn placement(&self) -> Placement {
+        let (browser, headers) = (self.browser.clone(), self.browser_headers.clone());
+        Placement { browser, headers, is_ephemeral: self.is_ephemeral }
+    }
+
+    /// What `close` does.
+    pub fn closing_words(&self) -> &'static str {
+        match self.browser {
+            BrowserChoice::Extension(_) => {
+                "closed this session's tabs; the user's browser stays open"
+            }
+            BrowserChoice::WebDriver(_) => "browser closed and given back",
+            _ if self.is_ephemeral => "browser closed; its cookies, storage and downloads are gone",
+            BrowserChoice::DevTools(_) => "closed this session's tabs; the browser stays open",
+            BrowserChoice::Managed => "browser closed",
+        }
+    }
+
     /// Whether the browser may hold the user's logins, so that the default rules apply.
     pub fn has_logins(&self) -> bool {
         self.browser != BrowserChoice::Managed || self.session.has_login()

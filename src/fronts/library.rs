@@ -1,6 +1,6 @@
 //! The Rust API: one session in the caller's own process, with no hub process and no port.
 
-use std::{env, path::Path, sync::Arc};
+use std::{path::Path, sync::Arc};
 
 use base64::{Engine, engine::general_purpose::STANDARD};
 use serde_json::Value;
@@ -11,9 +11,10 @@ use crate::{
     home::{Home, SessionName},
     hub::{self, Call, Front, Hub},
     options::{BrowserChoice, Options},
+    policy,
 };
 
-/// A session with a Chromium of its own, which starts with the first command that needs it.
+/// A session with a Chromium of its own or one elsewhere, which the first command starts or reaches.
 ///
 /// Commands pass the same policy, and are written to the same journal, as those of any other front.
 ///
@@ -75,8 +76,10 @@ impl Session {
     ///
     /// It must be called within a Tokio runtime that has its I/O and time drivers.
     pub async fn open(home: impl AsRef<Path>, name: &str, options: Value) -> Result<Self, Error> {
-        Self::try_open(home.as_ref(), name, options)
-            .map_err(|error| Error { code: error.code.to_string(), text: error.to_string() })
+        let session = Self::try_open(home.as_ref(), name, options)
+            .map_err(|error| Error { code: error.code.to_string(), text: error.to_string() })?;
+        session.hub.clear_leftovers().await;
+        Ok(session)
     }
 
     fn try_open(home: &Path, name: &str, options: Value) -> error::Result<Self> {
@@ -86,7 +89,7 @@ impl Session {
         let mut options = options.unwrap_or_default();
         if let BrowserChoice::Extension(_) = options.browser.get_or_insert_default() {
             return Err(refuse("an embedded session has no port for the extension to dial".into())
-                .next_step("Use a managed browser, or the hub's HTTP API."));
+                .next_step("Use a managed or remote browser, or the hub's HTTP API."));
         }
         let (hub, name) = (Hub::new(Home::at(home)?, Options::default())?, name.parse()?);
         hub.session(&name)?.set_options(&options)?;
@@ -101,7 +104,7 @@ impl Session {
             entry.anchor_paths(&mut params);
         }
         let mut front = Front::default();
-        front.working_folder = env::current_dir().ok();
+        front.working_folder = policy::working_folder();
         let call = Call {
             session: self.name.clone(),
             command: command.into(),
@@ -119,10 +122,51 @@ impl Session {
         Ok(Reply { text, data, images: images.collect() })
     }
 
-    /// Ends the browser, and waits until it has saved its cookies.
+    /// Ends the browser, and waits until it has saved its cookies. Of a browser elsewhere it closes
+    /// only the session's tabs, and gives back one that a grid lent.
     ///
     /// A session that is only dropped ends its browser too, but may lose the latest of them.
     pub async fn close(self) {
         self.hub.close_browsers().await;
+    }
+}
+
+#[cfg(all(test, feature = "launcher"))]
+mod tests {
+    use serde_json::json;
+
+    use super::Session;
+
+    #[tokio::test]
+    async fn an_ephemeral_session_keeps_no_cookie() {
+        let home = tempfile::tempdir().unwrap();
+        let session = Session::open(&home, "test", json!({ "ephemeral": true })).await.unwrap();
+        let count = async || {
+            let reply = session.call("cookies_get", json!({ "domain": "localhost" })).await;
+            reply.unwrap().data["cookies"].as_array().unwrap().len()
+        };
+        let cookie = json!({ "url": "http://localhost/", "name": "kept", "value": "1" });
+        session.call("cookies_set", cookie).await.unwrap();
+        let before = count().await;
+        session.call("close", json!({})).await.unwrap();
+        assert_eq!((before, count().await), (1, 0));
+        session.close().await;
+    }
+
+    #[tokio::test]
+    async fn a_remote_browser_is_dialled_with_its_headers() {
+        let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
+        let browser = format!("ws://{}", listener.local_addr().unwrap());
+        let refuse = async |headers: hyper::HeaderMap| match headers.contains_key("x-key") {
+            true => hyper::StatusCode::FORBIDDEN,
+            false => hyper::StatusCode::UNAUTHORIZED,
+        };
+        tokio::spawn(axum::serve(listener, axum::Router::new().fallback(refuse)).into_future());
+
+        let home = tempfile::tempdir().unwrap();
+        let options = json!({ "browser": browser, "browser_headers": { "X-Key": "1" } });
+        let session = Session::open(&home, "test", options).await.unwrap();
+        let error = session.call("tabs_list", json!({})).await.unwrap_err();
+        assert!(error.code == "not_connected" && error.text.contains("HTTP 403"), "{error}");
     }
 }

@@ -6,23 +6,30 @@ use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use tokio::sync::mpsc;
 
-use super::{Session, Standing, tabs::Tabs};
+use super::{Session, Standing, capacity::Permit, tabs::Tabs};
 use crate::{
-    browser::{self, Browser, Extension, Parting, Surroundings, TabId},
+    browser::{Browser, Extension, Parting, Surroundings, TabId},
     cdp,
     commands::Caller,
     error::{Code, Error, Result},
-    options::BrowserChoice,
+    options::{BrowserChoice, Placement},
     wire::{Link, Wanted},
 };
 
 #[derive(Default)]
 pub(super) struct Browsing {
-    running: Mutex<Option<(BrowserChoice, Arc<Tabs>)>>,
+    running: Mutex<Option<Running>>,
     /// Held while the browser starts or closes, since a profile takes one browser at a time.
     changing: tokio::sync::Mutex<()>,
-    /// Why the last managed browser went, if the agent did not close it.
+    /// Why the last browser went with its tabs, if the agent did not close it.
     loss: Mutex<Option<&'static str>>,
+}
+
+#[derive(Clone)]
+struct Running {
+    placement: Placement,
+    tabs: Arc<Tabs>,
+    _permit: Arc<Permit>,
 }
 
 /// Which of the user's browsers a session works in.
@@ -51,13 +58,13 @@ impl Session {
     /// The tabs of the running browser.
     pub fn tabs(&self) -> Result<Arc<Tabs>> {
         let running = self.browsing.running.lock().clone();
-        running.map(|(_, tabs)| tabs).filter(|tabs| tabs.is_alive()).ok_or_else(cdp::browser_gone)
+        running.map(|it| it.tabs).filter(|tabs| tabs.is_alive()).ok_or_else(cdp::browser_gone)
     }
 
     /// A session keeps to its browser while it has tabs there, whatever the options say.
-    pub fn browser_with_tabs(&self) -> Option<BrowserChoice> {
+    pub fn browser_with_tabs(&self) -> Option<Placement> {
         let running = self.browsing.running.lock().clone();
-        running.filter(|(_, tabs)| tabs.is_alive() && !tabs.is_empty()).map(|(choice, _)| choice)
+        running.filter(|it| it.tabs.is_alive() && !it.tabs.is_empty()).map(|it| it.placement)
     }
 
     pub fn has_binding(&self) -> bool {
@@ -66,28 +73,41 @@ impl Session {
 
     /// Starts or reaches the browser. Returns a notice if an earlier one was lost.
     pub async fn ensure_browser(self: &Arc<Self>, caller: &Caller) -> Result<Option<String>> {
+        let placement = caller.placement();
+        placement.check()?;
         let link = match &caller.browser {
-            BrowserChoice::Managed => None,
             BrowserChoice::Extension(which) => {
                 Some(self.find_link(caller, which.as_deref()).await?)
             }
+            _ => None,
         };
         let _changing = self.browsing.changing.lock().await;
-        let browser_id =
-            |tabs: &Tabs| tabs.browser.channel().map(|channel| channel.link.id.clone());
+        let is_wanted = |running: &Running| match (&link, running.tabs.browser.channel()) {
+            (Some(link), channel) => channel.is_some_and(|channel| channel.link.id == link.id),
+            (None, _) => running.placement == placement,
+        };
+        let running = self.browsing.running.lock().clone();
         let mut notice = None;
-        if !self
-            .tabs()
-            .is_ok_and(|tabs| browser_id(&tabs) == link.as_ref().map(|link| link.id.clone()))
-        {
+        if !running.is_some_and(|running| running.tabs.is_alive() && is_wanted(&running)) {
             let has_ended = self.tabs().is_err();
             if self.release_browser(Parting::KeepTabs).await && has_ended {
-                *self.browsing.loss.lock() = Some("had ended");
+                *self.browsing.loss.lock() =
+                    Some(if placement.browser.url().is_some() { "was lost" } else { "had ended" });
             }
             self.start_browser(caller, link).await?;
             let loss = self.browsing.loss.lock().take();
-            notice = loss
-                .map(|loss| format!("browser: it {loss} and was started again, without its tabs"));
+            let again = match placement.browser {
+                BrowserChoice::DevTools(_) => "connected",
+                _ => "started",
+            };
+            let lost = match placement.browser {
+                BrowserChoice::WebDriver(_) => "tabs and cookies",
+                _ if placement.is_ephemeral => "tabs, cookies and downloads",
+                _ => "tabs",
+            };
+            notice = loss.map(|loss| {
+                format!("browser: it {loss} and was {again} again, without its {lost}")
+            });
         }
         self.tabs()?.reach(caller.config.extension).await?;
         Ok(notice)
@@ -122,7 +142,9 @@ impl Session {
                 .next_step("Only the user's --browser option changes that.")
         };
         let BrowserChoice::Extension(which) = &caller.browser else {
-            return Err(refuse("this session uses a managed browser, not `--browser extension`"));
+            let kind = if caller.browser.url().is_some() { "remote" } else { "managed" };
+            let cause = format!("this session uses a {kind} browser, not `--browser extension`");
+            return Err(refuse(&cause));
         };
         let link = peers.choose(Wanted::Matching(query), config).await?;
         if let Some(which) = which
@@ -150,6 +172,8 @@ impl Session {
         caller: &Caller,
         link: Option<Arc<Link>>,
     ) -> Result<()> {
+        let permit = caller.capacity.take(caller.config.max_sessions())?;
+        let placement = caller.placement();
         let (events, news) = mpsc::unbounded_channel();
         let (browser, current): (Arc<dyn Browser>, _) = match link {
             Some(link) => (
@@ -167,7 +191,11 @@ impl Session {
                     last_tab_id: Arc::clone(&self.last_tab_id),
                     events,
                 };
-                (browser::launch(&caller.config.browser, surroundings).await?, None)
+                let (config, hosts) = (&caller.config, &caller.hosts);
+                (
+                    Box::pin(caller.supplier.open(&placement, config, hosts, surroundings)).await?,
+                    None,
+                )
             }
         };
         let session = Arc::downgrade(self);
@@ -178,8 +206,9 @@ impl Session {
                 tracing::warn!(%error, "a session's stop was not stored");
             }
         };
-        *self.browsing.running.lock() =
-            Some((caller.browser.clone(), Tabs::new(browser, current, news, on_cancel)));
+        permit.use_for(&browser);
+        let tabs = Tabs::new(browser, current, news, on_cancel);
+        *self.browsing.running.lock() = Some(Running { placement, tabs, _permit: permit });
         Ok(())
     }
 
@@ -207,19 +236,19 @@ impl Session {
     /// Lets go of a browser that is not being used. The next reply says if its tabs were lost.
     pub(super) async fn retire_browser(&self) {
         let _changing = self.browsing.changing.lock().await;
-        let is_managed = self.tabs().is_ok_and(|tabs| tabs.browser.channel().is_none());
+        let loses_tabs = self.tabs().is_ok_and(|tabs| tabs.browser.channel().is_none());
         if self.is_idle_for(Duration::ZERO)
             && self.release_browser(Parting::KeepTabs).await
-            && is_managed
+            && loses_tabs
         {
             *self.browsing.loss.lock() = Some("was closed while idle");
         }
     }
 
     async fn release_browser(&self, parting: Parting) -> bool {
-        let Some((choice, tabs)) = self.browsing.running.lock().take() else { return false };
-        tabs.browser.leave(parting).await;
-        if choice == BrowserChoice::Managed || parting != Parting::KeepTabs {
+        let Some(running) = self.browsing.running.lock().take() else { return false };
+        running.tabs.browser.leave(parting).await;
+        if !running.placement.browser.is_extension() || parting != Parting::KeepTabs {
             self.refs.forget_all();
         }
         self.cursors.forget_all();

@@ -4,6 +4,7 @@
 mod aftermath;
 mod asking;
 mod browsing;
+mod capacity;
 pub mod client;
 mod cursors;
 pub mod daemon;
@@ -25,6 +26,7 @@ mod vision;
 
 use std::{collections::BTreeMap, sync::Arc, time::Duration};
 
+pub use capacity::Capacity;
 pub use escort::Escort;
 pub use exchange::FOLDER_HEADER;
 pub use front::{Front, Update};
@@ -37,13 +39,13 @@ pub use session::{Session, Standing};
 pub use tabs::Tabs;
 
 use crate::{
-    browser::Parting,
+    browser::{Parting, Supplier},
     commands::Caller,
     config::Config,
     error::Result,
     home::{Home, SessionName},
     journal::Library,
-    options::{Options, Toolset, Vision},
+    options::{Options, Placement, Toolset, Vision},
     policy::{HostRules, Skill},
     report::READ_BUDGET,
     wire::Peers,
@@ -54,6 +56,8 @@ pub struct Hub {
     pub peers: Arc<Peers>,
     pub desk: Arc<desk::Desk>,
     pub library: Arc<Library>,
+    supplier: Arc<Supplier>,
+    capacity: Arc<Capacity>,
     /// Those of `pilotfish serve`. They apply where a caller has none.
     options: Options,
     sessions: Mutex<BTreeMap<SessionName, Arc<Session>>>,
@@ -73,6 +77,8 @@ impl Hub {
         let peers = Peers::new(home.clone())?;
         Ok(Arc::new(Self {
             library: Library::new(home.clone()),
+            supplier: Arc::new(Supplier::new(home.clone())),
+            capacity: Arc::default(),
             home,
             peers,
             desk: Arc::default(),
@@ -93,7 +99,8 @@ impl Hub {
         let config = Arc::new(Config::load(&self.home)?);
         let session = self.session(&call.session)?;
         let options = session.options().or(&call.options).or(&self.options).or(&config.defaults);
-        let browser = session.browser_with_tabs().or(options.browser).unwrap_or_default();
+        let Placement { browser, headers, is_ephemeral } =
+            session.browser_with_tabs().unwrap_or_else(|| options.placement());
         let tools = options.tools.unwrap_or_default();
         let vision = match (tools, options.vision.unwrap_or_default()) {
             (Toolset::Foxxycode, Vision::Auto) => Vision::Always,
@@ -103,6 +110,8 @@ impl Hub {
             session,
             config,
             browser,
+            browser_headers: headers,
+            is_ephemeral,
             tools,
             vision,
             ask: options.ask.unwrap_or_default(),
@@ -112,6 +121,8 @@ impl Hub {
             front: call.front.clone(),
             desk: Arc::clone(&self.desk),
             peers: Arc::clone(&self.peers),
+            supplier: Arc::clone(&self.supplier),
+            capacity: Arc::clone(&self.capacity),
             read_budget: READ_BUDGET,
         })
     }
@@ -149,12 +160,11 @@ impl Hub {
         self.open_sessions().iter().all(|session| session.is_idle_for(idle_time))
     }
 
-    /// Ends the managed browsers. The user's keep their tabs.
+    /// Lets go of every browser, for good. The user's keep their tabs.
     pub async fn close_browsers(&self) {
-        join_all(
-            self.open_sessions().iter().map(|session| session.leave_browser(Parting::KeepTabs)),
-        )
-        .await;
+        let sessions = self.open_sessions();
+        let leaving = sessions.iter().map(|session| session.leave_browser(Parting::KeepTabs));
+        self.supplier.close(join_all(leaving)).await;
     }
 
     fn open_sessions(&self) -> Vec<Arc<Session>> {

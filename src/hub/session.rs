@@ -121,14 +121,22 @@ impl Session {
 
     /// Stores these options over the earlier ones.
     pub fn set_options(&self, options: &Options) -> Result<Options> {
-        if let (Some(wanted), Some(in_use)) = (&options.browser, self.browser_with_tabs())
-            && *wanted != in_use
+        let wanted = options.lasting().or(&self.options());
+        wanted.placement().check()?;
+        if wanted.has_stray_headers() {
+            return Err(Error::new(
+                Code::BadArgument,
+                "--browser-header is stored with an address",
+            )
+            .next_step("Give --browser too, or set PILOTFISH_BROWSER_HEADER."));
+        }
+        if let Some(in_use) = self.browser_with_tabs()
+            && (options.browser.as_ref().is_some_and(|wanted| *wanted != in_use.browser)
+                || options.ephemeral.is_some_and(|wanted| wanted != in_use.is_ephemeral))
         {
-            let cause = format!(
-                "session {} has tabs open in its browser, {}",
-                self.name,
-                String::from(in_use)
-            );
+            let kind = if in_use.is_ephemeral { "ephemeral browser" } else { "browser" };
+            let cause =
+                format!("session {} has tabs open in its {kind}, {}", self.name, in_use.browser);
             return Err(Error::new(Code::BadArgument, cause)
                 .next_step("Run `close` first, or use another --session."));
         }

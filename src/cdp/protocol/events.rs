@@ -41,7 +41,7 @@ macro_rules! events {
 }
 
 events! {
-    "Browser.downloadProgress" DownloadProgress { guid: String, state: String };
+    "Browser.downloadProgress" DownloadProgress { guid: String, state: String, file_path: Option<String> };
     "Browser.downloadWillBegin" DownloadWillBegin { guid: String, frame_id: String, suggested_filename: String };
 
     "Fetch.requestPaused" RequestPaused {

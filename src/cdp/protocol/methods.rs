@@ -42,11 +42,12 @@ macro_rules! methods {
 
 methods! {
     "Browser.close" CloseBrowser {};
-    "Browser.getVersion" GetVersion {};
+    "Browser.getVersion" GetVersion {} -> Version { user_agent: Option<String> };
     "Browser.getWindowBounds" GetWindowBounds { window_id: u64 } -> WindowBounds { bounds: Bounds };
     "Browser.getWindowForTarget" GetWindow { target_id: String } -> Window { window_id: u64 };
     "Browser.setDownloadBehavior" SetDownloadBehavior {
-        behavior: &'static str, download_path: String, events_enabled: bool,
+        behavior: &'static str, events_enabled: bool,
+        #[serde(skip_serializing_if = "Option::is_none")] download_path: Option<String>,
         #[serde(skip_serializing_if = "Option::is_none")] browser_context_id: Option<String>
     };
     "Browser.setWindowBounds" SetWindowBounds { window_id: u64, bounds: Value };
@@ -54,6 +55,7 @@ methods! {
     "DOM.getFrameOwner" GetFrameOwner { frame_id: String } -> FrameOwner { backend_node_id: u64 };
     "DOM.resolveNode" ResolveNode { backend_node_id: u64, execution_context_id: u64 }
         -> ResolvedNode { object: RemoteObject };
+    "DOM.setFileInputFiles" SetInputFiles { files: Vec<String>, object_id: String };
 
     "Emulation.clearDeviceMetricsOverride" ClearDeviceMetrics {};
     "Emulation.setDeviceMetricsOverride" SetDeviceMetrics {
@@ -149,18 +151,26 @@ methods! {
     "Runtime.runIfWaitingForDebugger" Resume {};
     "Runtime.terminateExecution" TerminateExecution {};
 
-    "Storage.getCookies" GetCookies {} -> Cookies { cookies: Vec<Value> };
-    "Storage.setCookies" SetCookies { cookies: Value };
+    "Storage.getCookies" GetCookies {
+        #[serde(skip_serializing_if = "Option::is_none")] browser_context_id: Option<String>
+    } -> Cookies { cookies: Vec<Value> };
+    "Storage.setCookies" SetCookies {
+        cookies: Value,
+        #[serde(skip_serializing_if = "Option::is_none")] browser_context_id: Option<String>
+    };
 
     "Target.activateTarget" ActivateTarget { target_id: String };
     "Target.closeTarget" CloseTarget { target_id: String };
-    "Target.createBrowserContext" CreateContext {} -> CreatedContext { browser_context_id: String };
+    "Target.createBrowserContext" CreateContext { dispose_on_detach: bool }
+        -> CreatedContext { browser_context_id: String };
     "Target.createTarget" CreateTarget {
         url: &'static str, background: bool,
         #[serde(skip_serializing_if = "Option::is_none")] new_window: Option<bool>,
         #[serde(skip_serializing_if = "Option::is_none")] browser_context_id: Option<String>
     } -> Created { target_id: String };
     "Target.detachFromTarget" Detach { session_id: String };
+    "Target.disposeBrowserContext" DisposeContext { browser_context_id: String };
+    "Target.getTargetInfo" GetTarget { target_id: String } -> FoundTarget { target_info: TargetInfo };
     "Target.getTargets" GetTargets {} -> Targets { target_infos: Vec<TargetInfo> };
     "Target.setAutoAttach" SetAutoAttach {
         auto_attach: bool, wait_for_debugger_on_start: bool, flatten: bool, filter: Value

@@ -47,7 +47,7 @@ types! {
     };
     "Target.TargetInfo" TargetInfo {
         target_id: String, r#type: String, url: String, title: String, opener_id: Option<String>,
-        parent_frame_id: Option<String>
+        parent_frame_id: Option<String>, browser_context_id: String
     };
 }
 

@@ -37,7 +37,8 @@ impl CallQuery {
         for (name, value) in url::form_urlencoded::parse(uri.query().unwrap_or_default().as_bytes())
         {
             let earlier = given.get(&*name).and_then(Value::as_str);
-            let all = earlier.map_or(value.to_string(), |earlier| format!("{earlier},{value}"));
+            let gap = Options::separator(&name);
+            let all = earlier.map_or(value.to_string(), |earlier| format!("{earlier}{gap}{value}"));
             given.insert(name.into(), all.into());
         }
         let mut take = |name| Some(given.remove(name)?.as_str()?.to_owned());

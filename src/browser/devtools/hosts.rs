@@ -1,13 +1,13 @@
-//! Host rules in a managed browser. `extension/managed/` holds them, and is loaded when first needed.
+//! Host rules in a Chromium of ours. `extension/managed/` holds them, and is loaded when first needed.
 
 use std::{fs, path::PathBuf, time::Duration};
 
 use serde_json::json;
 use tokio::time::{sleep, timeout};
 
-use super::Managed;
+use super::{Chromium, chromium::Place};
 use crate::{
-    browser::cannot_hold_hosts,
+    browser::{HOSTS_ELSEWHERE, cannot_hold_hosts},
     cdp::protocol::{LoadExtension, Navigate},
     embedded::extension_text,
     error::{Code, Error, Result},
@@ -23,17 +23,28 @@ pub struct Hosts {
     extension_id: Option<String>,
     /// `None` while a change may be half made.
     held: Option<HostRules>,
+    /// Those of the sessions that share the browser. None of them may change them for the others.
+    shared: Option<HostRules>,
 }
 
 impl Hosts {
-    pub fn new(folder: PathBuf) -> Self {
-        Self { folder, extension_id: None, held: Some(HostRules::default()) }
+    pub fn new(folder: PathBuf, shared: Option<HostRules>) -> Self {
+        Self { folder, extension_id: None, held: Some(HostRules::default()), shared }
     }
 }
 
-impl Managed {
+impl Chromium {
     pub(super) async fn keep_to(&self, rules: &HostRules) -> Result<()> {
-        let mut hosts = self.hosts.lock().await;
+        let mut hosts = match &self.place {
+            Place::Here(hosts) => hosts.lock().await,
+            Place::Elsewhere if rules.is_empty() => return Ok(()),
+            Place::Elsewhere => return Err(cannot_hold_hosts(HOSTS_ELSEWHERE)),
+        };
+        if hosts.shared.as_ref().is_some_and(|shared| shared != rules) {
+            let cause = "an ephemeral session's host rules cannot change while its browser runs";
+            return Err(Error::new(Code::HostRulesUnsupported, cause)
+                .next_step("Run `close`; the session then starts afresh under the new rules."));
+        }
         if hosts.held.as_ref() == Some(rules) {
             return Ok(());
         }
@@ -65,7 +76,7 @@ impl Managed {
             "chrome-extension://{}/rules.html",
             extension_id.as_deref().unwrap_or_default()
         );
-        let tab = self.scratch().await?;
+        let tab = self.scratch(None).await?;
         // Allowing it in incognito windows makes it load a second time.
         while tab.session.call(Navigate { url: url.clone() }).await?.error_text.is_some() {
             sleep(POLL_PAUSE).await;

@@ -1,9 +1,9 @@
-//! A managed browser's windows.
+//! The windows that hold a session's tabs.
 
 use async_trait::async_trait;
 use serde_json::{Value, json};
 
-use super::{HEADLESS_VIEWPORT, Managed};
+use super::{DevTools, HEADLESS_VIEWPORT, new_context};
 use crate::{
     browser::{
         BLANK, Browser, Caveat, Geometry, NewWindow, TabId, WindowId, WindowInfo, Windows,
@@ -13,7 +13,7 @@ use crate::{
     error::Result,
 };
 
-impl Managed {
+impl DevTools {
     pub(super) async fn tabs_in(&self, window: WindowId) -> Result<Vec<TabId>> {
         let tabs = self.tabs().await?.into_iter().filter(|tab| tab.window_id == window);
         let ids: Vec<_> = tabs.map(|tab| tab.id).collect();
@@ -26,7 +26,7 @@ impl Managed {
 }
 
 #[async_trait]
-impl Windows for Managed {
+impl Windows for DevTools {
     async fn windows(&self) -> Result<Vec<WindowInfo>> {
         let mut windows: Vec<WindowInfo> = Vec::new();
         for tab in self.tabs().await? {
@@ -50,10 +50,11 @@ impl Windows for Managed {
     }
 
     async fn open_window(&self, _url: &str, incognito: bool, size: Geometry) -> Result<NewWindow> {
-        let mut browser_context_id = None;
+        let mut browser_context_id = self.context.clone();
         if incognito {
-            browser_context_id =
-                Some(self.session.call(CreateContext {}).await?.browser_context_id);
+            let context = new_context(&self.chromium).await?;
+            self.targets.send_modify(|targets| targets.contexts.push(context.clone()));
+            browser_context_id = Some(context);
             self.allow_downloads(browser_context_id.clone());
         }
         let tab = self
@@ -89,7 +90,7 @@ impl Windows for Managed {
         if let Some(state) = geometry.state {
             self.set_bounds(id, json!({ "windowState": state })).await?;
         }
-        if !self.headless {
+        if !self.chromium.is_headless {
             return Ok(None);
         }
         if geometry.width.or(geometry.height).is_some() {

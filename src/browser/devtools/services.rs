@@ -1,4 +1,4 @@
-//! A managed browser's cookies, clipboard and downloads.
+//! A session's cookies, clipboard and downloads.
 
 use std::{sync::Arc, time::Duration};
 
@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use tokio::time::timeout;
 use url::Url;
 
-use super::Managed;
+use super::DevTools;
 use crate::{
     browser::{Activity, Cookie, Download, NewCookie, Notification, Services},
     cdp::{self, protocol::*},
@@ -20,9 +20,15 @@ use crate::{
 const FOCUSED_FIELD: &str =
     "var field = document.body.appendChild(document.createElement('textarea')); field.focus();";
 
-impl Managed {
+impl DevTools {
     async fn all_cookies(&self) -> Result<Vec<Value>> {
-        Ok(self.session.call(GetCookies {}).await?.cookies)
+        let browser_context_id = self.context.clone();
+        Ok(self.session.call(GetCookies { browser_context_id }).await?.cookies)
+    }
+
+    async fn set_cookies(&self, cookies: Value) -> Result<()> {
+        let browser_context_id = self.context.clone();
+        self.session.call(SetCookies { cookies, browser_context_id }).await.map(drop)
     }
 }
 
@@ -46,7 +52,7 @@ fn is_sent_to(cookie: &Cookie, url: &Url) -> bool {
 }
 
 #[async_trait]
-impl Services for Managed {
+impl Services for DevTools {
     async fn cookies(&self, domain: &str, name: Option<&str>) -> Result<Vec<Cookie>> {
         let all = self.all_cookies().await?;
         let cookies = all.iter().filter_map(|cookie| Cookie::deserialize(cookie).ok());
@@ -73,7 +79,7 @@ impl Services for Managed {
                 fields["domain"] = format!(".{}", domain.trim_start_matches('.')).into();
             }
         }
-        self.session.call(SetCookies { cookies: json!([fields]) }).await.map(drop)
+        self.set_cookies(json!([fields])).await
     }
 
     async fn remove_cookie(&self, url: &str, name: &str) -> Result<()> {
@@ -84,11 +90,11 @@ impl Services for Managed {
                 .is_ok_and(|cookie| cookie.name == name && is_sent_to(&cookie, &url))
         });
         cookies.iter_mut().for_each(|cookie| cookie["expires"] = 1.into());
-        self.session.call(SetCookies { cookies: cookies.into() }).await.map(drop)
+        self.set_cookies(cookies.into()).await
     }
 
     async fn read_clipboard(&self) -> Result<String> {
-        let tab = self.scratch().await?;
+        let tab = self.chromium.scratch(self.context.clone()).await?;
         tab.evaluate(FOCUSED_FIELD.into()).await?;
         // A script may not paste, and a key may.
         tab.session
@@ -108,7 +114,7 @@ impl Services for Managed {
              document.execCommand('copy')",
             json!(text)
         );
-        self.scratch().await?.evaluate(copy).await.map(drop)
+        self.chromium.scratch(self.context.clone()).await?.evaluate(copy).await.map(drop)
     }
 
     /// Loads the address with the profile's cookies, and has the response call itself an attachment.
@@ -118,7 +124,7 @@ impl Services for Managed {
         name: Option<&str>,
         patience: Duration,
     ) -> Result<Download> {
-        let tab = self.scratch().await?;
+        let tab = self.chromium.scratch(self.context.clone()).await?;
         let refusal = Arc::new(Mutex::new(None));
         let (session, name, status) =
             (tab.session.clone(), name.map(String::from), Arc::clone(&refusal));
@@ -130,7 +136,7 @@ impl Services for Managed {
         });
         let mut awaited = None;
         self.targets
-            .send_modify(|targets| awaited = Some(targets.downloads.expect(&tab.target_id)));
+            .send_modify(|targets| awaited = Some(targets.downloads.expect(tab.frame_id())));
         let (download_id, ended) = awaited.ok_or_else(cdp::browser_gone)?;
 
         tab.session.call(EnableFetch { patterns: json!([{ "requestStage": "Response" }]) }).await?;
@@ -146,7 +152,8 @@ impl Services for Managed {
         }
         match timeout(patience, ended).await {
             Ok(Ok(Ok(path))) => Ok(Download { download_id, path: Some(path) }),
-            Ok(_) => Err(failed("it broke off".into())),
+            Ok(Ok(Err(cause))) => Err(failed(cause)),
+            Ok(Err(_)) => Err(cdp::browser_gone()),
             Err(_) => Ok(Download { download_id, path: None }),
         }
     }

@@ -1,0 +1,120 @@
+//! Brings finished downloads into the session's folder, under their names. Our Chromium saves each
+//! there under an id, since saving by name would overwrite an earlier file.
+
+use std::{
+    collections::HashMap,
+    fs,
+    path::{Path, PathBuf},
+};
+
+use tokio::sync::{mpsc, oneshot};
+
+use super::courier::Courier;
+use crate::{
+    browser::BrowserEvent,
+    cdp::protocol::{DownloadProgress, DownloadWillBegin},
+};
+
+/// A download's path, or why it failed.
+type Ending = Result<PathBuf, String>;
+
+pub struct Downloads {
+    pub folder: PathBuf,
+    /// For a browser that cannot write to the folder.
+    courier: Option<Courier>,
+    events: mpsc::UnboundedSender<BrowserEvent>,
+    running: HashMap<String, Running>,
+    /// The commands that wait for a download, by the frame that is to begin it.
+    expected: HashMap<String, oneshot::Sender<Ending>>,
+    last_id: u64,
+}
+
+struct Running {
+    name: String,
+    waiter: Option<oneshot::Sender<Ending>>,
+    events: mpsc::UnboundedSender<BrowserEvent>,
+}
+
+impl Downloads {
+    pub fn new(
+        folder: PathBuf,
+        courier: Option<Courier>,
+        events: mpsc::UnboundedSender<BrowserEvent>,
+    ) -> Self {
+        let (running, expected) = Default::default();
+        Self { folder, courier, events, running, expected, last_id: 0 }
+    }
+
+    /// Returns a number for the download that a frame is about to begin, and its ending.
+    pub fn expect(&mut self, frame_id: &str) -> (u64, oneshot::Receiver<Ending>) {
+        let (waiter, ending) = oneshot::channel();
+        self.expected.retain(|_, waiter| !waiter.is_closed());
+        self.expected.insert(frame_id.into(), waiter);
+        self.last_id += 1;
+        (self.last_id, ending)
+    }
+
+    pub fn expects(&self, frame_id: &str) -> bool {
+        self.expected.contains_key(frame_id)
+    }
+
+    pub fn begin(&mut self, download: DownloadWillBegin) {
+        let waiter = self.expected.remove(&download.frame_id);
+        if waiter.is_none() {
+            let _ = self.events.send(BrowserEvent::DownloadBegan);
+        }
+        let (name, events) = (download.suggested_filename, self.events.clone());
+        self.running.insert(download.guid, Running { name, waiter, events });
+    }
+
+    /// Lets the commands that wait know that no ending will come.
+    pub fn abandon(&mut self) {
+        self.running.clear();
+        self.expected.clear();
+    }
+
+    /// It may be another session's.
+    pub fn end(&mut self, download: &DownloadProgress) {
+        let Some(running) = self.running.remove(&download.guid) else { return };
+        if download.state != "completed" {
+            return running.end(Err("it broke off, or the browser would not save it".into()));
+        }
+        let Some(courier) = self.courier.clone() else {
+            let saved = self.folder.join(&download.guid);
+            let named = free_path(&self.folder, &running.name);
+            return running.end(Ok(fs::rename(&saved, &named).map_or(saved, |()| named)));
+        };
+        let (there, folder) = (download.file_path.clone(), self.folder.clone());
+        tokio::spawn(async move {
+            let copy = courier.copy(there, &folder).await.map_err(|error| error.cause);
+            let named = copy.and_then(|copy| {
+                let path = free_path(&folder, &running.name);
+                copy.persist_noclobber(&path).map(|_| path).map_err(|cause| cause.to_string())
+            });
+            running.end(named.map_err(|cause| {
+                format!("it is on the browser's machine, and cannot be copied here: {cause}")
+            }));
+        });
+    }
+}
+
+impl Running {
+    /// Tells the command that waits, or else the session.
+    fn end(self, ending: Ending) {
+        let untold = match self.waiter {
+            Some(waiter) => waiter.send(ending).err(),
+            None => Some(ending),
+        };
+        if let Some(ending) = untold {
+            let _ = self.events.send(BrowserEvent::DownloadEnded(ending.map_err(|_| self.name)));
+        }
+    }
+}
+
+fn free_path(folder: &Path, name: &str) -> PathBuf {
+    let name = Path::new(name).file_name().and_then(|name| name.to_str()).unwrap_or("download");
+    let (stem, ending) = name.split_at(name.find('.').unwrap_or(name.len()));
+    let numbered = (1..).map(|copy| format!("{stem} ({copy}){ending}"));
+    let names = std::iter::once(name.to_owned()).chain(numbered);
+    names.map(|name| folder.join(name)).find(|path| !path.exists()).unwrap_or_default()
+}

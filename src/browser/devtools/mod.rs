@@ -1,0 +1,328 @@
+//! A session's part of a Chromium that is driven over the DevTools protocol alone: one that we
+//! started for it or for several, or one elsewhere.
+
+mod chromium;
+mod courier;
+mod downloads;
+mod hosts;
+mod router;
+mod scratch;
+mod services;
+mod targets;
+mod windows;
+
+use std::{collections::HashMap, sync::Arc, time::Duration};
+
+use async_trait::async_trait;
+pub use chromium::Chromium;
+use futures_util::future::join_all;
+use parking_lot::Mutex;
+use tokio::{sync::watch, time::timeout};
+
+use self::{
+    chromium::Place,
+    courier::Courier,
+    downloads::Downloads,
+    targets::{Target, Targets},
+};
+use super::{
+    Attachment, BLANK, Browser, Caveat, Parting, Surroundings, TabId, TabInfo, WindowId,
+    leftovers::{Note, PassingFolder},
+    running::Running,
+};
+use crate::{
+    cdp::{self, protocol::*},
+    error::Result,
+    policy::HostRules,
+};
+
+/// A headless window's size says little about its viewport, so that is set for each tab.
+const HEADLESS_VIEWPORT: (u32, u32) = (1280, 720);
+const FOLDER_ELSEWHERE: &str = "/tmp/pilotfish-downloads-";
+const TIME_TO_CLOSE_TABS: Duration = Duration::from_secs(5);
+
+/// How much of the Chromium is the session's.
+pub enum Tenure {
+    /// All of it.
+    Owner,
+    /// A context of its own, with a folder for its downloads. Both go when it leaves.
+    Context(PassingFolder),
+    /// Only the tabs that it opens in the browser's profile, with the note that lists them.
+    Guest(Option<(Note, String)>),
+}
+
+pub struct DevTools {
+    chromium: Chromium,
+    session: cdp::Session,
+    /// `None` once the session has left.
+    stay: Mutex<Option<Stay>>,
+    /// Where its tabs open. `None` is the browser's profile.
+    context: Option<String>,
+    is_guest: bool,
+    targets: watch::Sender<Targets>,
+    /// Those of headless windows that were given a size.
+    viewports: Mutex<HashMap<WindowId, (u32, u32)>>,
+}
+
+struct Stay {
+    running: Arc<Running>,
+    _downloads: Option<PassingFolder>,
+}
+
+impl DevTools {
+    pub async fn move_in(
+        running: Arc<Running>,
+        tenure: Tenure,
+        Surroundings { folder, last_tab_id, events }: Surroundings<'_>,
+    ) -> Result<Self> {
+        let chromium = running.chromium.clone();
+        let (owns_all, is_guest) =
+            (matches!(tenure, Tenure::Owner), matches!(tenure, Tenure::Guest(_)));
+        let (context, passing, note) = match tenure {
+            Tenure::Owner => (None, None, None),
+            Tenure::Context(folder) => (Some(new_context(&chromium).await?), Some(folder), None),
+            Tenure::Guest(note) => (None, None, note),
+        };
+        let folder = passing.as_ref().map_or(folder.join("downloads"), |it| it.path.clone());
+        let courier = matches!(chromium.place, Place::Elsewhere)
+            .then(|| Courier { chromium: chromium.clone(), context: context.clone() });
+        let targets = watch::Sender::new(Targets {
+            tabs: Vec::new(),
+            front: None,
+            owns_all,
+            contexts: Vec::from_iter(context.clone()),
+            note,
+            last_tab_id,
+            downloads: Downloads::new(folder, courier, events.clone()),
+            events,
+        });
+        chromium.router.add(&targets);
+        let browser = Self {
+            session: chromium.session.clone(),
+            chromium,
+            stay: Mutex::new(Some(Stay { running, _downloads: passing })),
+            context,
+            is_guest,
+            targets,
+            viewports: Mutex::default(),
+        };
+        browser.allow_downloads(browser.context.clone());
+        Ok(browser)
+    }
+
+    fn allow_downloads(&self, browser_context_id: Option<String>) {
+        let folder = self.targets.borrow().downloads.folder.to_string_lossy().into_owned();
+        let (behavior, download_path) = match (&self.chromium.place, &browser_context_id) {
+            (Place::Here(_), _) => ("allowAndName", Some(folder)),
+            // Its profile goes on saving where it does, for its other users too.
+            (Place::Elsewhere, None) => ("default", None),
+            // A context has no such place: the browser would ask a person for one.
+            (Place::Elsewhere, Some(id)) => {
+                ("allowAndName", Some(format!("{FOLDER_ELSEWHERE}{id}")))
+            }
+        };
+        self.session.tell(SetDownloadBehavior {
+            behavior,
+            download_path,
+            events_enabled: true,
+            browser_context_id,
+        });
+    }
+
+    fn target(&self, id: TabId) -> Result<Target> {
+        self.targets.borrow().get(id)
+    }
+
+    async fn create(&self, request: CreateTarget) -> Result<TabId> {
+        let new = self.chromium.router.create(request).await?;
+        if !self.is_alive() {
+            return Err(cdp::browser_gone());
+        }
+        let ((id, session_id), mut tab) = (new.keep(), 0);
+        self.targets.send_modify(|targets| tab = targets.add(id, session_id, None));
+        Ok(tab)
+    }
+
+    /// Sends at once what closes the session's tabs and contexts, and resolves when that is done.
+    fn close_all(&self) -> impl Future + use<> {
+        let targets = self.targets.borrow();
+        let (ids, contexts) = (targets.ids(), targets.contexts.clone());
+        let close = |target_id| self.session.call(CloseTarget { target_id });
+        let dispose = |browser_context_id| self.session.call(DisposeContext { browser_context_id });
+        let closed = join_all(ids.into_iter().map(close));
+        futures_util::future::join(closed, join_all(contexts.into_iter().map(dispose)))
+    }
+
+    /// The note stays if tabs do.
+    fn move_out(&self) {
+        self.chromium.router.remove(&self.targets);
+        self.targets.send_modify(|targets| {
+            targets.downloads.abandon();
+            if let Some((note, _)) = targets.note.take().filter(|_| targets.tabs.is_empty()) {
+                note.settle();
+            }
+        });
+    }
+
+    async fn window_of(&self, target: &Target) -> Result<WindowId> {
+        match target.moved_to {
+            Some(window) => Ok(window),
+            None => {
+                Ok(self.session.call(GetWindow { target_id: target.id.clone() }).await?.window_id)
+            }
+        }
+    }
+
+    async fn fit_viewport(&self, target: &Target) -> Result<()> {
+        if self.chromium.is_headless {
+            let has_sizes = !self.viewports.lock().is_empty();
+            let window = if has_sizes { Some(self.window_of(target).await?) } else { None };
+            let size = window.and_then(|window| self.viewports.lock().get(&window).copied());
+            let (width, height) = size.unwrap_or(HEADLESS_VIEWPORT);
+            self.session.child(&target.session_id).tell(SetDeviceMetrics {
+                width,
+                height,
+                device_scale_factor: 1.0,
+                mobile: false,
+            });
+        }
+        Ok(())
+    }
+
+    /// Waits until the browser's events have caught up with its answer.
+    async fn until(&self, condition: impl Fn(&Targets) -> bool) {
+        let mut targets = self.targets.subscribe();
+        let _ = targets.wait_for(|targets| condition(targets) || !self.chromium.is_alive()).await;
+    }
+}
+
+/// It goes with our connection, if we cannot dispose of it ourselves.
+async fn new_context(chromium: &Chromium) -> Result<String> {
+    Ok(chromium.session.call(CreateContext { dispose_on_detach: true }).await?.browser_context_id)
+}
+
+impl Drop for DevTools {
+    fn drop(&mut self) {
+        if self.is_alive() && !self.targets.borrow().owns_all {
+            drop(self.close_all());
+        }
+        self.move_out();
+    }
+}
+
+#[async_trait]
+impl Browser for DevTools {
+    fn is_alive(&self) -> bool {
+        self.chromium.is_alive() && self.stay.lock().is_some()
+    }
+
+    fn front_tab(&self) -> Option<TabId> {
+        self.targets.borrow().front
+    }
+
+    async fn tabs(&self) -> Result<Vec<TabInfo>> {
+        let infos = self.session.call(GetTargets {}).await?.target_infos;
+        let targets = self.targets.borrow().tabs.clone();
+        let mut tabs = Vec::new();
+        for target in targets {
+            let Some(info) = infos.iter().find(|info| info.target_id == target.id) else {
+                continue;
+            };
+            // A tab that has closed meanwhile has no window.
+            let Ok(window_id) = self.window_of(&target).await else { continue };
+            // The protocol does not tell of pins and groups, which only a person can make.
+            tabs.push(TabInfo {
+                id: target.tab,
+                url: info.url.clone(),
+                title: info.title.clone(),
+                active: self.front_tab() == Some(target.tab),
+                window_id,
+                is_own: true,
+                ..TabInfo::default()
+            });
+        }
+        Ok(tabs)
+    }
+
+    async fn open_tab(&self, _url: &str, active: bool) -> Result<TabId> {
+        let request = CreateTarget {
+            url: BLANK,
+            background: !active && (self.is_guest || !self.targets.borrow().tabs.is_empty()),
+            // The protocol cannot name a window, and would put the tab among other people's.
+            new_window: self.is_guest.then_some(true),
+            browser_context_id: self.context.clone(),
+        };
+        let id = self.create(request).await?;
+        if active {
+            self.targets.send_modify(|targets| targets.front = Some(id));
+        }
+        Ok(id)
+    }
+
+    async fn activate_tab(&self, id: TabId) -> Result<()> {
+        self.session.call(ActivateTarget { target_id: self.target(id)?.id }).await?;
+        self.targets.send_modify(|targets| targets.front = Some(id));
+        Ok(())
+    }
+
+    async fn close_tab(&self, id: TabId) -> Result<()> {
+        self.session.call(CloseTarget { target_id: self.target(id)?.id }).await?;
+        self.until(|targets| targets.get(id).is_err()).await;
+        Ok(())
+    }
+
+    async fn duplicate_tab(&self, _id: TabId) -> Result<Option<TabId>> {
+        Ok(None)
+    }
+
+    async fn move_tab(&self, id: TabId, index: i32, window: Option<WindowId>) -> Result<Caveat> {
+        let target = self.target(id)?;
+        let destination = window.unwrap_or(self.window_of(&target).await?);
+        let mut neighbours = self.tabs_in(destination).await?;
+        neighbours.retain(|tab| *tab != id);
+        let follower = usize::try_from(index).ok().and_then(|index| neighbours.get(index));
+        self.targets.send_modify(|Targets { tabs, .. }| {
+            tabs.retain(|other| other.tab != id);
+            let at =
+                tabs.iter().position(|other| Some(&other.tab) == follower).unwrap_or(tabs.len());
+            tabs.insert(at, Target { moved_to: window.or(target.moved_to), ..target });
+        });
+        Ok(Some(
+            "a managed browser has no tab strip to move it in, so only browser_tabs_list shows its new place",
+        ))
+    }
+
+    async fn hold_hosts(&self, rules: &HostRules) -> Result<()> {
+        self.chromium.keep_to(rules).await
+    }
+
+    async fn attach(&self, id: TabId) -> Result<Attachment> {
+        let target = self.target(id)?;
+        self.fit_viewport(&target).await?;
+        Ok(Attachment {
+            session: self.session.child(&target.session_id),
+            takes_early_input: matches!(self.chromium.place, Place::Here(_)),
+            was_reloaded: false,
+        })
+    }
+
+    async fn restore_viewport(&self, id: TabId) {
+        if let Ok(target) = self.target(id) {
+            // It fails only for a tab that has closed.
+            let _ = self.fit_viewport(&target).await;
+        }
+    }
+
+    async fn leave(&self, parting: Parting) {
+        let Some(stay) = self.stay.lock().take() else { return };
+        if !self.targets.borrow().owns_all {
+            let closed = async {
+                self.close_all().await;
+                self.until(|targets| targets.tabs.is_empty()).await;
+            };
+            let _ = timeout(TIME_TO_CLOSE_TABS, closed).await;
+        }
+        self.move_out();
+        stay.running.leave(parting).await;
+    }
+}

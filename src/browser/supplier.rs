@@ -1,0 +1,248 @@
+//! Gets a session its Chromium: starts one, dials one, leases one, or finds one to share.
+
+use std::{
+    path::Path,
+    sync::{Arc, Weak},
+    time::Duration,
+};
+
+use futures_util::future::join_all;
+use parking_lot::Mutex;
+use tokio::{sync::oneshot, time::timeout};
+use tokio_util::{sync::CancellationToken, task::TaskTracker};
+
+use super::{
+    Browser, Surroundings, cannot_hold_hosts, check_launching,
+    devtools::{Chromium, DevTools, Tenure},
+    leftovers::{Leftover, Note, PassingFolder},
+    running::{Hold, Running},
+    webdriver::{self, Lease},
+};
+use crate::{
+    cdp::{self, Endpoint, RemoteUrl, dial, socket},
+    config::{BrowserConfig, Config},
+    error::Result,
+    home::Home,
+    options::{BrowserChoice, Placement},
+    policy::HostRules,
+};
+
+/// A short `timeout_seconds` is meant for pages, and must still let a browser be reached.
+const LEAST_TIME_TO_CONNECT: Duration = Duration::from_secs(10);
+const TIME_TO_GIVE_BACK: Duration = Duration::from_secs(12);
+const PROFILE: &str = "browser-profile";
+
+pub struct Supplier {
+    home: Home,
+    shared: Mutex<Vec<(Sharing, Slot)>>,
+    closing: CancellationToken,
+    leases: TaskTracker,
+}
+
+/// What sessions must have in common to share a browser.
+#[derive(PartialEq)]
+enum Sharing {
+    /// They hold for a whole Chromium.
+    HostRules(HostRules),
+    Endpoint(Endpoint),
+}
+
+/// Locked while its browser starts, so that sessions which come together share that.
+type Slot = Arc<tokio::sync::Mutex<Weak<Running>>>;
+
+impl Supplier {
+    pub fn new(home: Home) -> Self {
+        let (closing, leases) = (CancellationToken::new(), TaskTracker::new());
+        Self { home, shared: Mutex::default(), closing, leases }
+    }
+
+    /// For any browser but the user's own.
+    pub async fn open(
+        &self,
+        placement: &Placement,
+        config: &Config,
+        rules: &HostRules,
+        surroundings: Surroundings<'_>,
+    ) -> Result<Arc<dyn Browser>> {
+        let folder = surroundings.folder;
+        let running = match placement.browser.url() {
+            Some(_) if !rules.is_empty() => return Err(cannot_hold_hosts(super::HOSTS_ELSEWHERE)),
+            Some(url) => self.reach(url, placement, config).await?,
+            None if placement.is_ephemeral => {
+                let launch = async {
+                    let folder =
+                        PassingFolder::under(&self.home, &self.home.sessions(), ".ephemeral")?;
+                    let path = folder.path.clone();
+                    launch(&config.browser, &path, Some((folder, rules))).await
+                };
+                self.share(Sharing::HostRules(rules.clone()), launch).await?
+            }
+            None => launch(&config.browser, folder, None).await?,
+        };
+        let tenure = match &placement.browser {
+            _ if placement.is_ephemeral => Tenure::Context(PassingFolder::under(
+                &self.home,
+                &folder.join("downloads"),
+                "ephemeral",
+            )?),
+            BrowserChoice::DevTools(url) => Tenure::Guest(Some(self.note_tabs(url)?)),
+            BrowserChoice::WebDriver(_) => Tenure::Guest(None),
+            _ => Tenure::Owner,
+        };
+        Ok(Arc::new(DevTools::move_in(running, tenure, surroundings).await?))
+    }
+
+    async fn reach(
+        &self,
+        url: &RemoteUrl,
+        placement: &Placement,
+        config: &Config,
+    ) -> Result<Arc<Running>> {
+        let endpoint = Endpoint { url: url.clone(), headers: placement.headers.clone() };
+        let reached = async {
+            if matches!(placement.browser, BrowserChoice::WebDriver(_)) {
+                return self.lease(&endpoint, config).await;
+            }
+            let sharing = Sharing::Endpoint(endpoint.clone());
+            let running = self.share(sharing, self.connect(&endpoint, config)).await?;
+            self.close_tabs_left_in(&running.chromium, url).await;
+            Ok(running)
+        };
+        let limit = config.browser.timeout().max(LEAST_TIME_TO_CONNECT);
+        match timeout(limit, self.closing.run_until_cancelled(Box::pin(reached))).await {
+            Ok(reached) => reached.ok_or_else(cdp::browser_gone)?,
+            Err(_) => {
+                Err(dial::not_connected(url, &format!("no answer within {} s", limit.as_secs()))
+                    .next_step("Check the address; for a busy grid raise browser.timeout_seconds."))
+            }
+        }
+    }
+
+    async fn share(
+        &self,
+        sharing: Sharing,
+        start: impl Future<Output = Result<Arc<Running>>>,
+    ) -> Result<Arc<Running>> {
+        let slot = self.slot_for(sharing);
+        let mut slot = slot.lock().await;
+        if let Some(running) = slot.upgrade().filter(|running| running.chromium.is_alive()) {
+            running.note_joined();
+            return Ok(running);
+        }
+        start.await.inspect(|running| *slot = Arc::downgrade(running))
+    }
+
+    fn slot_for(&self, sharing: Sharing) -> Slot {
+        let mut shared = self.shared.lock();
+        shared.retain(|(_, slot)| {
+            Arc::strong_count(slot) > 1 || slot.try_lock().is_ok_and(|it| it.strong_count() > 0)
+        });
+        let found = shared.iter().find(|(other, _)| *other == sharing);
+        found.map(|(_, slot)| Arc::clone(slot)).unwrap_or_else(|| {
+            let slot = Slot::default();
+            shared.push((sharing, Arc::clone(&slot)));
+            slot
+        })
+    }
+
+    async fn connect(&self, endpoint: &Endpoint, config: &Config) -> Result<Arc<Running>> {
+        let hangup = CancellationToken::new();
+        let hold = Hold::Link {
+            _hangup: hangup.clone().drop_guard(),
+            spare_time: config.idle_time(),
+            closing: self.closing.clone(),
+        };
+        let socket = config.remote.dialer().open(endpoint).await?;
+        let session = socket::connect(socket, &endpoint.url, config.remote.heartbeat(), &hangup);
+        Ok(Running::new(Chromium::elsewhere(session, endpoint).await?, hold))
+    }
+
+    async fn lease(&self, grid: &Endpoint, config: &Config) -> Result<Arc<Running>> {
+        let (dialer, hangup) = (config.remote.dialer(), CancellationToken::new());
+        let (grant, granted) = oneshot::channel();
+        let lease = Lease::new(&self.home, &dialer, grid, config).hold(grant, hangup.clone());
+        let hold = Hold::Lease(hangup.clone().drop_guard(), self.leases.spawn(lease));
+        let capabilities = granted.await.map_err(|_| cdp::browser_gone())??;
+        let socket = webdriver::open(&dialer, grid, &capabilities).await?;
+        let session = socket::connect(socket, &grid.url, config.remote.heartbeat(), &hangup);
+        Ok(Running::new(Chromium::elsewhere(session, grid).await?, hold))
+    }
+
+    fn note_tabs(&self, url: &RemoteUrl) -> Result<(Note, String)> {
+        let none_yet = Leftover::Tabs { browser: url.to_string(), ids: Vec::new() };
+        Ok((Note::write(&self.home, &none_yet)?, url.to_string()))
+    }
+
+    /// Those that we could not close, since the link broke or the hub was killed.
+    async fn close_tabs_left_in(&self, chromium: &Chromium, url: &RemoteUrl) {
+        let origin = url.to_string();
+        let is_there =
+            |it: &Leftover| matches!(it, Leftover::Tabs { browser, .. } if *browser == origin);
+        for (note, leftover) in Note::abandoned(&self.home, is_there) {
+            if let Leftover::Tabs { ids, .. } = leftover
+                && chromium.close_targets(ids).await
+            {
+                note.settle();
+            }
+        }
+    }
+
+    /// Gives back the leases, and removes the folders, that an earlier hub could not.
+    pub async fn clear_leftovers(&self, config: &Config) {
+        let clear = async |(note, leftover)| match leftover {
+            Leftover::Lease(session) => {
+                let dialer = config.remote.dialer();
+                let release =
+                    async move { webdriver::release(&dialer, &session, Some(note)).await };
+                drop(self.leases.spawn(release));
+            }
+            Leftover::Folder(within) => {
+                if let Some(folder) = PassingFolder::take_over(&self.home, note, &within) {
+                    until_unused(&folder.path).await;
+                }
+            }
+            Leftover::Tabs { .. } => {}
+        };
+        // Tabs wait for a session that asks for their browser.
+        let notes = Note::abandoned(&self.home, |it| !matches!(it, Leftover::Tabs { .. }));
+        join_all(notes.into_iter().map(clear)).await;
+    }
+
+    /// Breaks off what is being dialled, and returns once `leaving` is done and the leases are back.
+    pub async fn close(&self, leaving: impl Future) {
+        self.closing.cancel();
+        leaving.await;
+        self.leases.close();
+        let _ = timeout(TIME_TO_GIVE_BACK, self.leases.wait()).await;
+    }
+}
+
+/// `shared` is what a Chromium for ephemeral sessions has: a folder that goes with it, and their
+/// host rules.
+async fn launch(
+    config: &BrowserConfig,
+    folder: &Path,
+    shared: Option<(PassingFolder, &HostRules)>,
+) -> Result<Arc<Running>> {
+    check_launching(config)?;
+    let (passing, rules) = shared.unzip();
+    #[cfg(feature = "launcher")]
+    {
+        let process = cdp::launch::Process::start(config, &folder.join(PROFILE)).await?;
+        let chromium = Chromium::here(process.session.clone(), config.headless, folder, rules);
+        Ok(Running::new(chromium, Hold::Process(Box::new(process), passing)))
+    }
+    #[cfg(not(feature = "launcher"))]
+    unreachable!("{:?} was checked", (folder, passing.is_some(), rules.is_some()))
+}
+
+/// The Chromium of a hub that was killed is still saving, and would fill its folder again.
+async fn until_unused(_folder: &Path) {
+    #[cfg(feature = "launcher")]
+    let _ = timeout(Duration::from_secs(5), async {
+        while crate::platform::is_profile_in_use(&_folder.join(PROFILE)) {
+            tokio::time::sleep(Duration::from_millis(20)).await;
+        }
+    })
+    .await;
+}
