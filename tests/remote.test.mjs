@@ -341,6 +341,7 @@ test("a grid lends one through se:cdp, until the hub stops", async (t) => {
   const { home, leases, sockets } = await gridFor(t);
   assertShows(await does(home, "navigate", page), "Arrived");
   assert.equal(sockets()[0].headers["x-key"], "SECRET");
+  assert.equal((await home.json("tabs-list")).data.tabs.length, 1);
   await home.cli("stop");
   assert.equal(leases.size, 0);
 });

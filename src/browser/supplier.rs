@@ -85,8 +85,11 @@ impl Supplier {
                 &folder.join("downloads"),
                 "ephemeral",
             )?),
-            BrowserChoice::DevTools(url) => Tenure::Guest(Some(self.note_tabs(url)?)),
-            BrowserChoice::WebDriver(_) => Tenure::Guest(None),
+            BrowserChoice::DevTools(url) => {
+                let none_yet = Leftover::Tabs { browser: url.to_string(), ids: Vec::new() };
+                Tenure::Guest(Note::write(&self.home, &none_yet)?, url.to_string())
+            }
+            BrowserChoice::WebDriver(_) => Tenure::Lessee,
             _ => Tenure::Owner,
         };
         Ok(Arc::new(DevTools::move_in(running, tenure, surroundings).await?))
@@ -166,11 +169,6 @@ impl Supplier {
         let socket = webdriver::open(&dialer, grid, &capabilities).await?;
         let session = socket::connect(socket, &grid.url, config.remote.heartbeat(), &hangup);
         Ok(Running::new(Chromium::elsewhere(session, grid).await?, hold))
-    }
-
-    fn note_tabs(&self, url: &RemoteUrl) -> Result<(Note, String)> {
-        let none_yet = Leftover::Tabs { browser: url.to_string(), ids: Vec::new() };
-        Ok((Note::write(&self.home, &none_yet)?, url.to_string()))
     }
 
     /// Those that we could not close, since the link broke or the hub was killed.

@@ -24,8 +24,8 @@ pub struct Downloads {
     courier: Option<Courier>,
     events: mpsc::UnboundedSender<BrowserEvent>,
     running: HashMap<String, Running>,
-    /// The commands that wait for a download, by the frame that is to begin it.
-    expected: HashMap<String, oneshot::Sender<Ending>>,
+    /// The commands that wait for a download, each with any name for it, by the frame that is to begin it.
+    expected: HashMap<String, (Option<String>, oneshot::Sender<Ending>)>,
     last_id: u64,
 }
 
@@ -46,10 +46,16 @@ impl Downloads {
     }
 
     /// Returns a number for the download that a frame is about to begin, and its ending.
-    pub fn expect(&mut self, frame_id: &str) -> (u64, oneshot::Receiver<Ending>) {
+    pub fn expect(
+        &mut self,
+        frame_id: &str,
+        name: Option<&str>,
+    ) -> (u64, oneshot::Receiver<Ending>) {
         let (waiter, ending) = oneshot::channel();
-        self.expected.retain(|_, waiter| !waiter.is_closed());
-        self.expected.insert(frame_id.into(), waiter);
+        self.expected.retain(|_, (_, waiter)| !waiter.is_closed());
+        // A browser on a machine without a locale would drop a name that is not ASCII.
+        let name = name.filter(|_| self.courier.is_some()).map(String::from);
+        self.expected.insert(frame_id.into(), (name, waiter));
         self.last_id += 1;
         (self.last_id, ending)
     }
@@ -59,11 +65,12 @@ impl Downloads {
     }
 
     pub fn begin(&mut self, download: DownloadWillBegin) {
-        let waiter = self.expected.remove(&download.frame_id);
+        let (name, waiter) = self.expected.remove(&download.frame_id).unzip();
         if waiter.is_none() {
             let _ = self.events.send(BrowserEvent::DownloadBegan);
         }
-        let (name, events) = (download.suggested_filename, self.events.clone());
+        let (name, events) =
+            (name.flatten().unwrap_or(download.suggested_filename), self.events.clone());
         self.running.insert(download.guid, Running { name, waiter, events });
     }
 

@@ -47,8 +47,10 @@ pub enum Tenure {
     Owner,
     /// A context of its own, with a folder for its downloads. Both go when it leaves.
     Context(PassingFolder),
-    /// Only the tabs that it opens in the browser's profile, with the note that lists them.
-    Guest(Option<(Note, String)>),
+    /// The tabs that it opens in a profile which others use too. A note lists them under this origin.
+    Guest(Note, String),
+    /// All but the tabs that a lent browser came with, which its lender needs.
+    Lessee,
 }
 
 pub struct DevTools {
@@ -77,11 +79,12 @@ impl DevTools {
     ) -> Result<Self> {
         let chromium = running.chromium.clone();
         let (owns_all, is_guest) =
-            (matches!(tenure, Tenure::Owner), matches!(tenure, Tenure::Guest(_)));
+            (matches!(tenure, Tenure::Owner), matches!(tenure, Tenure::Guest(..)));
+        let is_lessee = matches!(tenure, Tenure::Lessee);
         let (context, passing, note) = match tenure {
-            Tenure::Owner => (None, None, None),
+            Tenure::Owner | Tenure::Lessee => (None, None, None),
             Tenure::Context(folder) => (Some(new_context(&chromium).await?), Some(folder), None),
-            Tenure::Guest(note) => (None, None, note),
+            Tenure::Guest(note, origin) => (None, None, Some((note, origin))),
         };
         let folder = passing.as_ref().map_or(folder.join("downloads"), |it| it.path.clone());
         let courier = matches!(chromium.place, Place::Elsewhere)
@@ -107,6 +110,11 @@ impl DevTools {
             viewports: Mutex::default(),
         };
         browser.allow_downloads(browser.context.clone());
+        if is_lessee {
+            // By its answer the browser has told of the tabs that it came with.
+            browser.session.call(GetVersion {}).await?;
+            browser.targets.send_modify(|targets| targets.owns_all = true);
+        }
         Ok(browser)
     }
 
@@ -217,7 +225,8 @@ impl Browser for DevTools {
     }
 
     fn front_tab(&self) -> Option<TabId> {
-        self.targets.borrow().front
+        // Other people may cover a guest's window, or put a tab of theirs in it.
+        self.targets.borrow().front.filter(|_| !self.is_guest)
     }
 
     async fn tabs(&self) -> Result<Vec<TabInfo>> {
@@ -235,7 +244,7 @@ impl Browser for DevTools {
                 id: target.tab,
                 url: info.url.clone(),
                 title: info.title.clone(),
-                active: self.front_tab() == Some(target.tab),
+                active: self.targets.borrow().front == Some(target.tab),
                 window_id,
                 is_own: true,
                 ..TabInfo::default()

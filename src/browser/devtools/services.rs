@@ -126,17 +126,17 @@ impl Services for DevTools {
     ) -> Result<Download> {
         let tab = self.chromium.scratch(self.context.clone()).await?;
         let refusal = Arc::new(Mutex::new(None));
-        let (session, name, status) =
+        let (session, wanted, status) =
             (tab.session.clone(), name.map(String::from), Arc::clone(&refusal));
         tab.session.listen(move |event| {
             if let Event::RequestPaused(response) = event {
                 *status.lock() = response.response_status_code.filter(|status| *status >= 400);
-                save_response(&session, response, name.as_deref());
+                save_response(&session, response, wanted.as_deref());
             }
         });
         let mut awaited = None;
         self.targets
-            .send_modify(|targets| awaited = Some(targets.downloads.expect(tab.frame_id())));
+            .send_modify(|targets| awaited = Some(targets.downloads.expect(tab.frame_id(), name)));
         let (download_id, ended) = awaited.ok_or_else(cdp::browser_gone)?;
 
         tab.session.call(EnableFetch { patterns: json!([{ "requestStage": "Response" }]) }).await?;
