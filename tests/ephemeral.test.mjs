@@ -108,6 +108,7 @@ test("what a killed browser or hub leaves is told of, and removed", async (t) =>
   await until(() => !isRunning(pid));
   assert.deepEqual([existsSync(downloaded(again)), profiles(home).length], [true, 1]);
   await home.cli("commands");
+  await until(() => home.browserProcesses().length === 0);
   await until(() => !existsSync(downloaded(again)) && profiles(home).length === 0);
 });
 

@@ -206,25 +206,23 @@ test("clients that come and go share one link, which `close` ends", async (t) =>
 
 test("a broken or silent link is noticed, and the tabs that it left are closed", async (t) => {
   const [home, gateway] = [homeFor(t), await gatewayFor(t)];
-  const gate = site.gate("/held");
-  const loading = fails(
-    "browser_gone",
-    home,
-    "navigate",
-    gate.url,
-    `--browser=ws://${gateway.host}`,
+  const failsUnder = async (fault) => {
+    const gate = site.gate("/held");
+    const flag = `--browser=ws://${gateway.host}`;
+    const loading = fails("browser_gone", home, "navigate", gate.url, flag);
+    await Promise.race([gate.reached, loading]);
+    fault();
+    return loading;
+  };
+  assertShows(
+    await failsUnder(gateway.cut),
+    `the link to the browser at ws://${gateway.host} broke`,
   );
-  await gate.reached;
-  gateway.cut();
-  assertShows(await loading, `the link to the browser at ws://${gateway.host} broke`);
-
   home.configure("remote: {heartbeat_seconds: 1}");
-  assertShows(await does(home, "navigate", page), "it was lost and was connected again");
-  gateway.silence();
-  assertShows(await fails("browser_gone", home, "reload"), "fell silent");
+  assertShows(await failsUnder(gateway.silence), "fell silent");
 
   home.configure("");
-  await does(home, "navigate", page);
+  assertShows(await does(home, "navigate", page), "it was lost and was connected again");
   await killHub(home);
   await does(home, "tabs-list");
   await onlyTheirsIsOpen();

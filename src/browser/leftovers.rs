@@ -10,6 +10,7 @@ use std::{
 
 use serde::{Deserialize, Serialize};
 use serde_json::json;
+use tokio::time::{Instant, sleep};
 
 use crate::{
     cdp::Endpoint,
@@ -21,6 +22,8 @@ use crate::{
 const FORMAT_VERSION: u32 = 1;
 /// By then a grid has taken its browser back by itself.
 const LONGEST_KEPT: Duration = Duration::from_secs(7 * 24 * 60 * 60);
+const TIME_FOR_CHROMIUM_TO_END: Duration = Duration::from_secs(30);
+const REMOVAL_PAUSE: Duration = Duration::from_millis(500);
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -126,6 +129,16 @@ impl PassingFolder {
         let is_plain = |part| matches!(part, std::path::Component::Normal(_));
         (within.file_name().is_some() && within.components().all(is_plain))
             .then(|| Self { path: home.sessions().join(within), note })
+    }
+
+    /// The Chromium of a hub that was killed goes on writing here after it has given up its lock,
+    /// and nothing tells when it has ended.
+    pub async fn remove_until_quiet(self) {
+        let begun = Instant::now();
+        while begun.elapsed() < TIME_FOR_CHROMIUM_TO_END {
+            let _ = tokio::fs::remove_dir_all(&self.path).await;
+            sleep(REMOVAL_PAUSE).await;
+        }
     }
 }
 

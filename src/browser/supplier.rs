@@ -6,7 +6,6 @@ use std::{
     time::Duration,
 };
 
-use futures_util::future::join_all;
 use parking_lot::Mutex;
 use tokio::{sync::oneshot, time::timeout};
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
@@ -30,7 +29,6 @@ use crate::{
 /// A short `timeout_seconds` is meant for pages, and must still let a browser be reached.
 const LEAST_TIME_TO_CONNECT: Duration = Duration::from_secs(10);
 const TIME_TO_GIVE_BACK: Duration = Duration::from_secs(12);
-const PROFILE: &str = "browser-profile";
 
 pub struct Supplier {
     home: Home,
@@ -185,25 +183,26 @@ impl Supplier {
         }
     }
 
-    /// Gives back the leases, and removes the folders, that an earlier hub could not.
-    pub async fn clear_leftovers(&self, config: &Config) {
-        let clear = async |(note, leftover)| match leftover {
-            Leftover::Lease(session) => {
-                let dialer = config.remote.dialer();
-                let release =
-                    async move { webdriver::release(&dialer, &session, Some(note)).await };
-                drop(self.leases.spawn(release));
-            }
-            Leftover::Folder(within) => {
-                if let Some(folder) = PassingFolder::take_over(&self.home, note, &within) {
-                    until_unused(&folder.path).await;
-                }
-            }
-            Leftover::Tabs { .. } => {}
-        };
+    /// Sets about giving back the leases, and removing the folders, that an earlier hub could not.
+    pub fn clear_leftovers(&self, config: &Config) {
         // Tabs wait for a session that asks for their browser.
         let notes = Note::abandoned(&self.home, |it| !matches!(it, Leftover::Tabs { .. }));
-        join_all(notes.into_iter().map(clear)).await;
+        for (note, leftover) in notes {
+            match leftover {
+                Leftover::Lease(session) => {
+                    let dialer = config.remote.dialer();
+                    self.leases.spawn(async move {
+                        webdriver::release(&dialer, &session, Some(note)).await
+                    });
+                }
+                Leftover::Folder(within) => {
+                    if let Some(folder) = PassingFolder::take_over(&self.home, note, &within) {
+                        tokio::spawn(folder.remove_until_quiet());
+                    }
+                }
+                Leftover::Tabs { .. } => {}
+            }
+        }
     }
 
     /// Breaks off what is being dialled, and returns once `leaving` is done and the leases are back.
@@ -226,21 +225,10 @@ async fn launch(
     let (passing, rules) = shared.unzip();
     #[cfg(feature = "launcher")]
     {
-        let process = cdp::launch::Process::start(config, &folder.join(PROFILE)).await?;
+        let process = cdp::launch::Process::start(config, &folder.join("browser-profile")).await?;
         let chromium = Chromium::here(process.session.clone(), config.headless, folder, rules);
         Ok(Running::new(chromium, Hold::Process(Box::new(process), passing)))
     }
     #[cfg(not(feature = "launcher"))]
     unreachable!("{:?} was checked", (folder, passing.is_some(), rules.is_some()))
-}
-
-/// The Chromium of a hub that was killed is still saving, and would fill its folder again.
-async fn until_unused(_folder: &Path) {
-    #[cfg(feature = "launcher")]
-    let _ = timeout(Duration::from_secs(5), async {
-        while crate::platform::is_profile_in_use(&_folder.join(PROFILE)) {
-            tokio::time::sleep(Duration::from_millis(20)).await;
-        }
-    })
-    .await;
 }

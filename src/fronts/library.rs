@@ -76,10 +76,8 @@ impl Session {
     ///
     /// It must be called within a Tokio runtime that has its I/O and time drivers.
     pub async fn open(home: impl AsRef<Path>, name: &str, options: Value) -> Result<Self, Error> {
-        let session = Self::try_open(home.as_ref(), name, options)
-            .map_err(|error| Error { code: error.code.to_string(), text: error.to_string() })?;
-        session.hub.clear_leftovers().await;
-        Ok(session)
+        Self::try_open(home.as_ref(), name, options)
+            .map_err(|error| Error { code: error.code.to_string(), text: error.to_string() })
     }
 
     fn try_open(home: &Path, name: &str, options: Value) -> error::Result<Self> {
@@ -93,6 +91,7 @@ impl Session {
         }
         let (hub, name) = (Hub::new(Home::at(home)?, Options::default())?, name.parse()?);
         hub.session(&name)?.set_options(&options)?;
+        hub.clear_leftovers();
         Ok(Self { hub, name, options })
     }
 

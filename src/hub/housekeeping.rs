@@ -72,14 +72,14 @@ impl Hub {
     }
 
     /// Gives back and removes what a hub that was killed has left.
-    pub async fn clear_leftovers(&self) {
-        self.supplier.clear_leftovers(&Config::load(&self.home).unwrap_or_default()).await;
+    pub fn clear_leftovers(&self) {
+        self.supplier.clear_leftovers(&Config::load(&self.home).unwrap_or_default());
     }
 
     /// Never returns.
     pub(super) async fn keep_sweeping(self: &Arc<Self>) {
         loop {
-            self.clear_leftovers().await;
+            self.clear_leftovers();
             let hub = Arc::clone(self);
             if let Ok(Err(error)) = spawn_blocking(move || hub.sweep()).await {
                 tracing::warn!(%error, "nothing old was removed");
