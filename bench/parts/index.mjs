@@ -1,5 +1,6 @@
 import { measureCli } from "./cli.mjs";
 import { compare } from "./comparison.mjs";
+import { measureEphemeral } from "./ephemeral.mjs";
 import { measureGrowth } from "./growth.mjs";
 import { measureSessions } from "./sessions.mjs";
 
@@ -14,6 +15,7 @@ import { measureSessions } from "./sessions.mjs";
 export const PARTS = [
   { name: "comparison", run: compare },
   { name: "cli", run: measureCli },
+  { name: "ephemeral", run: measureEphemeral },
   { name: "growth", run: measureGrowth },
   { name: "sessions", run: measureSessions },
 ];

@@ -12,7 +12,6 @@ use super::{
 use crate::{
     browser::TabId,
     error::{Code, Error, Result},
-    options::BrowserChoice,
     policy::skill::SkillTool,
 };
 
@@ -114,7 +113,7 @@ pub fn resolve(caller: &Caller, name: &str, arguments: Value) -> Result<(&'stati
         (Ok(entry), _) => return Ok((entry, arguments)),
         (_, Some(tool)) if tool.executable.is_some() => ("run_tool", check_for(tool, arguments)?),
         (_, Some(tool)) => ("extension_command", check_for(tool, arguments)?),
-        _ if caller.browser != BrowserChoice::Managed => ("extension_command", arguments),
+        _ if caller.browser.is_extension() => ("extension_command", arguments),
         (Err(unknown), None) => return Err(unknown),
     };
     Ok((lookup(carrier)?, json!({ "name": name, "params": params })))

@@ -9,7 +9,6 @@ use super::{
 use crate::{
     browser::Parting,
     hub::dispatch,
-    options::BrowserChoice,
     report::{ACTION_BUDGET, READ_BUDGET, text::length},
 };
 
@@ -203,16 +202,14 @@ impl Command for Close {
 
     async fn run(self, cx: &Context) -> Result<Outcome<Done>> {
         let session = &cx.caller.session;
-        let is_managed = cx.caller.browser == BrowserChoice::Managed;
         let mut is_away = false;
-        if !is_managed && session.has_binding() {
+        if cx.caller.browser.is_extension() && session.has_binding() {
             is_away = session.ensure_browser(&cx.caller).await.is_err();
         }
         session.leave_browser(Parting::CloseTabs).await;
-        Outcome::done(match (is_managed, is_away) {
-            (true, _) => "browser closed",
-            (false, false) => "closed this session's tabs; the user's browser stays open",
-            (false, true) => "closed nothing: this session's browser is not connected",
+        Outcome::done(match is_away {
+            false => cx.caller.closing_words(),
+            true => "closed nothing: this session's browser is not connected",
         })
     }
 }

@@ -137,7 +137,7 @@ fn parse(words: &[OsString]) -> Result<(Globals, ArgMatches), clap::Error> {
     // Those after the subcommand would silently replace those before it.
     let subcommand = matches.subcommand_name().unwrap_or_default();
     let at = words.iter().position(|word| word == subcommand).unwrap_or_default();
-    for flag in ["--allow-host", "--block-host"] {
+    for flag in ["--allow-host", "--block-host", "--browser-header"] {
         let has_it =
             |words: &[OsString]| words.iter().any(|word| word.to_string_lossy().starts_with(flag));
         if has_it(&words[..at]) && has_it(&words[at..]) {

@@ -120,7 +120,7 @@ async fn store_options(
         .next_step(format!("Pass ?{option}= with each call.")));
     }
     let stored = daemon.hub.session(&name.parse()?)?.set_options(&options)?;
-    Ok(Json(json!({ "name": name, "options": stored })))
+    Ok(Json(json!({ "name": name, "options": stored.masked() })))
 }
 
 #[derive(Deserialize)]

@@ -272,7 +272,9 @@ components:
     Options:
       type: object
       properties:
-        browser: { type: string, examples: [managed, extension] }
+        browser: { type: string, examples: [managed, extension, "wss://example.com/chromium", "webdriver:http://grid:4444"] }
+        browser_headers: { type: array, items: { type: string }, description: "Each is `Name: value`." }
+        ephemeral: { type: boolean }
         vision: { type: string, enum: [auto, always, "off"] }
         ask: { type: string, enum: [risky, always] }
         allow_hosts: { type: array, items: { type: string } }
