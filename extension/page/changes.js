@@ -47,6 +47,7 @@ function observeRoot(root) {
     characterDataOldValue: true,
   });
   watchForRestyling(root);
+  watchForDrawing(root);
   // Neither event leaves its shadow root.
   root.addEventListener("invalid", onInvalid, true);
   root.addEventListener("scroll", onScroll, { capture: true, passive: true });
@@ -285,6 +286,7 @@ function beginAction() {
   const late = lateChanges();
   if (!late) resetBaseline(unchangedBaseline());
   watch.mutations = 0;
+  forgetDrawing();
   watch.askedForDownload = false;
   watch.refusals.clear();
   watch.earlierAnimations = new Set(document.getAnimations());

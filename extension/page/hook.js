@@ -367,10 +367,17 @@
     streamEnds.get(source)?.();
   });
 
+  let hasAskedForFrame = false;
+  wrap(window, "requestAnimationFrame", (call) => {
+    hasAskedForFrame = true;
+    return call();
+  });
+
   /** @param {boolean} isActing */
   function turn(isActing) {
     acting = isActing;
     hasOutlastedPatience = false;
+    hasAskedForFrame = false;
     jobs.clear();
     timerJobs.clear();
     streams.clear();
@@ -401,6 +408,7 @@
         .filter((left) => left > 0 && left < 10)
         .map((left) => `timer in ${Math.ceil(left)} s`);
     },
+    askedForFrame: () => hasAskedForFrame,
     /** The runtime asks this when the DOM has changed. */
     cause() {
       onEffect?.();

@@ -27,7 +27,7 @@ async function settle({ limit, grace, drawn }) {
     const seen = watch.mutations;
     const wasBusy = pendingWork().length > 0;
     // Frameworks render in a later task or frame, and run effects in one after that.
-    if (drawn) await nextFrame();
+    if (drawn && !takeDrawing()) await nextFrame();
     await nextTask();
     const now = performance.now();
     const pending = pendingWork();

@@ -333,7 +333,11 @@ impl Page {
             return Ok(field);
         };
         field.node = Node { handle: field.node.handle, ..line };
-        self.amend(|action| action.stated.push(field.node.clone()));
+        self.amend(|action| {
+            action.stated.push(field.node.clone());
+            // The field has changed, so there is no silence to wait out.
+            action.settling = Settling::Started;
+        });
         let note = match r#match {
             Match::Reformatted => Some("(as the page formats it)"),
             Match::Advanced => Some("(the rest went into the next fields)"),

@@ -59,6 +59,19 @@ for (const [cause, handler] of Object.entries({
   });
 }
 
+for (const [cause, handlers] of Object.entries({
+  "two frames after its input":
+    'oninput="requestAnimationFrame(() => requestAnimationFrame(() => say(`Done`)))"',
+  "a frame after its change": 'onchange="requestAnimationFrame(() => say(`Done`))"',
+  "a resize after its change":
+    'onchange="new ResizeObserver(() => say(`Done`)).observe(out); out.style.width = `50px`"',
+})) {
+  timingTest(`a fill's reply has what is drawn ${cause}`, async () => {
+    await rig.open(`${HELPERS}<input aria-label=Name ${handlers}><p id=out>Idle</p>`);
+    assertShows(await rig.do("fill", { selector: "input", text: "Kim" }), '~ "Done"');
+  });
+}
+
 test("service workers, shared workers and worklets run", async () => {
   const script = (path, code) =>
     rig.site.route(path, (_request, response) =>
