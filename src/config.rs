@@ -20,6 +20,7 @@ const FORMAT_VERSION: u32 = 1;
 const DEFAULT_PORT: u16 = 23151;
 const DEFAULT_IDLE_TIME: Duration = Duration::from_secs(30 * 60);
 const DEFAULT_MAX_SESSIONS: u32 = 100;
+const DEFAULT_MAX_TABS: u32 = 100;
 const DEFAULT_HEARTBEAT_SECONDS: u32 = 15;
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
 /// Many MCP clients give up on a call after a minute.
@@ -36,6 +37,8 @@ pub struct Config {
     idle_seconds: Option<NonZeroU32>,
     #[serde(deserialize_with = "unquoted")]
     max_sessions: Option<NonZeroU32>,
+    #[serde(deserialize_with = "unquoted")]
+    max_tabs: Option<NonZeroU32>,
     #[serde(deserialize_with = "section")]
     pub browser: BrowserConfig,
     #[serde(deserialize_with = "section")]
@@ -171,6 +174,11 @@ impl Config {
     /// How many sessions may have a browser at once.
     pub fn max_sessions(&self) -> usize {
         self.max_sessions.map_or(DEFAULT_MAX_SESSIONS, NonZeroU32::get) as usize
+    }
+
+    /// How many tabs a session may have before it is refused another.
+    pub fn max_tabs(&self) -> usize {
+        self.max_tabs.map_or(DEFAULT_MAX_TABS, NonZeroU32::get) as usize
     }
 
     pub fn port(&self) -> Result<u16> {

@@ -27,11 +27,11 @@ pub enum Code {
     NoBrowser,
     /// The settings or the build forbid starting a browser.
     LaunchForbidden,
-    /// The browser did not start. The message has what it printed.
+    /// The browser did not start, or a grid gave none. The message has what it said.
     LaunchFailed,
     /// The browser ended during the command. The next command starts it again.
     BrowserGone,
-    /// No extension is connected, or not that of the session's browser. The message says why.
+    /// The session's extension is not connected, or its remote browser cannot be reached.
     NotConnected,
     /// No connected browser fits the choice.
     UnknownBrowser,
@@ -107,7 +107,7 @@ pub enum Code {
     PageChanged,
     /// The script threw an exception or did not parse.
     ScriptError,
-    /// A request, a result or a page is past one of the [limits](limits.md).
+    /// A request, a result, a page, or the number of tabs or sessions is past one of the [limits](limits.md).
     OverLimit,
     /// The deadline passed.
     Timeout,

@@ -132,7 +132,7 @@ test("a session past the limit is refused until another closes", async (t) => {
   assert.equal(refused.length, 1, JSON.stringify(replies));
   assert.match(
     replies[names.indexOf(refused[0])].text,
-    /^error launch_forbidden: .*the limit is 2\. .*max_sessions/,
+    /^error over_limit: .*the limit is 2\. .*max_sessions/,
   );
   await home.cli(
     "close",

@@ -22,7 +22,7 @@ impl Capacity {
         permits.retain(|permit| permit.upgrade().is_some_and(|permit| permit.counts()));
         if permits.len() >= most {
             let cause = format!("no more sessions may have a browser at once: the limit is {most}");
-            return Err(Error::new(Code::LaunchForbidden, cause).next_step(
+            return Err(Error::new(Code::OverLimit, cause).next_step(
                 "Close one that `pilotfish sessions` lists, or raise max_sessions in config.yaml.",
             ));
         }
