@@ -117,7 +117,7 @@ test("a click that is cut off is not repeated, and a restarted browser is found 
   await browser.start();
   assert.match(
     await agent.do("navigate", { url: site.page("Again") }),
-    /^tab: \d+ closed; no tabs are open\nnavigated/,
+    /^extension: .*\ntab: \d+ closed; no tabs are open\nnavigated/,
   );
 });
 

@@ -57,13 +57,18 @@ export async function untilBannerRests(tabId) {
   if (left > 0 && (await chrome.tabs.get(tabId)).active) await sleep(left);
 }
 
-/** Lets go of what an earlier run of the worker left attached. */
-export async function releaseAll() {
-  const attached = (await chrome.debugger.getTargets()).filter(
-    (target) => target.attached && target.tabId,
+/**
+ * Lets go of what an earlier run of the worker left attached.
+ * @param {(tabId: number) => Promise<void>} lastWords
+ */
+export async function releaseAll(lastWords) {
+  const attached = (await chrome.debugger.getTargets()).flatMap((target) =>
+    target.attached && target.tabId ? target.tabId : [],
   );
   // This fails for a tab that DevTools or another extension has.
-  await Promise.allSettled(attached.map(({ tabId }) => chrome.debugger.detach({ tabId })));
+  await Promise.allSettled(
+    attached.map((tabId) => lastWords(tabId).then(() => chrome.debugger.detach({ tabId }))),
+  );
 }
 
 /**

@@ -140,3 +140,9 @@ export function showIfMoved(tabId) {
   if (unshown.has(tabId) && !unshown.get(tabId)) unshown.set(tabId, show());
   return unshown.get(tabId);
 }
+
+/** @param {number} tabId */
+export function showOnce(tabId) {
+  unshown.set(tabId, unshown.get(tabId));
+  return showIfMoved(tabId);
+}

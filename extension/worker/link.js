@@ -32,6 +32,7 @@ import { sleep, within } from "./time.js";
 const USUAL_PORT = 23151;
 const PORT_KEY = "wolffish-connection-config";
 const HEARTBEAT = 15_000;
+const TIME_TO_PONG = 8000;
 const REDIAL_PAUSE = 700;
 const TIME_TO_ANSWER = 5000;
 /** The stock protocol has no welcome: a server that has not hung up by now has accepted us. */
@@ -142,12 +143,23 @@ async function dial(listener) {
 
   current = link;
   socket.addEventListener("message", (event) => listener.onMessage(parse(event), link));
-  const heartbeat = setInterval(() => link.send({ type: "ping" }), HEARTBEAT);
+  /** @type {ReturnType<typeof setInterval> | undefined} */
+  let heartbeat;
+  // A cut on the way, as to a forwarded port, closes nothing. The hub answers every ping.
+  const fellSilent = new Promise((resolve) => {
+    heartbeat = setInterval(async () => {
+      const isBusy = socket.bufferedAmount > 0;
+      link.send({ type: "ping" });
+      if (pairing && !isBusy && !(await within(TIME_TO_PONG, next(socket, "message"))))
+        resolve(undefined);
+    }, HEARTBEAT);
+  });
   listener.onOpen(link, pairing);
   const firstWord = Promise.race([next(socket, "message"), closed.then(() => false)]);
   const isRefused = !pairing && (await within(TIME_TO_REFUSE, firstWord)) === false;
   if (!isRefused) listener.onStatus({ state: "connected", ...facts });
-  await closed;
+  await Promise.race([closed, fellSilent]);
+  socket.close();
   clearInterval(heartbeat);
   current = undefined;
   listener.onClose();

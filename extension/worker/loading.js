@@ -1,6 +1,7 @@
 // Waits for a tab to arrive at a page.
 
 import { Failure } from "./errors.js";
+import { showOnce } from "./focus.js";
 import { poll } from "./time.js";
 
 export const LOAD_TIMEOUT = 30_000;
@@ -127,12 +128,15 @@ export async function placeOf(tabId) {
 }
 
 /**
- * A tab that the browser has discarded has no page to answer. Returns whether it had been.
+ * A tab that the browser has discarded, or that crashed out of sight, has no page to answer.
+ * Returns whether it had none.
  * @param {number} tabId
  */
 export async function reloadIfDiscarded(tabId) {
   const { discarded, status } = await chrome.tabs.get(tabId);
   if (!discarded && status !== "unloaded") return false;
   await load(tabId, () => chrome.tabs.reload(tabId), { untilParsed: true }).catch(() => {});
+  // What takes a discarded page's place has no size until it has been shown.
+  if (!(await chrome.tabs.get(tabId)).width) await showOnce(tabId);
   return true;
 }

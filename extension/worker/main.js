@@ -1,6 +1,7 @@
 // The extension's service worker. The browser may stop it at any time, and start it here again.
 
 import { releaseAll } from "./debugger.js";
+import { dismissDialog } from "./dialogs.js";
 import { answer } from "./dispatch.js";
 import { followView } from "./focus.js";
 import { identity } from "./identity.js";
@@ -11,7 +12,7 @@ import { considerReload } from "./reload.js";
 import { servePanels, showStatus, stopWatching, takeMessage, watch } from "./watch/panels.js";
 import { loadWorkspaces } from "./workspaces.js";
 
-const ready = Promise.all([loadWorkspaces(), releaseAll(), followView()]);
+const ready = Promise.all([loadWorkspaces().then(() => releaseAll(dismissDialog)), followView()]);
 
 followPopups();
 servePanels();

@@ -5,6 +5,7 @@
 // one session id throughout: its target's id.
 
 import { holdDebugger, releaseDebugger, untilBannerRests } from "./debugger.js";
+import { dismissDialog } from "./dialogs.js";
 import { expectDownload } from "./downloads.js";
 import { messageOf } from "./errors.js";
 import { guardClickIn, isActive, keepBehind, showIfMoved } from "./focus.js";
@@ -21,6 +22,8 @@ const UNHEARD =
   /^Network\.(dataReceived|webSocket|.*ExtraInfo|policy|resourceChanged)|^Page\.screencast/;
 /** These may have taken effect when we are detached, and a second time would be one too many. */
 const NOT_REPEATED = /^Input\.(dispatch|insert)|^Page\.(navigate|reload|handleJavaScriptDialog)/;
+const BLANK = "about:blank";
+const TIME_TO_LEAVE = 10_000;
 const MOST_RECOVERIES = 8;
 const RECOVERY_WINDOW = 5000;
 
@@ -69,6 +72,10 @@ class Relay {
     if (NOT_REPEATED.test(method) && !this.#raisedAt) this.#wasActive = isActive(this.tabId);
     if (params?.type === "mousePressed") guardClickIn(this.tabId);
     try {
+      if (method === "Page.navigate" && params.url === BLANK) {
+        await this.#goBlank();
+        return this.#tell({ id, result: {} });
+      }
       if (params?.captureBeyondViewport) await untilBannerRests(this.tabId);
       this.#tell({ id, result: (await this.#sendUntilAnswered(message)) ?? {} });
     } catch (error) {
@@ -137,15 +144,32 @@ class Relay {
     this.#tell({ method, params, sessionId: stable(source) });
   }
 
-  recover() {
+  /**
+   * The hub's way out of a page that hangs. While a debugger is attached, the browser would wait
+   * for ever for that page's leave warning.
+   */
+  async #goBlank() {
+    while (this.#recovery) await this.#recovery;
+    const leave = () => chrome.tabs.update(this.tabId, { url: BLANK });
+    const isThere = async () => {
+      const { url, status } = await chrome.tabs.get(this.tabId);
+      return url === BLANK && status === "complete";
+    };
+    this.recover(() => leave().then(() => poll(TIME_TO_LEAVE, isThere, 10)));
+    await this.#recovery;
+  }
+
+  /** @param {() => Promise<unknown>} [whileDetached] */
+  recover(whileDetached) {
     if (this.#recovery) return;
     this.#attachments++;
-    this.#recovery = this.#attachAgain().finally(() => {
+    this.#recovery = this.#attachAgain(whileDetached).finally(() => {
       this.#recovery = undefined;
     });
   }
 
-  async #attachAgain() {
+  /** @param {() => Promise<unknown>} [whileDetached] */
+  async #attachAgain(whileDetached) {
     const now = Date.now();
     this.#recoveredAt = [...this.#recoveredAt.filter((at) => now - at < RECOVERY_WINDOW), now];
     try {
@@ -153,6 +177,7 @@ class Relay {
         throw new Error("another extension keeps putting a frame of its own into the page");
       }
       await releaseDebugger(this.tabId, this);
+      await whileDetached?.();
       await holdDebugger(this.tabId, this);
       if (relays.get(this.tabId) !== this) return await releaseDebugger(this.tabId, this);
       this.#tell({ method: "Pilotfish.reattached", params: {} });
@@ -212,15 +237,29 @@ export async function startRelay(tabId, workspace) {
   relays.set(tabId, relay);
 }
 
-/** @param {number} tabId */
-export async function endRelay(tabId) {
-  await relays.get(tabId)?.end("released");
+/**
+ * @param {number} tabId
+ * @param {boolean} [dismissesDialog] for a session that will come back to the tab
+ */
+export async function endRelay(tabId, dismissesDialog) {
+  const relay = relays.get(tabId);
+  if (relay && dismissesDialog) await dismissDialog(tabId);
+  await relay?.end("released");
+}
+
+/**
+ * Lets go of a tab that the hub still takes to be attached.
+ * @param {number} tabId
+ * @param {string} cause
+ */
+export async function breakRelay(tabId, cause) {
+  await relays.get(tabId)?.end("lost", cause);
 }
 
 /** For when the link has closed. */
 export function endRelays() {
   freeBorrowedTabs();
-  for (const tabId of relays.keys()) endRelay(tabId);
+  for (const tabId of relays.keys()) endRelay(tabId, true);
 }
 
 /**

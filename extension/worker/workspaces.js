@@ -170,7 +170,8 @@ export async function loadWorkspaces() {
   chrome.tabs.onReplaced.addListener((tabId, earlier) => {
     const workspace = ownerOf(earlier);
     workspace?.own(tabId);
-    if (workspace?.session) send({ type: "tab_opened", tabId, session: workspace.session });
+    if (workspace?.session)
+      send({ type: "tab_replaced", tabId, earlier, session: workspace.session });
     forgetTab(earlier);
   });
 

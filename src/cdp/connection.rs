@@ -136,6 +136,10 @@ impl Session {
         let mut routes = self.connection.routes.lock();
         routes.last_id += 1;
         let id = routes.last_id;
+        // A page that is stuck never answers, and its callers have long given up.
+        if routes.calls.len() == routes.calls.capacity() {
+            routes.calls.retain(|_, (_, caller)| !caller.is_closed());
+        }
         let message = Outgoing { id, method: M::NAME, params, session_id: &self.id };
         let sent = routes.ending.is_none()
             && serde_json::to_vec(&message)

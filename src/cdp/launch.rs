@@ -2,7 +2,6 @@
 
 use std::{
     collections::VecDeque,
-    fs,
     path::{Path, PathBuf},
     process::Stdio,
     sync::Arc,
@@ -13,17 +12,18 @@ use parking_lot::Mutex;
 use tokio::{
     io::{AsyncBufReadExt, BufReader},
     process::{Child, ChildStderr, Command},
-    time::{sleep, timeout},
+    time::timeout,
 };
+use tokio_util::task::AbortOnDropHandle;
 
 use super::{
-    Session, browser_gone, pipe,
+    Session, browser_gone, pipe, profile,
     protocol::{CloseBrowser, GetVersion},
 };
 use crate::{
     config::BrowserConfig,
     error::{Code, Error, Result},
-    platform,
+    platform, pulse,
 };
 
 /// A short `timeout_seconds` is meant for pages, and must still let a browser start.
@@ -79,15 +79,16 @@ const FLAGS: &[&str] = &[
 
 /// A browser that we started. Dropping it kills it; [`Process::close`] lets it save first.
 pub struct Process {
-    child: Child,
+    child: Arc<tokio::sync::Mutex<Child>>,
+    profile: PathBuf,
+    _watch: AbortOnDropHandle<()>,
     pub session: Session,
 }
 
 impl Process {
     pub async fn start(config: &BrowserConfig, profile: &Path) -> Result<Self> {
         let program = find_browser(config.executable())?;
-        wait_for_earlier_browser(profile).await;
-        prepare_profile(profile)?;
+        profile::prepare(profile).await?;
         let failed = |cause: String| {
             Error::new(Code::LaunchFailed, format!("{} {cause}", program.display())).next_step(
                 "Mend that, or name another browser as browser.executable_path in config.yaml.",
@@ -100,15 +101,20 @@ impl Process {
         let stderr =
             tokio::spawn(keep_last_lines(piped.child.stderr.take(), Arc::clone(&last_words)));
         let session = Session::connect(pipe::transport(piped.from_browser, piped.to_browser));
-        let mut process = Self { child: piped.child, session };
+        let child = Arc::new(tokio::sync::Mutex::new(piped.child));
+        let watch = kill_if_frozen(session.clone(), Arc::clone(&child), config.timeout());
+        let _watch = AbortOnDropHandle::new(tokio::spawn(watch));
+        let process = Self { child, profile: profile.into(), _watch, session };
 
         let limit = config.timeout().max(LEAST_TIME_TO_START);
         let what_happened = match timeout(limit, process.session.call(GetVersion {})).await {
             Ok(Ok(_)) => return Ok(process),
-            Ok(Err(_)) => match timeout(Duration::from_secs(1), process.child.wait()).await {
-                Ok(Ok(status)) => format!("ended at once ({status})"),
-                _ => "closed its DevTools pipe".to_owned(),
-            },
+            Ok(Err(_)) => {
+                match timeout(Duration::from_secs(1), process.child.lock().await.wait()).await {
+                    Ok(Ok(status)) => format!("ended at once ({status})"),
+                    _ => "closed its DevTools pipe".to_owned(),
+                }
+            }
             Err(_) => format!("did not answer within {} s", limit.as_secs()),
         };
         drop(process);
@@ -126,17 +132,33 @@ impl Process {
         self.session.tell(CloseBrowser {});
         // Its tabs close first, which is not why a running command ends.
         self.session.end(browser_gone());
-        if timeout(TIME_TO_CLOSE, self.child.wait()).await.is_err() {
-            platform::kill_tree(&mut self.child);
-            let _ = self.child.wait().await;
+        let mut child = self.child.lock().await;
+        if timeout(TIME_TO_CLOSE, child.wait()).await.is_err() {
+            platform::kill_tree(&mut child);
+        }
+        if child.wait().await.is_ok_and(|status| !status.success()) {
+            profile::remove_stale_lock(&self.profile).await;
         }
     }
 }
 
 impl Drop for Process {
     fn drop(&mut self) {
-        platform::kill_tree(&mut self.child);
+        // The watch holds it only to kill it.
+        if let Ok(mut child) = self.child.try_lock() {
+            platform::kill_tree(&mut child);
+        }
     }
+}
+
+async fn kill_if_frozen(session: Session, child: Arc<tokio::sync::Mutex<Child>>, usual: Duration) {
+    // A start has a limit of its own.
+    let _ = session.call(GetVersion {}).await;
+    let patience = pulse::patience(usual);
+    pulse::until_silent(patience, || session.call(GetVersion {})).await;
+    let cause = format!("the browser did not answer for {} s, and was ended", patience.as_secs());
+    session.end(Error { cause, ..browser_gone() });
+    platform::kill_tree(&mut *child.lock().await);
 }
 
 pub fn find_browser(configured: Option<&PathBuf>) -> Result<PathBuf> {
@@ -156,27 +178,6 @@ fn first_installed(candidates: Vec<PathBuf>) -> Result<PathBuf> {
         Error::new(Code::NoBrowser, "found no Chrome, Chromium, Brave or Edge")
             .next_step("Install one, or set browser.executable_path in config.yaml.")
     })
-}
-
-/// The browser of a hub that was killed is still saving. A second on its profile would hand over
-/// to it and end.
-async fn wait_for_earlier_browser(profile: &Path) {
-    let freed = async {
-        while platform::is_profile_in_use(profile) {
-            sleep(Duration::from_millis(20)).await;
-        }
-    };
-    // If it stays, the new browser's own words are the best account of why.
-    let _ = timeout(Duration::from_secs(5), freed).await;
-}
-
-fn prepare_profile(profile: &Path) -> Result<()> {
-    platform::create_private_dir(profile).map_err(Error::storage("create", profile))?;
-    // Restoring the session is for its cookies. Its tabs would load pages that nobody asked for.
-    for saved_tabs in ["Sessions", "Sessions_Encrypted"] {
-        let _ = fs::remove_dir_all(profile.join("Default").join(saved_tabs));
-    }
-    Ok(())
 }
 
 fn command(program: &Path, headless: bool, profile: &Path) -> Command {

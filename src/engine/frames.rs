@@ -43,6 +43,8 @@ pub struct Frame {
     pub requested: bool,
     fetching: Option<Fetch>,
     navigated_at: Option<Instant>,
+    /// Whether its document was seen to be fetched with GET, and so is harmless to reload.
+    pub is_from_get: bool,
 }
 
 #[derive(Default, Clone, Copy, PartialEq, PartialOrd)]
@@ -57,6 +59,7 @@ pub enum Stage {
 struct Fetch {
     loader_id: String,
     place: Place,
+    is_get: bool,
 }
 
 #[derive(Clone)]
@@ -85,6 +88,11 @@ impl Frames {
 
     pub fn place(&self) -> Place {
         self.main().map(|frame| frame.place.clone()).unwrap_or_default()
+    }
+
+    /// Says where the tab is, until its page tells of its frames.
+    pub fn presume_url(&mut self, url: String) {
+        self.main_mut().place.url = url;
     }
 
     /// While this is set, the browser holds back every call into the page.
@@ -237,7 +245,8 @@ impl Frames {
             {
                 let frame = self.entry(&started.frame_id);
                 let place = Place { url: started.url.clone(), ..Place::default() };
-                frame.fetching = Some(Fetch { loader_id: started.loader_id.clone(), place });
+                frame.fetching =
+                    Some(Fetch { loader_id: started.loader_id.clone(), place, is_get: false });
                 frame.requested = false;
                 frame.navigated_at = Some(Instant::now());
             }
@@ -245,6 +254,11 @@ impl Frames {
                 let frame = self.entry(&moved.frame_id);
                 frame.place = Place { url: moved.url.clone(), ..Place::default() };
                 frame.requested = false;
+            }
+            Event::RequestSent(sent) => {
+                if let Some(Some(fetch)) = self.fetch_of(&sent.request_id) {
+                    fetch.is_get = sent.request.method == "GET";
+                }
             }
             Event::ResponseReceived(received) => {
                 if let Some(Some(fetch)) = self.fetch_of(&received.request_id) {
@@ -315,6 +329,7 @@ impl Frames {
         }
         let frame = self.entry(&committed.id);
         let fetch = frame.fetching.take_if(|fetch| fetch.loader_id == committed.loader_id);
+        frame.is_from_get = fetch.as_ref().is_some_and(|fetch| fetch.is_get);
         let Place { status, failure, .. } = fetch.map(|fetch| fetch.place).unwrap_or_default();
         frame.place = match error_page(committed.unreachable_url.clone()) {
             Some(page) => Place { status, failure: failure.or(page.failure), ..page },

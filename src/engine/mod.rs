@@ -20,6 +20,7 @@ mod network;
 mod page;
 mod pointer;
 mod reading;
+mod recovery;
 mod runtime;
 mod script;
 mod scroll;

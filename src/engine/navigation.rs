@@ -1,6 +1,6 @@
 //! Loading pages, and moving through the tab's history.
 
-use std::time::Duration;
+use std::{iter::successors, time::Duration};
 
 use serde_json::json;
 use tokio::time::timeout;
@@ -8,7 +8,7 @@ use tokio::time::timeout;
 use super::{Page, page::Settling, state::TabState};
 use crate::{
     browser::BLANK,
-    cdp::protocol::{GetHistory, Method, Navigate, NavigateToEntry, Reload},
+    cdp::protocol::{GetHistory, HistoryEntry, Method, Navigate, NavigateToEntry, Reload},
     error::{Code, Error, Result},
     report::changes::Changes,
 };
@@ -21,6 +21,7 @@ impl Page {
     /// Loads a URL. Returns whether it turned out to be a download.
     pub async fn navigate(&self, url: &str, until_parsed: bool) -> Result<bool> {
         let settling = if until_parsed { Settling::UntilParsed } else { Settling::Started };
+        self.escape_if_stuck().await?;
         let navigated = self.start(Navigate { url: url.into() }, settling).await?;
         let (error, is_download) =
             navigated.map(|n| (n.error_text, n.is_download == Some(true))).unwrap_or_default();
@@ -43,19 +44,37 @@ impl Page {
     /// Goes back (-1) or forward (1). Returns whether there was a page to go to.
     pub async fn traverse(&self, step: isize) -> Result<bool> {
         let history = self.tab.session.call(GetHistory {}).await?;
-        let index = history.current_index.checked_add_signed(step);
-        let entry = index.and_then(|index| history.entries.get(index));
-        // The blank page that a tab starts with is nothing to go back to.
-        let Some(entry) = entry.filter(|entry| index != Some(0) || entry.url != BLANK) else {
-            return Ok(false);
-        };
-        self.start(NavigateToEntry { entry_id: entry.id }, Settling::Started).await?;
+        let indices = successors(Some(history.current_index), |at| at.checked_add_signed(step));
+        let mut entries = indices.skip(1).map_while(|index| history.entries.get(index));
+        // The blank page that a tab starts with, or that it escaped to, is nothing to go to.
+        let Some(entry) = entries.find(|entry| entry.url != BLANK) else { return Ok(false) };
+        // An escape drops the entries ahead.
+        if self.escape_if_stuck().await? && step > 0 {
+            self.start(Navigate { url: entry.url.clone() }, Settling::Started).await?;
+        } else {
+            self.start(NavigateToEntry { entry_id: entry.id }, Settling::Started).await?;
+        }
         self.arrive().await.map(|()| true)
     }
 
     pub async fn reload(&self, ignore_cache: bool) -> Result<()> {
-        self.start(Reload { ignore_cache }, Settling::Started).await?;
+        let entry = self.tab.present_entry().await?;
+        match self.escape_if_stuck().await? {
+            true => self.return_to(entry).await?,
+            false => _ = self.start(Reload { ignore_cache }, Settling::Started).await?,
+        }
         self.arrive().await
+    }
+
+    /// Without an entry, to the blank page.
+    pub(super) async fn return_to(&self, entry: Option<HistoryEntry>) -> Result<()> {
+        let settling = Settling::Started;
+        match entry {
+            Some(entry) => {
+                self.start(NavigateToEntry { entry_id: entry.id }, settling).await.map(drop)
+            }
+            None => self.start(Navigate { url: BLANK.into() }, settling).await.map(drop),
+        }
     }
 
     /// For a tab that a page has just opened: has the reply wait for its first page and show it.
@@ -75,7 +94,11 @@ impl Page {
     }
 
     /// Returns `None` if a dialog holds the browser's answer up.
-    async fn start<M: Method>(&self, method: M, settling: Settling) -> Result<Option<M::Reply>> {
+    pub(super) async fn start<M: Method>(
+        &self,
+        method: M,
+        settling: Settling,
+    ) -> Result<Option<M::Reply>> {
         // Leaving is the way out of a hung or crashed page, so the old one need not answer.
         let begun = async { self.main().await?.run("beginNavigation", json!([])).await };
         // A blank page has no work to tell apart, and starting a runtime there takes time.

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 use tokio::{sync::OwnedMutexGuard, time::Instant};
 
-use super::{Tab, runtime::Runtime};
+use super::{Tab, recovery::mute_page, runtime::Runtime, state::TabState};
 use crate::{
     cdp::{
         self,
@@ -88,8 +88,19 @@ impl Page {
         Self { tab, refs, limits, action: Mutex::default(), _turn: None }
     }
 
-    /// Waits for a navigation that is under way, and fails if the page cannot answer.
+    /// Recovers the page, waits for a navigation that is under way, and fails if the page
+    /// cannot answer.
     pub async fn ensure_responsive(&self) -> Result<()> {
+        self.until_responsive().await.map_err(|error| match error.code {
+            Code::DialogOpen => error,
+            _ => error.progress("not started"),
+        })
+    }
+
+    async fn until_responsive(&self) -> Result<()> {
+        self.recover().await?;
+        let has_woken = |state: &TabState| !state.is_mute || state.closed || state.crashed;
+        self.tab.until(self.within(self.limits.patience), has_woken).await;
         if self.wait_for_document().await.is_some()
             && let Some(cause) = self.tab.unstick().await
         {
@@ -219,6 +230,9 @@ impl Page {
 
     pub async fn answer_dialog(&self, accept: bool, text: Option<String>) -> Result<Dialog> {
         let dialog = self.tab.dialog().ok_or_else(|| {
+            if self.tab.state.borrow().is_mute && !self.tab.has_crashed() {
+                return mute_page(&self.tab).progress("not answered");
+            }
             Error::new(Code::NoDialog, "no alert, confirm or prompt is open")
                 .next_step("For a dialog that is part of the page, click its buttons.")
         })?;

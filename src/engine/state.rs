@@ -20,6 +20,14 @@ pub struct TabState {
     pub dismisses_dialogs: bool,
     pub closed: bool,
     pub crashed: bool,
+    /// The page has not answered since the tab was attached, so its frames are unknown.
+    pub is_mute: bool,
+    /// It was busy at a deadline, and could not be stopped.
+    pub is_hung: bool,
+    /// The tab is one of the user's own.
+    pub is_users: bool,
+    /// What was done to get the tab back, for the next reply.
+    pub notices: Vec<String>,
     pub windows_opened: u64,
     pub turns: u64,
     /// The numbers of the headers and menus of the last page that was shown.
@@ -44,7 +52,7 @@ pub struct Seen {
 impl TabState {
     /// Whether the page cannot answer until something else happens.
     pub fn is_blocked(&self) -> bool {
-        self.closed || self.crashed || self.dialog.is_some()
+        self.closed || self.crashed || self.is_mute || self.dialog.is_some()
     }
 
     /// What holds for the tab's next attachment.
@@ -57,7 +65,25 @@ impl TabState {
             network,
             emulation: self.emulation.clone(),
             blocks: self.blocks.clone(),
+            is_hung: self.is_hung,
             ..Self::default()
+        }
+    }
+
+    /// For when the page has answered the tab's set-up. `seen_url` is from an earlier attachment.
+    pub fn wake(&mut self, seen_url: Option<String>) {
+        (self.is_mute, self.is_hung) = (false, false);
+        if self.frames.documents > 0 {
+            let now = self.current();
+            self.seen = Seen { url: seen_url.unwrap_or(now.url), ..now };
+        }
+    }
+
+    /// For when it has not. It may have just begun to.
+    pub fn presume_mute(&mut self, url: String) {
+        if self.frames.main_id.is_empty() {
+            self.is_mute = true;
+            self.frames.presume_url(url);
         }
     }
 
@@ -89,7 +115,9 @@ impl TabState {
             Event::NavigationRequested(request) if request.disposition == "newTab" => {
                 self.windows_opened += 1;
             }
-            Event::Crashed(_) if self.frames.is_main_session(source) => {
+            Event::Crashed(_)
+                if self.frames.main_id.is_empty() || self.frames.is_main_session(source) =>
+            {
                 self.crashed = true;
                 self.dialog = None;
             }

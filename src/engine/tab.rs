@@ -1,20 +1,18 @@
 //! A tab that the engine is attached to.
 
-use std::{
-    sync::{Arc, Weak},
-    time::Duration,
-};
+use std::sync::{Arc, Weak};
 
 use tokio::{
     sync::{Mutex, watch},
-    time::{Instant, timeout, timeout_at},
+    time::{Instant, timeout_at},
 };
 
 use super::{
     Checkpoint,
     frames::{Frames, RESTORED},
+    recovery::{LONGEST_SILENCE, mute_page},
     runtime::{Runtime, page_script, preload},
-    state::{Seen, TabState},
+    state::TabState,
 };
 use crate::{
     browser::{Attachment, TabId},
@@ -22,9 +20,6 @@ use crate::{
     error::{Code, Error, Result},
     report::{ConsoleEntry, Dialog},
 };
-
-/// A page that takes longer than this to answer a trifle is running a script that does not end.
-const SIGN_OF_LIFE: Duration = Duration::from_millis(500);
 
 pub struct Tab {
     pub id: TabId,
@@ -58,15 +53,31 @@ impl Tab {
         // Without this, a tab in the background drops input and draws no frames.
         session.tell(SetFocusEmulation { enabled: true });
         session.tell(EnableInspector {});
-        tab.set_up(session).await?;
+        let (prepared, weak) = (tab.set_up(session), Arc::downgrade(&tab));
         let seen_url = earlier.map(|tab| tab.state.borrow().seen.url.clone());
-        tab.state.send_modify(|state| {
-            if state.frames.documents > 0 {
-                let now = state.current();
-                state.seen = Seen { url: seen_url.unwrap_or(now.url), ..now };
-            }
+        let mut ready = tokio::spawn(async move {
+            prepared.await?;
+            weak.upgrade().inspect(|tab| tab.state.send_modify(|state| state.wake(seen_url)));
+            Ok(())
         });
-        Ok(tab)
+        let failure = tokio::select! {
+            ready = &mut ready => ready.ok().and_then(Result::err),
+            url = tab.until_given_up() => {
+                tab.state.send_modify(|state| state.presume_mute(url));
+                None
+            }
+        };
+        failure.map_or(Ok(tab), Err)
+    }
+
+    /// Resolves, with its address, for a page that was stuck or had crashed before we came.
+    async fn until_given_up(&self) -> String {
+        self.until(Instant::now() + LONGEST_SILENCE, |state| state.crashed).await;
+        match self.present_entry().await {
+            Ok(Some(entry)) => entry.url,
+            // A new tab answers when its first page comes.
+            _ => std::future::pending().await,
+        }
     }
 
     /// Prepares the tab's own target, or that of a frame in another process.
@@ -181,6 +192,17 @@ impl Tab {
         entries
     }
 
+    /// Adds a line to the start of the tab's next reply.
+    pub fn note(&self, notice: String) {
+        self.state.send_modify(|state| state.notices.push(notice));
+    }
+
+    pub fn take_notices(&self) -> Vec<String> {
+        let mut notices = Vec::new();
+        self.state.send_modify(|state| notices = std::mem::take(&mut state.notices));
+        notices
+    }
+
     pub async fn title(self: &Arc<Self>) -> Result<String> {
         Runtime::of_main_frame(self).await?.call("pageTitle", serde_json::json!([])).await
     }
@@ -209,6 +231,10 @@ impl Tab {
     /// the others accepted, with a console entry for each.
     pub fn set_dismisses_dialogs(&self, dismisses: bool) {
         self.state.send_modify(|state| state.dismisses_dialogs = dismisses);
+    }
+
+    pub fn set_is_users(&self, is_users: bool) {
+        self.state.send_modify(|state| state.is_users = is_users);
     }
 
     /// A tab that nobody sees draws once a second as soon as its picture changes, which stalls its
@@ -268,30 +294,15 @@ impl Tab {
             Err(tab_closed(self.id))
         } else if state.crashed {
             Err(Error::new(Code::TabCrashed, format!("the page in tab {} has crashed", self.id))
-                .next_step("Reload it, or navigate to another."))
+                .next_step("The next read or action reloads it."))
         } else if let Some(dialog) = &state.dialog {
             Err(Error::new(Code::DialogOpen, format!("the page waits on {}", dialog.label()))
                 .next_step("Answer it with browser_dialog."))
+        } else if state.is_mute {
+            Err(mute_page(self))
         } else {
             Ok(())
         }
-    }
-
-    /// After a deadline: ends what holds the tab up, so that the next command can work.
-    /// Returns what that was.
-    pub async fn unstick(&self) -> Option<String> {
-        if self.state.borrow().is_blocked() {
-            return None;
-        }
-        let fetching = self.state.borrow().frames.fetching_url();
-        if let Some(url) = fetching {
-            let _ = timeout(SIGN_OF_LIFE, self.session.call(StopLoading {})).await;
-            return Some(format!("{url:.200} did not answer, and loading it was stopped"));
-        }
-        let trifle = self.session.call(Evaluate { expression: "0".into(), ..Evaluate::default() });
-        timeout(SIGN_OF_LIFE, trifle).await.err()?;
-        let _ = timeout(SIGN_OF_LIFE, self.session.call(TerminateExecution {})).await;
-        Some("a script kept the page busy, and was stopped".into())
     }
 }
 

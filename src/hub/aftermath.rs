@@ -38,7 +38,7 @@ pub async fn gather(cx: &Context, spec: Spec, outcome: &mut Outcome<Value>) {
             shown = other.unwrap_or(shown);
             add_downloads(cx, &tabs, &mut report).await;
         }
-        Err(gone) => outcome.error = Some(gone.progress("it may have happened")),
+        Err(gone) => outcome.error = Some(gone),
     }
 
     if let Some(failure) =

@@ -13,7 +13,14 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use tokio::time::{Instant, sleep, timeout};
 
-use super::{Call, Front, Reply, daemon::Address, desk::Answer, dispatch, exchange::exchange};
+use super::{
+    Call, Front, Reply,
+    daemon::Address,
+    desk::Answer,
+    dispatch,
+    exchange::exchange,
+    progress::{MAY_HAVE_HAPPENED, NOT_STARTED},
+};
 use crate::{
     commands,
     config::Config,
@@ -21,12 +28,13 @@ use crate::{
     home::{Home, SessionName},
     limits,
     options::Options,
-    platform,
+    platform, pulse,
     report::text::clip,
 };
 
 /// Covers a hub that is still closing its browsers.
 const TIME_TO_START_OR_STOP: Duration = Duration::from_secs(30);
+const TIME_TO_DIE: Duration = Duration::from_secs(2);
 const POLL_PAUSE: Duration = Duration::from_millis(3);
 const RESPAWN_PAUSE: Duration = Duration::from_millis(200);
 const LOG_FILE: &str = "hub.log";
@@ -146,7 +154,30 @@ impl Client {
             Ok(true)
         };
         let stuck = || self.unavailable(format!("the hub (process {}) does not end", address.pid));
-        timeout(TIME_TO_START_OR_STOP, stopped).await.map_err(|_| stuck())?
+        tokio::select! {
+            stopped = timeout(TIME_TO_START_OR_STOP, stopped) => stopped.map_err(|_| stuck())?,
+            _ = self.kill_if_frozen(&address) => Ok(true),
+        }
+    }
+
+    /// Returns only if the hub has fallen silent, and has been ended for it. While it holds its
+    /// lock, no other hub can start.
+    async fn kill_if_frozen(&self, address: &Address) -> Error {
+        let patience =
+            pulse::patience(Config::load(&self.home).unwrap_or_default().browser.timeout());
+        pulse::until_silent(patience, || self.tell(address, Method::GET, "/")).await;
+        let is_there =
+            || Address::find(&self.home).is_ok_and(|found| found.as_ref() == Some(address));
+        let is_in_reach = address.pid_space == Some(platform::pid_space());
+        if !(is_in_reach && is_there() && platform::kill(address.pid).is_ok()) {
+            return std::future::pending().await;
+        }
+        // Blocking, so that the request's own failure does not overtake this account of it.
+        let give_up_at = Instant::now() + TIME_TO_DIE;
+        while is_there() && Instant::now() < give_up_at {
+            std::thread::sleep(POLL_PAUSE);
+        }
+        hub_lost(format!("the hub did not answer for {} s, and was ended", patience.as_secs()))
     }
 
     /// For a request whose answer does not matter.
@@ -169,19 +200,20 @@ impl Client {
             let silent =
                 || self.unavailable(format!("the hub (process {}) does not answer", address.pid));
             let exchange = exchange(&self.home, &address, method.clone(), path, body, front);
-            match front.user_time.deadline(time_limit).run(exchange).await.ok_or_else(silent)? {
+            let deadline = front.user_time.deadline(time_limit);
+            let answer = tokio::select! {
+                biased;
+                frozen = self.kill_if_frozen(&address) => return Err(frozen),
+                answer = deadline.run(exchange) => answer,
+            };
+            match answer.ok_or_else(|| silent().progress(MAY_HAVE_HAPPENED))? {
                 Ok(Some((status, body))) if status != StatusCode::SERVICE_UNAVAILABLE => {
                     return Ok(body);
                 }
                 Ok(_) if Instant::now() < give_up_at => sleep(POLL_PAUSE * 10).await,
-                Ok(_) => return Err(silent()),
+                Ok(_) => return Err(silent().progress(NOT_STARTED)),
                 Err(cause) => {
-                    return Err(Error::new(
-                        Code::HubUnavailable,
-                        format!("the hub ended during the command ({cause})"),
-                    )
-                    .progress("it may have happened")
-                    .next_step("The next command starts a new hub."));
+                    return Err(hub_lost(format!("the hub ended during the command ({cause})")));
                 }
             }
         }
@@ -251,4 +283,10 @@ impl Client {
         Error::new(Code::HubUnavailable, cause)
             .next_step(format!("See {}, or run `pilotfish serve`.", log.display()))
     }
+}
+
+fn hub_lost(cause: String) -> Error {
+    Error::new(Code::HubUnavailable, cause)
+        .progress(MAY_HAVE_HAPPENED)
+        .next_step("The next command starts a new hub.")
 }

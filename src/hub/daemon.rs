@@ -15,7 +15,7 @@ use serde::{Deserialize, Serialize};
 use tokio::{net::TcpListener, time::sleep};
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
-use super::{Hub, page_keys::PageKeys};
+use super::{Hub, leftovers, page_keys::PageKeys};
 use crate::{
     config::Config,
     error::{Code, Error, Result},
@@ -36,6 +36,9 @@ pub struct Address {
     #[serde(default)]
     version: u32,
     pub pid: u32,
+    /// Where `pid` holds.
+    #[serde(default, rename = "pidSpace")]
+    pub pid_space: Option<String>,
     pub port: u16,
     pub token: String,
 }
@@ -130,14 +133,21 @@ impl Daemon {
 
     /// Returns once the hub has been told to end, or has gone idle, and its browsers are closed.
     pub async fn run(&self, ends_when_idle: bool) {
+        let home = self.hub.home.clone();
+        tokio::task::spawn_blocking(move || leftovers::remove(&home));
         tokio::select! {
             () = self.stop.cancelled() => {}
             () = platform::termination() => {}
             () = self.until_unwanted(ends_when_idle) => {}
             () = self.hub.keep_sweeping() => {}
         }
+        let was_asked_to = self.stop.is_cancelled();
         self.stop.cancel();
         self.hub.close_browsers().await;
+        if was_asked_to {
+            self.hub.open_sessions().iter().for_each(|session| session.end_tenure());
+        }
+        self.catch_up_journals();
         // The extensions must hear of a new port before the old one falls silent.
         self.follow_port().await;
         self.hub.peers.disconnect_all();
@@ -147,6 +157,7 @@ impl Daemon {
         let home = &self.hub.home;
         let started = std::time::Instant::now();
         loop {
+            self.catch_up_journals();
             let idle_time = Config::load(home).unwrap_or_default().idle_time();
             let is_idle =
                 self.hub.close_idle_browsers(idle_time).await && started.elapsed() >= idle_time;
@@ -160,6 +171,11 @@ impl Daemon {
         }
     }
 
+    fn catch_up_journals(&self) {
+        // One that still cannot be written refuses its session's commands, and says why there.
+        self.hub.open_sessions().iter().for_each(|session| _ = session.journal.catch_up());
+    }
+
     /// Takes the hub's address down. The locks go with the process.
     pub fn withdraw(&self) {
         // A file that is left behind does no harm: it counts only while the lock is held.
@@ -169,8 +185,13 @@ impl Daemon {
 
 /// Tells clients and extensions where the hub is.
 fn publish(hub: &Hub, token: &str, port: u16, configured: u16) -> Result<()> {
-    let address =
-        Address { version: FORMAT_VERSION, pid: std::process::id(), port, token: token.into() };
+    let address = Address {
+        version: FORMAT_VERSION,
+        pid: std::process::id(),
+        pid_space: Some(platform::pid_space()),
+        port,
+        token: token.into(),
+    };
     write_json(&hub.home.file(ADDRESS_FILE), &address)?;
     hub.peers.listen_on(port, configured);
     Ok(())

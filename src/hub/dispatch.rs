@@ -15,7 +15,7 @@ use tokio::time::timeout;
 use super::{
     Escort, Reply, Standing, aftermath,
     gate::{self, Pass},
-    reply,
+    progress, reply,
 };
 use crate::{
     browser::stopped_by_user,
@@ -32,6 +32,8 @@ use crate::{
 
 /// What a call may take beside its command: starting a browser, a view, a screenshot.
 const OVERHEAD: Duration = Duration::from_secs(20);
+/// Covers the wait for an extension to connect, after which the error says why none has.
+const LEAST_TIME_TO_REACH: Duration = Duration::from_secs(8);
 const LONGEST_RECORDED: usize = 4000;
 
 pub async fn call(caller: &Caller, command: &str, arguments: Value) -> Reply {
@@ -116,23 +118,29 @@ async fn run(
     let stopped = async { _ = standing.wait_for(|now| *now == Standing::Stopped).await };
     let is_harmless = entry.spec.access == Access::Session && entry.spec.effect == Effect::Reads;
     let has_begun = AtomicBool::new(false);
+    let mut restarts = Vec::new();
     let work = async {
         until_resumed(caller).await?;
-        let admitted = admit(caller, entry, arguments).boxed().await?;
+        let mut admitted = admit(caller, entry, arguments, &mut restarts).boxed().await?;
         // The user may have paused the session while they were asked.
         until_resumed(caller).await?;
         has_begun.store(true, Ordering::Relaxed);
+        admitted.notices.append(&mut restarts);
         Ok(perform(caller, entry, admitted, event).boxed().await)
     };
     let done = tokio::select! {
         biased;
         () = stopped, if !is_harmless => {
             let has_begun = has_begun.load(Ordering::Relaxed);
-            Err(Error { progress: has_begun.then(|| "it may have happened".into()), ..stopped_by_user() })
+            Err(Error { progress: has_begun.then(|| progress::MAY_HAVE_HAPPENED.into()), ..stopped_by_user() })
         }
         done = work => done,
     };
-    done.unwrap_or_else(|error| (error.into(), Gathered::default()))
+    done.unwrap_or_else(|error| {
+        let mut gathered = Gathered::default();
+        gathered.report.notices = restarts;
+        (error.into(), gathered)
+    })
 }
 
 async fn until_resumed(caller: &Caller) -> Result<()> {
@@ -186,14 +194,18 @@ async fn perform(
     let work = async {
         let mut outcome = prepared.run(&cx).await.unwrap_or_else(Outcome::from);
         aftermath::gather(&cx, entry.spec, &mut outcome).await;
-        outcome
+        Outcome { error: outcome.error.map(|error| progress::complete(&cx, error)), ..outcome }
     };
     let mut outcome = match deadline.run(cx.escort.accompany(work.boxed())).await {
         Some(outcome) => outcome,
-        None => overdue(&cx, time_limit).await.into(),
+        None => progress::overdue(&cx, time_limit).await.into(),
     };
     cancellation.0 = None;
     let mut gathered = std::mem::take(&mut *cx.gathered.lock());
+    gathered
+        .report
+        .notices
+        .extend(cx.page_in_use().iter().flat_map(|page| page.tab.take_notices()));
     // Each step of a batch has had an escort of its own.
     if entry.spec.access != Access::Session {
         cx.escort.conclude(entry.spec, &mut outcome, &mut gathered);
@@ -216,50 +228,48 @@ impl Drop for FreesTab {
     }
 }
 
-/// Checks a call, starts the browser if it needs one, and asks the user if it must.
-async fn admit(caller: &Caller, entry: &Entry, arguments: Value) -> Result<Admitted> {
+/// Checks a call, starts the browser if it needs one, and asks the user if it must. What was
+/// started again goes into `restarts`, to be told even if the call is then refused.
+async fn admit(
+    caller: &Caller,
+    entry: &Entry,
+    arguments: Value,
+    restarts: &mut Vec<String>,
+) -> Result<Admitted> {
     let prepared = entry.prepare(arguments.clone())?;
     let screened = gate::screen(caller, entry, &arguments, &prepared)?;
-    let mut notices: Vec<_> =
+    let notices =
         screened.warnings.iter().map(|warning| format!("warning: {}", one_line(warning))).collect();
-    let (session, is_managed) = (&caller.session, caller.browser == BrowserChoice::Managed);
-    if entry.spec.access != Access::Session && !(entry.spec.access == Access::Running && is_managed)
-    {
-        notices.extend(session.ensure_browser(caller).await?);
-        notices.extend(session.tabs()?.take_loss());
-    }
-    if let Some(tabs) = session.tabs().ok().filter(|_| entry.spec.access != Access::Session) {
-        tabs.browser.hold_hosts(&caller.hosts).await?;
-    }
-    let pass = Pass::obtain(caller, entry, &prepared, screened).await;
-    let pass = pass.map_err(|refusal| refusal.progress("not done"))?;
+    let pass = in_time(caller, async {
+        if entry.spec.access != Access::Session {
+            reach_browser(caller, entry, restarts).await?;
+        }
+        let pass = Pass::obtain(caller, entry, &prepared, screened).await;
+        pass.map_err(|refusal| refusal.progress("not done"))
+    });
+    let pass = pass.await.map_err(progress::before_start)?;
     Ok(Admitted { prepared, pass, notices })
 }
 
-async fn overdue(cx: &Context, time_limit: Duration) -> Error {
-    let overdue = format!("no result within {} s", time_limit.as_secs());
-    let Some(page) = cx.page_in_use() else {
-        let is_sent = cx.wire_page_in_use().is_some();
-        let is_queued = cx.gathered.lock().tab.is_some();
-        let cause = if is_queued {
-            "the tab is busy with another command"
-        } else {
-            "the browser does not answer"
-        };
-        let error = Error::new(Code::Timeout, format!("{overdue}: {cause}"));
-        return match is_sent || !cx.spec.takes_tab_id() {
-            true => error.progress("it may have happened").next_step("Look before you repeat it."),
-            false => error.progress("not started").next_step("Try again."),
-        };
-    };
-    let cause = page.tab.unstick().await.map(|cause| format!(": {cause}")).unwrap_or_default();
-    let error = Error::new(Code::Timeout, overdue + &cause);
-    match page.has_acted() {
-        true => {
-            error.next_step("The action may have happened: look at the page before repeating it.")
-        }
-        false => error.next_step("Try again, or raise browser.timeout_seconds in config.yaml."),
+async fn reach_browser(caller: &Caller, entry: &Entry, restarts: &mut Vec<String>) -> Result<()> {
+    let (session, is_managed) = (&caller.session, caller.browser == BrowserChoice::Managed);
+    if !(entry.spec.access == Access::Running && is_managed) {
+        restarts.extend(session.ensure_browser(caller).await?);
     }
+    restarts.extend(session.take_restarts());
+    let Ok(tabs) = session.tabs() else { return Ok(()) };
+    restarts.extend(tabs.take_news());
+    tabs.browser.hold_hosts(&caller.hosts).await
+}
+
+/// A browser of ours is ended if it freezes. The user's is not, so it is waited for only so long.
+async fn in_time<T>(caller: &Caller, work: impl Future<Output = Result<T>>) -> Result<T> {
+    if !matches!(caller.browser, BrowserChoice::Extension(_)) {
+        return work.await;
+    }
+    let limit = caller.config.browser.timeout().max(LEAST_TIME_TO_REACH);
+    let done = caller.front.user_time.deadline(limit).run(work).await;
+    done.unwrap_or_else(|| Err(progress::silent_browser(limit)))
 }
 
 /// The journal's first line. It keeps only declared parameters that are not private.

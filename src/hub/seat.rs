@@ -15,6 +15,8 @@ use crate::{
 #[derive(Default)]
 pub struct Seat {
     pub wire: Arc<WireTab>,
+    /// One of the user's. It is used only by its id, and never becomes the current tab.
+    pub is_borrowed: bool,
     tab: Mutex<Option<Arc<Tab>>>,
     /// Held while the engine attaches or detaches.
     changing: tokio::sync::Mutex<()>,
@@ -22,6 +24,10 @@ pub struct Seat {
 }
 
 impl Seat {
+    pub fn borrowed() -> Self {
+        Self { is_borrowed: true, ..Self::default() }
+    }
+
     pub fn attached(&self) -> Option<Arc<Tab>> {
         self.tab.lock().clone().filter(|tab| tab.lost_because().is_none())
     }
@@ -54,6 +60,9 @@ impl Seat {
         let was_reloaded = attachment.was_reloaded;
         let tab = Tab::attach(id, attachment, earlier.as_deref()).await?;
         tab.set_in_background(is_in_background);
+        tab.set_is_users(self.is_borrowed);
+        let notices = browser.channel().and_then(|channel| channel.link.notices.lock().remove(&id));
+        notices.into_iter().flatten().for_each(|notice| tab.note(notice.into()));
         *self.tab.lock() = Some(Arc::clone(&tab));
         self.touch();
         Ok((tab, was_reloaded))

@@ -38,6 +38,9 @@ struct State {
     current: Option<TabId>,
     /// The current tab, if it closed without the agent having been told.
     lost: Option<TabId>,
+    has_been_reached: bool,
+    /// Whether the link to the browser was lost and made anew, without the agent having been told.
+    has_reconnected: bool,
     /// The tab of `debugger_attach`, which stays attached while idle.
     debugged: Option<TabId>,
     running_downloads: usize,
@@ -49,8 +52,6 @@ struct Slot {
     seat: Arc<Seat>,
     opener: Option<TabId>,
     announced: bool,
-    /// One of the user's. It is used only by its id, and never becomes the current tab.
-    is_borrowed: bool,
 }
 
 /// Where a tab is.
@@ -72,7 +73,17 @@ impl State {
     }
 
     fn own(&self) -> impl Iterator<Item = TabId> {
-        self.tabs.iter().filter(|(_, slot)| !slot.is_borrowed).map(|(id, _)| *id)
+        self.tabs.iter().filter(|(_, slot)| !slot.seat.is_borrowed).map(|(id, _)| *id)
+    }
+
+    fn replace(&mut self, earlier: TabId, id: TabId) {
+        let (was_current, opener) =
+            (self.current == Some(earlier), self.tabs.get(&earlier).and_then(|slot| slot.opener));
+        self.remove(earlier);
+        self.tabs.insert(id, Slot { opener, announced: was_current, ..Slot::default() });
+        if was_current {
+            self.current = Some(id);
+        }
     }
 
     fn remove(&mut self, id: TabId) {
@@ -116,6 +127,7 @@ impl Tabs {
                     state.tabs.entry(id).or_default().opener = opener;
                     opened = Some(id);
                 }
+                BrowserEvent::TabReplaced { id, earlier } => state.replace(earlier, id),
                 BrowserEvent::TabClosed(id) => state.remove(id),
                 BrowserEvent::DownloadBegan => state.running_downloads += 1,
                 BrowserEvent::DownloadEnded(ending) => {
@@ -145,7 +157,7 @@ impl Tabs {
         let seats: Vec<_> = {
             let state = self.state.borrow();
             let resting = state.tabs.iter().filter(|(id, _)| state.debugged != Some(**id));
-            resting.map(|(id, slot)| (*id, Arc::clone(&slot.seat), slot.is_borrowed)).collect()
+            resting.map(|(id, slot)| (*id, Arc::clone(&slot.seat), slot.seat.is_borrowed)).collect()
         };
         for (id, seat, is_borrowed) in seats {
             if seat.rest(&*self.browser, id, idle_time).await
@@ -162,6 +174,7 @@ impl Tabs {
     pub async fn reach(&self, config: ExtensionConfig) -> Result<()> {
         let Some(open) = self.browser.reach(config).await? else { return Ok(()) };
         self.state.send_modify(|state| {
+            state.has_reconnected = std::mem::replace(&mut state.has_been_reached, true);
             for tab in open.iter().filter(|tab| tab.is_own) {
                 state.tabs.entry(tab.id).or_default().announced = true;
             }
@@ -213,7 +226,8 @@ impl Tabs {
         let known = || self.state.borrow().tabs.get(&id).map(|slot| Arc::clone(&slot.seat));
         if known().is_none() {
             self.browser.borrow_tab(id).await?;
-            let borrowed = || Slot { announced: true, is_borrowed: true, ..Slot::default() };
+            let borrowed =
+                || Slot { seat: Arc::new(Seat::borrowed()), announced: true, opener: None };
             self.state.send_modify(|state| _ = state.tabs.entry(id).or_insert_with(borrowed));
         }
         known().inspect(|seat| seat.touch()).ok_or_else(|| unknown_tab(id))
@@ -222,7 +236,11 @@ impl Tabs {
     /// Without attaching to the tab, or borrowing it.
     pub async fn whereabouts_of(&self, id: TabId) -> Result<Option<Whereabouts>> {
         let attached = self.state.borrow().tabs.get(&id).and_then(|slot| {
-            Some(Whereabouts { id, url: slot.seat.attached()?.url(), is_users: slot.is_borrowed })
+            Some(Whereabouts {
+                id,
+                url: slot.seat.attached()?.url(),
+                is_users: slot.seat.is_borrowed,
+            })
         });
         match attached {
             Some(attached) => Ok(Some(attached)),
@@ -298,11 +316,16 @@ impl Tabs {
         )
     }
 
-    /// A line for a current tab that closed between commands.
-    pub fn take_loss(&self) -> Option<String> {
-        let mut lost = None;
-        self.state.send_modify(|state| lost = state.lost.take());
-        Some(format!("tab: {} closed; {}", lost?, self.whereabouts()))
+    /// Lines for a link that broke, and a current tab that closed, between commands.
+    pub fn take_news(&self) -> Vec<String> {
+        let (mut has_reconnected, mut lost) = (false, None);
+        self.state.send_modify(|state| {
+            (has_reconnected, lost) =
+                (std::mem::take(&mut state.has_reconnected), state.lost.take())
+        });
+        let link = has_reconnected.then(|| "extension: it had disconnected and is back".into());
+        let tab = lost.map(|lost| format!("tab: {lost} closed; {}", self.whereabouts()));
+        link.into_iter().chain(tab).collect()
     }
 
     /// The tabs that pages have opened and the agent has not heard of, each with its opener.

@@ -19,6 +19,7 @@ use std::{
 pub use assets::Assets;
 pub use index::{Audience, Index, Mark, Summary};
 pub use library::Library;
+use parking_lot::Mutex;
 pub use record::Record;
 pub use retention::{Pruned, Retention, size_of};
 use serde::{Deserialize, Serialize};
@@ -106,6 +107,8 @@ struct Ended<'a> {
 pub struct Journal {
     path: PathBuf,
     library: OnceLock<Arc<Library>>,
+    /// Second lines that could not be written. No command begins until they are, so they stay few.
+    unwritten: Mutex<Vec<u8>>,
 }
 
 /// A command under way. Dropping it writes its second line, so a cancelled command has one too.
@@ -118,7 +121,7 @@ pub struct Entry<'a> {
 
 impl Journal {
     pub fn in_folder(folder: &Path) -> Self {
-        Self { path: folder.join(FILE), library: OnceLock::new() }
+        Self { path: folder.join(FILE), library: OnceLock::new(), unwritten: Mutex::default() }
     }
 
     /// Has the library's readers told of each line from now on.
@@ -134,17 +137,22 @@ impl Journal {
     /// A command that cannot be recorded must not run.
     pub fn begin(&self, intent: &Intent) -> Result<Entry<'_>> {
         let (id, timestamp) = (Uuid::new_v4().to_string(), unix_milliseconds());
-        self.append(&id, timestamp, intent)
-            .map_err(Error::storage("write the journal", &self.path))?;
+        line(&id, timestamp, intent).and_then(|line| self.append(&line)).map_err(|cause| {
+            Error::storage("write the journal", &self.path)(cause).progress("not started")
+        })?;
         let ending = Ending { error: Some(Code::Cancelled), ..Ending::default() };
         let event = Event { id, r#type: intent.r#type, title: intent.title.clone(), timestamp };
         Ok(Entry { journal: self, event, began: Instant::now(), ending })
     }
 
-    fn append(&self, id: &str, timestamp: u64, content: impl Serialize) -> io::Result<()> {
-        let mut line =
-            serde_json::to_vec(&Line { version: FORMAT_VERSION, id, timestamp, content })?;
-        line.push(b'\n');
+    /// Writes the lines that have had to wait.
+    pub fn catch_up(&self) -> io::Result<()> {
+        if self.unwritten.lock().is_empty() { Ok(()) } else { self.append(&[]) }
+    }
+
+    fn append(&self, line: &[u8]) -> io::Result<()> {
+        let mut unwritten = self.unwritten.lock();
+        let mut lines = [&unwritten, line].concat();
 
         let _in_place = self.library.get().map(|library| library.replacing.read());
         let mut file = OpenOptions::new().create(true).read(true).append(true).open(&self.path)?;
@@ -154,9 +162,10 @@ impl Journal {
             file.read_exact(&mut last)?;
         }
         if last != *b"\n" {
-            line.insert(0, b'\n');
+            lines.insert(0, b'\n');
         }
-        file.write_all(&line)?;
+        file.write_all(&lines)?;
+        unwritten.clear();
         self.library.get().inspect(|library| library.note_change());
         Ok(())
     }
@@ -177,10 +186,18 @@ impl Drop for Entry<'_> {
         };
         let ended =
             Ended { outcome, duration: self.began.elapsed().as_millis(), ending: &self.ending };
-        if let Err(cause) = self.journal.append(&self.event.id, unix_milliseconds(), ended) {
-            tracing::warn!(%cause, path = %self.journal.path.display(), "journal line lost");
+        let line = line(&self.event.id, unix_milliseconds(), ended).unwrap_or_default();
+        self.journal.unwritten.lock().extend(line);
+        if let Err(cause) = self.journal.catch_up() {
+            tracing::warn!(%cause, path = %self.journal.path.display(), "a journal line has to wait");
         }
     }
+}
+
+fn line(id: &str, timestamp: u64, content: impl Serialize) -> io::Result<Vec<u8>> {
+    let mut line = serde_json::to_vec(&Line { version: FORMAT_VERSION, id, timestamp, content })?;
+    line.push(b'\n');
+    Ok(line)
 }
 
 pub fn unix_milliseconds() -> u64 {

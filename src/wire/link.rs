@@ -70,6 +70,8 @@ pub struct Link {
     pub info: Info,
     pub is_paired: bool,
     pub connected_at: u64,
+    /// What the extension had to do to a tab that is being attached, for the tab's next reply.
+    pub notices: Mutex<HashMap<TabId, Vec<&'static str>>>,
     pub(super) closed: CancellationToken,
     /// Set once it has asked for history as the stock extension does.
     pub(super) feed: Mutex<Option<Feed>>,
@@ -98,6 +100,7 @@ impl Link {
             info,
             is_paired,
             connected_at: unix_milliseconds(),
+            notices: Mutex::default(),
             closed: CancellationToken::new(),
             feed: Mutex::default(),
             outgoing,

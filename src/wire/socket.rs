@@ -57,6 +57,7 @@ enum Notice {
     GetConversationEvents { conversation_id: String },
     CdpEnded { tab_id: TabId, reason: String, cause: Option<String> },
     TabOpened { tab_id: TabId, opener: Option<TabId>, session: String },
+    TabReplaced { tab_id: TabId, earlier: TabId, session: String },
     TabClosed { tab_id: TabId },
     DownloadBegan { session: String },
     DownloadEnded { session: String, name: String, path: Option<String> },
@@ -270,6 +271,10 @@ impl Conversation {
             Notice::TabOpened { tab_id, opener, session } => {
                 tenants.own(tab_id, &session);
                 tenants.tell(&session, BrowserEvent::TabOpened { id: tab_id, opener });
+            }
+            Notice::TabReplaced { tab_id, earlier, session } => {
+                tenants.own(tab_id, &session);
+                tenants.tell(&session, BrowserEvent::TabReplaced { id: tab_id, earlier });
             }
             Notice::TabClosed { tab_id } => {
                 tenants.tell_holder(tab_id, BrowserEvent::TabClosed(tab_id));

@@ -147,15 +147,7 @@ export class Home {
 
   /** The browsers' processes: those whose command line names this home. */
   browserProcesses() {
-    const lines = execFileSync("ps", ["-e", "-ww", "-o", "pid=,args="], { encoding: "utf8" });
-    return lines
-      .split("\n")
-      .filter((line) => line.includes(`--user-data-dir=${this.path}`))
-      .map((line) => ({
-        pid: Number.parseInt(line, 10),
-        type: /--type=(\S+)/.exec(line)?.[1],
-        line,
-      }));
+    return processesUnder(this.path);
   }
 
   async remove() {
@@ -302,4 +294,17 @@ export function isRunning(pid) {
   } catch {
     return false;
   }
+}
+
+/** The processes of the browsers whose profiles are in this folder. */
+export function processesUnder(folder) {
+  const lines = execFileSync("ps", ["-e", "-ww", "-o", "pid=,args="], { encoding: "utf8" });
+  return lines
+    .split("\n")
+    .filter((line) => line.includes(`--user-data-dir=${folder}`))
+    .map((line) => ({
+      pid: Number.parseInt(line, 10),
+      type: /--type=(\S+)/.exec(line)?.[1],
+      line,
+    }));
 }

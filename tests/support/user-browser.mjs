@@ -6,7 +6,7 @@ import { once } from "node:events";
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
-import { until } from "./rig.mjs";
+import { processesUnder, until } from "./rig.mjs";
 
 const OBSERVER = resolve("tests/support/observer");
 
@@ -78,6 +78,14 @@ export class UserBrowser {
     this.#observer = await this.#attach("/observer.js");
     await until(() => this.#evaluate(this.#observer, "globalThis.isReady"));
     return this;
+  }
+
+  get pid() {
+    return this.#child.pid;
+  }
+
+  processes() {
+    return processesUnder(this.profile);
   }
 
   async cdp(method, params, sessionId) {
@@ -174,7 +182,7 @@ export class UserBrowser {
   }
 
   async stop() {
-    if (this.#child.exitCode !== null) return;
+    if (this.#child.exitCode !== null || this.#child.signalCode) return;
     const ended = once(this.#child, "close");
     this.cdp("Browser.close");
     await ended;

@@ -1,6 +1,7 @@
 // Our additions to the protocol, which only the hub uses.
 
 import { OK } from "../call.js";
+import { takeDismissal } from "../dialogs.js";
 import { StockFailure } from "../errors.js";
 import { holdHosts } from "../hosts.js";
 import { placeOf, reloadIfDiscarded } from "../loading.js";
@@ -17,13 +18,14 @@ export const commands = {
   async pilotfish_attach({ isPaired, params, workspace }) {
     if (!isPaired) throw new StockFailure("unknown_command", "Unknown command: pilotfish_attach");
     const tabId = params.number("tabId");
+    const { discarded } = await chrome.tabs.get(tabId);
     const reloaded = await reloadIfDiscarded(tabId);
     await startRelay(tabId, workspace);
-    return { reloaded };
+    return { reloaded, crashed: reloaded && !discarded, dismissed: await takeDismissal(tabId) };
   },
 
   async pilotfish_detach({ params }) {
-    await endRelay(params.number("tabId"));
+    await endRelay(params.number("tabId"), params.flag("dismiss"));
     return OK;
   },
 

@@ -4,6 +4,7 @@ import { OK } from "../call.js";
 import { Failure } from "../errors.js";
 import { guardWindow, keepBehind } from "../focus.js";
 import { applyHostRules } from "../hosts.js";
+import { breakRelay } from "../relay.js";
 import { within } from "../time.js";
 import { ownerOf } from "../workspaces.js";
 import { addressIn } from "./navigation.js";
@@ -24,15 +25,15 @@ function dropLeaveWarning() {
  * @param {import("../workspaces.js").Workspace} workspace
  */
 async function closeTab(tabId, workspace) {
-  if (workspace.tabs.includes(tabId)) {
-    const hushed = chrome.scripting.executeScript({
-      target: { tabId, allFrames: true },
-      func: dropLeaveWarning,
-      injectImmediately: true,
-    });
-    // A page that cannot be scripted, or is hung, gives no warning.
-    await within(500, hushed).catch(() => {});
-  }
+  const hushed = chrome.scripting.executeScript({
+    target: { tabId, allFrames: true },
+    func: workspace.tabs.includes(tabId) ? dropLeaveWarning : () => {},
+    injectImmediately: true,
+  });
+  // A page that cannot be scripted gives no warning. For that of a hung page the browser waits
+  // for ever, but only while a debugger is attached.
+  const hasAnswered = await within(500, hushed).catch(() => true);
+  if (!hasAnswered) await breakRelay(tabId, "the tab is being closed");
   if (
     !(await within(
       TIME_TO_CLOSE,

@@ -48,6 +48,8 @@ struct Answer {
     tab_id: TabId,
     tabs: Vec<TabInfo>,
     reloaded: bool,
+    crashed: bool,
+    dismissed: bool,
 }
 
 impl Extension {
@@ -99,6 +101,19 @@ impl Extension {
 
     fn is_anothers(&self, tab: &TabInfo) -> bool {
         tab.session.as_ref().is_some_and(|session| *session != self.session)
+    }
+
+    async fn release(&self, id: TabId, dismisses_dialog: bool) {
+        let wire = self.wire();
+        wire.link.end_relay(
+            id,
+            Error::new(Code::LinkLost, "the session let go of the tab during the command"),
+        );
+        if wire.link.is_paired {
+            let params = json!({ "tabId": id, "dismiss": dismisses_dialog });
+            // The extension detaches by itself when its link is down.
+            let _ = wire.run("pilotfish_detach", params).await;
+        }
     }
 
     fn take_up(&self, id: TabId) -> TabId {
@@ -206,10 +221,17 @@ impl Browser for Extension {
         let wire = self.wire();
         let transport = wire.link.relay(id);
         let attached: Answer = wire.call("pilotfish_attach", json!({ "tabId": id })).await?;
+        let notices = [
+            attached.crashed.then_some("tab: its page had crashed, so it was reloaded"),
+            attached
+                .dismissed
+                .then_some("dialog: one was open when the session lost the tab, and was dismissed"),
+        ];
+        wire.link.notices.lock().insert(id, notices.into_iter().flatten().collect());
         Ok(Attachment {
             session: cdp::Session::connect(transport),
             takes_early_input: false,
-            was_reloaded: attached.reloaded,
+            was_reloaded: attached.reloaded && !attached.crashed,
         })
     }
 
@@ -218,21 +240,14 @@ impl Browser for Extension {
     }
 
     async fn detach(&self, id: TabId) {
-        let wire = self.wire();
-        wire.link.end_relay(
-            id,
-            Error::new(Code::LinkLost, "the session let go of the tab during the command"),
-        );
-        if wire.link.is_paired {
-            // The extension detaches by itself when its link is down.
-            let _ = wire.run("pilotfish_detach", json!({ "tabId": id })).await;
-        }
+        self.release(id, false).await;
     }
 
     async fn leave(&self, parting: Parting) {
         let held = self.tenants.move_out(&self.session, parting == Parting::KeepTabs);
         let let_go = held.iter().filter(|(id, _)| *id != UNNAMED_TAB).map(async |(id, holder)| {
-            self.detach(*id).await;
+            // A dialog could not be answered when the session comes back.
+            self.release(*id, holder.owns && parting == Parting::KeepTabs).await;
             if holder.owns && parting == Parting::CloseTabs {
                 // The user may have closed it.
                 let _ = self.close_tab(*id).await;

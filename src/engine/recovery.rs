@@ -1,0 +1,187 @@
+//! Getting a tab back from a page that has crashed or does not answer.
+
+use std::{pin::pin, time::Duration};
+
+use tokio::time::{sleep, timeout};
+
+use super::{Page, Tab, page::Settling, state::TabState};
+use crate::{
+    browser::BLANK,
+    cdp::protocol::*,
+    error::{Code, Error, Result},
+};
+
+/// A page that takes longer than this to answer a trifle is running a script that does not end.
+const SIGN_OF_LIFE: Duration = Duration::from_millis(500);
+/// For what the browser answers whatever the page does.
+const TIME_TO_OBEY: Duration = Duration::from_secs(2);
+const POLL_PAUSE: Duration = Duration::from_millis(10);
+const MOST_STOPS: usize = 3;
+/// How long a page may be silent before we do without it.
+pub const LONGEST_SILENCE: Duration = Duration::from_secs(3);
+
+impl Tab {
+    /// After a deadline: ends what holds the tab up, so that the next command can work.
+    /// Returns what that was.
+    pub async fn unstick(&self) -> Option<String> {
+        if self.state.borrow().is_blocked() {
+            return None;
+        }
+        let fetching = self.state.borrow().frames.fetching_url();
+        if let Some(url) = fetching {
+            let _ = timeout(SIGN_OF_LIFE, self.session.call(StopLoading {})).await;
+            return Some(format!("{url:.200} did not answer, and loading it was stopped"));
+        }
+        if self.answers_within(SIGN_OF_LIFE).await {
+            return None;
+        }
+        if timeout(TIME_TO_OBEY, self.session.call(GetHistory {})).await.is_err() {
+            return Some("the browser does not answer".into());
+        }
+        if self.stop_script().await {
+            return Some("a script kept the page busy, and was stopped".into());
+        }
+        self.state.send_modify(|state| state.is_hung = true);
+        Some("the page is busy, and cannot be stopped".into())
+    }
+
+    async fn answers_within(&self, time: Duration) -> bool {
+        let trifle = self.session.call(Evaluate { expression: "0".into(), ..Evaluate::default() });
+        timeout(time, self.unless_blocked(trifle)).await.is_ok()
+    }
+
+    /// An extension's debugger is not allowed to.
+    async fn stop_script(&self) -> bool {
+        matches!(timeout(TIME_TO_OBEY, self.session.call(TerminateExecution {})).await, Ok(Ok(_)))
+    }
+
+    async fn stop_for_good(&self) {
+        // Queued now, it runs as soon as the script has stopped, before a timer starts it again.
+        let expression =
+            "for (let id = setTimeout(() => {}); id > 0; id--) clearTimeout(id)".into();
+        let mut cleared = pin!(self.session.call(Evaluate { expression, ..Evaluate::default() }));
+        for _ in 0..MOST_STOPS {
+            if !self.stop_script().await || timeout(SIGN_OF_LIFE, &mut cleared).await.is_ok() {
+                return;
+            }
+        }
+    }
+
+    /// The history's entry for the page that the tab is at, unless that is blank.
+    pub(super) async fn present_entry(&self) -> Result<Option<HistoryEntry>> {
+        let history = self.session.call(GetHistory {}).await?;
+        let entry = history.entries.into_iter().nth(history.current_index);
+        Ok(entry.filter(|entry| !["", BLANK].contains(&&*entry.url)))
+    }
+}
+
+impl Page {
+    /// Reloads a page that has crashed, or that still hangs as it did at an earlier deadline.
+    pub(super) async fn recover(&self) -> Result<()> {
+        let tab = &self.tab;
+        if tab.has_crashed() {
+            return self.revive("had crashed").await;
+        }
+        if !tab.state.borrow().is_hung {
+            return Ok(());
+        }
+        if !self.is_stuck().await {
+            tab.state.send_modify(|state| state.is_hung = false);
+            return Ok(());
+        }
+        // What the user has in a tab of their own is not thrown away unasked.
+        let is_users = tab.state.borrow().is_users;
+        if is_users { Err(mute_page(tab)) } else { self.revive("did not answer").await }
+    }
+
+    async fn is_stuck(&self) -> bool {
+        let answers = async { Ok(self.tab.answers_within(LONGEST_SILENCE).await) };
+        let is_mute = self.tab.state.borrow().is_mute;
+        is_mute || (self.tab.url() != BLANK && self.if_responsive(answers).await == Some(false))
+    }
+
+    /// Before a navigation. The next page of its site would wait for ever in a stuck page's
+    /// process, but a blank page gets another. Returns whether the tab had to go there.
+    pub(super) async fn escape_if_stuck(&self) -> Result<bool> {
+        let tab = &self.tab;
+        if !self.is_stuck().await {
+            return Ok(false);
+        }
+        if tab.is_responsive() {
+            // The browser would wait for the page's leave warning.
+            tab.stop_for_good().await;
+        }
+        let had_crashed = tab.has_crashed();
+        self.go_blank().await?;
+        if !had_crashed {
+            tab.note("tab: its page did not answer, and was ended".into());
+        }
+        Ok(true)
+    }
+
+    async fn go_blank(&self) -> Result<()> {
+        let tab = &self.tab;
+        tab.state.send_modify(|state| (state.crashed, state.is_hung) = (false, false));
+        tab.session.tell(Navigate { url: BLANK.into() });
+        let is_over = |state: &TabState| match state.is_mute {
+            true => state.closed || state.dialog.is_some(),
+            false => state.is_blocked() || state.frames.place().url == BLANK,
+        };
+        let arrived = async {
+            tab.when(is_over).await;
+            // The page tells of it before the browser knows, which would drop our next navigation.
+            while tab.check_unblocked().is_ok() && !matches!(tab.present_entry().await, Ok(None)) {
+                sleep(POLL_PAUSE).await;
+            }
+        };
+        match self.limits.give_up.run(arrived).await {
+            Some(()) => tab.check_unblocked(),
+            None => Err(Error::new(Code::Timeout, format!("tab {} cannot leave its page", tab.id))
+                .next_step("Close the tab, and open another.")),
+        }
+    }
+
+    /// Loads the page again, without sending a form a second time.
+    async fn revive(&self, fault: &str) -> Result<()> {
+        let tab = &self.tab;
+        let entry = tab.present_entry().await?;
+        let (had_page, is_from_get) = (
+            entry.is_some(),
+            tab.state.borrow().frames.main().is_some_and(|main| main.is_from_get),
+        );
+        if tab.has_crashed() && is_from_get {
+            self.start(Reload { ignore_cache: false }, Settling::Started).await?;
+        } else {
+            // The history takes a form's answer only from the cache. It ignores a move to the entry
+            // that it is at.
+            self.go_blank().await?;
+            self.return_to(entry).await?;
+        }
+        self.settle().await;
+        // The command has yet to act.
+        *self.action.lock() = None;
+        tab.check_unblocked()?;
+        let place = tab.state.borrow().frames.place();
+        let is_lost = had_page && place.url == BLANK;
+        let Some(failure) = place.failure.or(is_lost.then(|| "the tab is blank".into())) else {
+            tab.note(format!("tab: its page {fault}, so it was reloaded"));
+            return Ok(());
+        };
+        let cause = format!("the page {fault}, and did not load again: {failure}");
+        Err(Error::new(Code::TabCrashed, cause).next_step(match &*failure {
+            "net::ERR_CACHE_MISS" => {
+                "It was the answer to a form; reloading sends that form again."
+            }
+            _ => "Navigate to it, or to another.",
+        }))
+    }
+}
+
+/// The browser lets only a debugger that was there beforehand stop a script or answer a dialog.
+pub(super) fn mute_page(tab: &Tab) -> Error {
+    let cause = format!(
+        "the page in tab {} does not answer: it is busy, or shows a dialog that only the user can answer",
+        tab.id
+    );
+    Error::new(Code::Timeout, cause).next_step("Try again, or reload, leave or close it.")
+}

@@ -1,0 +1,57 @@
+//! Telling a session that its browser, or the hub that had it, has gone since its last call.
+
+use std::sync::LazyLock;
+
+use serde::{Deserialize, Serialize};
+use uuid::Uuid;
+
+use super::Session;
+
+static THIS_HUB: LazyLock<String> = LazyLock::new(|| Uuid::new_v4().to_string());
+
+/// Stored while the agent takes its tabs to be open, since a hub that is killed has no last words.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Tenure {
+    hub: String,
+    /// As they do in the user's browser.
+    tabs_outlive_hub: bool,
+}
+
+impl Session {
+    /// Call it once the command has the browser that it needs. Returns the lines for its reply.
+    pub(super) fn take_restarts(&self) -> Vec<String> {
+        let now = self.tabs().ok().map(|tabs| Tenure {
+            hub: THIS_HUB.clone(),
+            tabs_outlive_hub: tabs.browser.channel().is_some(),
+        });
+        if self.stored.lock().tenure == now {
+            return Vec::new();
+        }
+        let has_browser = now.is_some();
+        let Some(earlier) = self.replace_tenure(now) else { return Vec::new() };
+        let is_new_hub = earlier.hub != *THIS_HUB;
+        let browser = match has_browser {
+            _ if earlier.tabs_outlive_hub => None,
+            true => is_new_hub.then_some("browser: it was started again, without its tabs"),
+            false => Some("browser: it has ended, and its tabs are gone"),
+        };
+        let hub = is_new_hub.then_some("hub: it had ended and was started again");
+        hub.into_iter().chain(browser).map(String::from).collect()
+    }
+
+    /// For an end that was asked for, which no reply need explain.
+    pub(super) fn end_tenure(&self) {
+        self.replace_tenure(None);
+    }
+
+    fn replace_tenure(&self, tenure: Option<Tenure>) -> Option<Tenure> {
+        let mut earlier = None;
+        if let Err(error) =
+            self.store(|stored| earlier = std::mem::replace(&mut stored.tenure, tenure))
+        {
+            tracing::warn!(%error, "a restart of the hub may go untold");
+        }
+        earlier
+    }
+}
