@@ -30,6 +30,7 @@ async function startRig() {
     cable,
     browser,
     agent,
+    connectedAt,
     processes: () => browser.processes(),
     async openShop() {
       const shop = new Shop(site);
@@ -169,14 +170,29 @@ describe("the user's browser", { concurrency: true }, () => {
       }
     });
 
+    it("a dialog that the user answers blocks no later call", async () => {
+      const { agent, browser } = rig;
+      const shop = await rig.openShop();
+      const { targetId } = await browser.target(shop.url);
+      const { sessionId } = await browser.cdp("Target.attachToTarget", { targetId, flatten: true });
+      await browser.cdp("Page.enable", {}, sessionId);
+      assertShows(await agent.do("click", { selector: "#ask" }), 'confirm "Sure?"');
+      await browser.cdp("Page.handleJavaScriptDialog", { accept: true }, sessionId);
+      await browser.cdp("Target.detachFromTarget", { sessionId });
+      await until(() => shop.orders === 1);
+      await shop.orderAfter(1, agent);
+    });
+
     it("a front that is killed in a click leaves its tab to the user", async () => {
       const [agent, shop] = [await rig.home.mcp(), new Shop(site)];
+      const connectedAt = await rig.connectedAt();
       await agent.do("navigate", { url: shop.url });
       await shop.orderDuring(agent, () => kill(agent.client.transport.pid));
       const [{ id }] = await rig.browser.tabs({ url: shop.url });
       await until(async () => (await rig.browser.groupTitleOf(id)) === undefined);
       assert.equal((await rig.browser.debugged()).includes(id), false);
       assert.equal(shop.orders, 1);
+      assert.equal(await rig.connectedAt(), connectedAt, "the link outlasts a front");
     });
 
     it("a frozen browser is left alone, and so is one whose hub goes idle", async () => {

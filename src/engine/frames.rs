@@ -43,8 +43,8 @@ pub struct Frame {
     pub requested: bool,
     fetching: Option<Fetch>,
     navigated_at: Option<Instant>,
-    /// Whether its document was seen to be fetched with GET, and so is harmless to reload.
-    pub is_from_get: bool,
+    /// Whether its document came in answer to a form, if we saw it come.
+    pub is_posted: Option<bool>,
 }
 
 #[derive(Default, Clone, Copy, PartialEq, PartialOrd)]
@@ -59,7 +59,7 @@ pub enum Stage {
 struct Fetch {
     loader_id: String,
     place: Place,
-    is_get: bool,
+    is_post: bool,
 }
 
 #[derive(Clone)]
@@ -246,7 +246,7 @@ impl Frames {
                 let frame = self.entry(&started.frame_id);
                 let place = Place { url: started.url.clone(), ..Place::default() };
                 frame.fetching =
-                    Some(Fetch { loader_id: started.loader_id.clone(), place, is_get: false });
+                    Some(Fetch { loader_id: started.loader_id.clone(), place, is_post: false });
                 frame.requested = false;
                 frame.navigated_at = Some(Instant::now());
             }
@@ -257,7 +257,7 @@ impl Frames {
             }
             Event::RequestSent(sent) => {
                 if let Some(Some(fetch)) = self.fetch_of(&sent.request_id) {
-                    fetch.is_get = sent.request.method == "GET";
+                    fetch.is_post = sent.request.method == "POST";
                 }
             }
             Event::ResponseReceived(received) => {
@@ -329,7 +329,7 @@ impl Frames {
         }
         let frame = self.entry(&committed.id);
         let fetch = frame.fetching.take_if(|fetch| fetch.loader_id == committed.loader_id);
-        frame.is_from_get = fetch.as_ref().is_some_and(|fetch| fetch.is_get);
+        frame.is_posted = fetch.as_ref().map(|fetch| fetch.is_post);
         let Place { status, failure, .. } = fetch.map(|fetch| fetch.place).unwrap_or_default();
         frame.place = match error_page(committed.unreachable_url.clone()) {
             Some(page) => Place { status, failure: failure.or(page.failure), ..page },

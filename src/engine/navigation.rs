@@ -8,7 +8,7 @@ use tokio::time::timeout;
 use super::{Page, page::Settling, state::TabState};
 use crate::{
     browser::BLANK,
-    cdp::protocol::{GetHistory, HistoryEntry, Method, Navigate, NavigateToEntry, Reload},
+    cdp::protocol::{GetHistory, Method, Navigate, NavigateToEntry, Reload},
     error::{Code, Error, Result},
     report::changes::Changes,
 };
@@ -48,33 +48,22 @@ impl Page {
         let mut entries = indices.skip(1).map_while(|index| history.entries.get(index));
         // The blank page that a tab starts with, or that it escaped to, is nothing to go to.
         let Some(entry) = entries.find(|entry| entry.url != BLANK) else { return Ok(false) };
-        // An escape drops the entries ahead.
-        if self.escape_if_stuck().await? && step > 0 {
-            self.start(Navigate { url: entry.url.clone() }, Settling::Started).await?;
-        } else {
-            self.start(NavigateToEntry { entry_id: entry.id }, Settling::Started).await?;
+        match self.escape_if_stuck().await? {
+            true => self.load_afresh(entry.url.clone()).await?,
+            false => {
+                _ = self.start(NavigateToEntry { entry_id: entry.id }, Settling::Started).await?
+            }
         }
         self.arrive().await.map(|()| true)
     }
 
     pub async fn reload(&self, ignore_cache: bool) -> Result<()> {
-        let entry = self.tab.present_entry().await?;
+        let url = self.tab.url();
         match self.escape_if_stuck().await? {
-            true => self.return_to(entry).await?,
+            true => self.load_afresh(url).await?,
             false => _ = self.start(Reload { ignore_cache }, Settling::Started).await?,
         }
         self.arrive().await
-    }
-
-    /// Without an entry, to the blank page.
-    pub(super) async fn return_to(&self, entry: Option<HistoryEntry>) -> Result<()> {
-        let settling = Settling::Started;
-        match entry {
-            Some(entry) => {
-                self.start(NavigateToEntry { entry_id: entry.id }, settling).await.map(drop)
-            }
-            None => self.start(Navigate { url: BLANK.into() }, settling).await.map(drop),
-        }
     }
 
     /// For a tab that a page has just opened: has the reply wait for its first page and show it.

@@ -67,11 +67,11 @@ impl Tab {
         }
     }
 
-    /// The history's entry for the page that the tab is at, unless that is blank.
-    pub(super) async fn present_entry(&self) -> Result<Option<HistoryEntry>> {
+    /// Where the browser has the tab, unless that is a blank page.
+    pub(super) async fn present_url(&self) -> Result<Option<String>> {
         let history = self.session.call(GetHistory {}).await?;
-        let entry = history.entries.into_iter().nth(history.current_index);
-        Ok(entry.filter(|entry| !["", BLANK].contains(&&*entry.url)))
+        let url = history.entries.into_iter().nth(history.current_index).map(|entry| entry.url);
+        Ok(url.filter(|url| !["", BLANK].contains(&url.as_str())))
     }
 }
 
@@ -80,7 +80,7 @@ impl Page {
     pub(super) async fn recover(&self) -> Result<()> {
         let tab = &self.tab;
         if tab.has_crashed() {
-            return self.revive("had crashed").await;
+            return self.revive(Code::TabCrashed, "had crashed").await;
         }
         if !tab.state.borrow().is_hung {
             return Ok(());
@@ -91,7 +91,11 @@ impl Page {
         }
         // What the user has in a tab of their own is not thrown away unasked.
         let is_users = tab.state.borrow().is_users;
-        if is_users { Err(mute_page(tab)) } else { self.revive("did not answer").await }
+        if is_users {
+            Err(mute_page(tab))
+        } else {
+            self.revive(Code::Timeout, "did not answer").await
+        }
     }
 
     async fn is_stuck(&self) -> bool {
@@ -130,7 +134,7 @@ impl Page {
         let arrived = async {
             tab.when(is_over).await;
             // The page tells of it before the browser knows, which would drop our next navigation.
-            while tab.check_unblocked().is_ok() && !matches!(tab.present_entry().await, Ok(None)) {
+            while tab.check_unblocked().is_ok() && !matches!(tab.present_url().await, Ok(None)) {
                 sleep(POLL_PAUSE).await;
             }
         };
@@ -142,38 +146,38 @@ impl Page {
     }
 
     /// Loads the page again, without sending a form a second time.
-    async fn revive(&self, fault: &str) -> Result<()> {
-        let tab = &self.tab;
-        let entry = tab.present_entry().await?;
-        let (had_page, is_from_get) = (
-            entry.is_some(),
-            tab.state.borrow().frames.main().is_some_and(|main| main.is_from_get),
-        );
-        if tab.has_crashed() && is_from_get {
-            self.start(Reload { ignore_cache: false }, Settling::Started).await?;
-        } else {
-            // The history takes a form's answer only from the cache. It ignores a move to the entry
-            // that it is at.
-            self.go_blank().await?;
-            self.return_to(entry).await?;
+    async fn revive(&self, code: Code, fault: &str) -> Result<()> {
+        let (tab, url) = (&self.tab, self.tab.url());
+        let is_posted = tab.state.borrow().frames.main().and_then(|main| main.is_posted);
+        match is_posted {
+            Some(true) => {
+                let cause = format!("the page {fault}, and was the answer to a form");
+                let next_step = "Navigate to another; reloading sends that form again.";
+                return Err(Error::new(code, cause).next_step(next_step));
+            }
+            Some(false) if tab.has_crashed() => {
+                self.start(Reload { ignore_cache: false }, Settling::Started).await?;
+            }
+            _ => {
+                self.go_blank().await?;
+                self.load_afresh(url).await?;
+            }
         }
         self.settle().await;
         // The command has yet to act.
         *self.action.lock() = None;
         tab.check_unblocked()?;
-        let place = tab.state.borrow().frames.place();
-        let is_lost = had_page && place.url == BLANK;
-        let Some(failure) = place.failure.or(is_lost.then(|| "the tab is blank".into())) else {
-            tab.note(format!("tab: its page {fault}, so it was reloaded"));
-            return Ok(());
-        };
-        let cause = format!("the page {fault}, and did not load again: {failure}");
-        Err(Error::new(Code::TabCrashed, cause).next_step(match &*failure {
-            "net::ERR_CACHE_MISS" => {
-                "It was the answer to a form; reloading sends that form again."
-            }
-            _ => "Navigate to it, or to another.",
-        }))
+        tab.note(format!("tab: its page {fault}, so it was reloaded"));
+        let failure = tab.state.borrow().frames.place().failure;
+        failure.map_or(Ok(()), |failure| {
+            Err(Error::new(Code::NavigationFailed, format!("it did not load: {failure}"))
+                .next_step("Check that its server is running."))
+        })
+    }
+
+    /// After an escape. An entry of the history would lead back into the stuck process.
+    pub(super) async fn load_afresh(&self, url: String) -> Result<()> {
+        self.start(Navigate { url }, Settling::Started).await.map(drop)
     }
 }
 

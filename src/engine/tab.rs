@@ -73,8 +73,8 @@ impl Tab {
     /// Resolves, with its address, for a page that was stuck or had crashed before we came.
     async fn until_given_up(&self) -> String {
         self.until(Instant::now() + LONGEST_SILENCE, |state| state.crashed).await;
-        match self.present_entry().await {
-            Ok(Some(entry)) => entry.url,
+        match self.present_url().await {
+            Ok(Some(url)) => url,
             // A new tab answers when its first page comes.
             _ => std::future::pending().await,
         }

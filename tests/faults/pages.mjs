@@ -77,7 +77,7 @@ export function pageFaults(rig) {
     await (await hangLater(rig()))();
     assertShows(await agent.do("navigate", { url: shop.url }), ENDED, 'button "Order"');
     await shop.orderAfter(0, agent);
-    assertShows(await agent.do("back"), 'page "Hanging"');
+    await agent.do("navigate", { url });
 
     await (await hangLater(rig()))();
     assertShows(await agent.do("reload"), ENDED, 'page "Hanging"');

@@ -150,9 +150,8 @@ export class UserBrowser {
 
   async groupTitleOf(id) {
     const { groupId } = await this.tab(id);
-    return groupId === -1
-      ? undefined
-      : (await this.observe((given) => chrome.tabGroups.get(given), groupId)).title;
+    const groups = await this.observe(() => chrome.tabGroups.query({}));
+    return groups.find((group) => group.id === groupId)?.title;
   }
 
   /** The tabs that a debugger is attached to. */
