@@ -24,6 +24,7 @@ export class Agent {
   #hasCalled = false;
   #label;
   #isVerbose;
+  pauseMs = PAUSE_MS;
 
   /** @param {string} label @param {boolean} isVerbose */
   constructor(label, isVerbose) {
@@ -51,7 +52,7 @@ export class Agent {
    */
   async call(name, args = {}) {
     // A pause before the first call would let a tool start its browser off the clock.
-    if (this.#hasCalled) await sleep(PAUSE_MS);
+    if (this.#hasCalled) await sleep(this.pauseMs);
     this.#hasCalled = true;
 
     const started = performance.now();

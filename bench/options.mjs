@@ -9,6 +9,7 @@ import { TOOLS } from "./tools/index.mjs";
 /**
  * @typedef {object} Options
  * @property {number} rounds
+ * @property {number} commands
  * @property {import("./parts/index.mjs").Part[]} parts
  * @property {import("./rows.mjs").Row[]} rows
  * @property {import("./tools/index.mjs").Tool[]} tools
@@ -19,6 +20,9 @@ import { TOOLS } from "./tools/index.mjs";
 
 /** A round of every part takes about two minutes on two cores. */
 const DEFAULT_ROUNDS = 4;
+const DEFAULT_COMMANDS = 10_000;
+/** Fewer would end before memory has settled. */
+const FEWEST_COMMANDS = 1000;
 
 /** @param {{name: string}[]} choices */
 const namesOf = (choices) => choices.map(({ name }) => name).join(", ");
@@ -29,6 +33,8 @@ Usage: bench/run [flags]
 
   --rounds N       How often each thing is measured (${DEFAULT_ROUNDS})
   --parts A,B      ${namesOf(PARTS)}
+                   These run only when named: ${namesOf(PARTS.filter((part) => part.isOptional))}
+  --commands N     The length of the soak (${DEFAULT_COMMANDS})
   --rows A,B       ${namesOf(ROWS)}
                    Without --parts, only the comparison runs. Memory needs all rows, and runs them.
   --tools A,B      ${namesOf(TOOLS)}
@@ -57,6 +63,7 @@ function parse(args) {
     args,
     options: {
       rounds: { type: "string" },
+      commands: { type: "string" },
       parts: { type: "string" },
       rows: { type: "string" },
       tools: { type: "string" },
@@ -72,10 +79,15 @@ function parse(args) {
   }
   const rounds = Number(values.rounds ?? DEFAULT_ROUNDS);
   if (!Number.isInteger(rounds) || rounds < 1) throw new Error("--rounds takes a count from 1.");
+  const commands = Number(values.commands ?? DEFAULT_COMMANDS);
+  if (!Number.isInteger(commands) || commands < FEWEST_COMMANDS)
+    throw new Error(`--commands takes a count from ${FEWEST_COMMANDS}.`);
+  const named = values.parts ?? (values.rows && "comparison");
   const rows = choose("--rows", ROWS, values.rows);
   return {
     rounds,
-    parts: choose("--parts", PARTS, values.parts ?? (values.rows && "comparison")),
+    commands,
+    parts: choose("--parts", PARTS, named).filter((part) => named || !part.isOptional),
     rows: rows.some((row) => row.needsAllRows) ? ROWS : rows,
     tools: choose("--tools", TOOLS, values.tools),
     binary: values.binary && findProgram(values.binary),

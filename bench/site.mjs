@@ -26,6 +26,7 @@ export async function serveSite() {
       return `${(await docs).origin}/std/vec/struct.Vec.html`;
     },
     page: site.page,
+    route: site.route,
     gate: /** @type {(path: string) => Gate} */ (/** @type {unknown} */ (site.gate)),
     async close() {
       site.close();

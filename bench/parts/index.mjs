@@ -3,10 +3,12 @@ import { compare } from "./comparison.mjs";
 import { measureEphemeral } from "./ephemeral.mjs";
 import { measureGrowth } from "./growth.mjs";
 import { measureSessions } from "./sessions.mjs";
+import { soak } from "./soak.mjs";
 
 /**
  * @typedef {object} Part
  * @property {string} name
+ * @property {boolean} [isOptional] It runs only when --parts names it.
  * @property {(setup: import("../main.mjs").Setup) => Promise<string | undefined>} run
  *   Returns Markdown, or nothing if none of the chosen tools takes part.
  */
@@ -18,4 +20,5 @@ export const PARTS = [
   { name: "ephemeral", run: measureEphemeral },
   { name: "growth", run: measureGrowth },
   { name: "sessions", run: measureSessions },
+  { name: "soak", run: soak, isOptional: true },
 ];
