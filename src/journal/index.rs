@@ -7,6 +7,7 @@ use std::{
     io::{self, BufRead, BufReader, Read, Seek, SeekFrom},
     ops::Range,
     path::PathBuf,
+    sync::Arc,
     time::SystemTime,
 };
 
@@ -38,8 +39,8 @@ pub struct Index {
 
 struct Listed {
     event: Event,
-    browser: Option<String>,
-    url: Option<String>,
+    browser: Option<Arc<str>>,
+    url: Option<Arc<str>>,
     first_line: Range<u64>,
     second_line: Option<Range<u64>>,
 }
@@ -146,8 +147,11 @@ impl Index {
             if let Some(browser) = &line.browser {
                 *self.counts_by_browser.entry(browser.clone()).or_default() += 1;
             }
+            let earlier = &self.commands[position.saturating_sub(1)];
+            let (browser, url) =
+                (shared(line.browser, &earlier.browser), shared(line.url, &earlier.url));
             let listed = &mut self.commands[position];
-            (listed.browser, listed.url, listed.second_line) = (line.browser, line.url, Some(span));
+            (listed.browser, listed.url, listed.second_line) = (browser, url, Some(span));
             return Some(position);
         }
         let position = self.commands.len();
@@ -177,7 +181,7 @@ impl Index {
         Summary {
             event_count: self.commands.len() - hidden.map(|(_, count)| count).sum::<usize>(),
             last_timestamp: latest().next().map(|listed| listed.event.timestamp),
-            last_url: latest().take(20).find_map(|listed| listed.url.clone()),
+            last_url: latest().take(20).find_map(|listed| listed.url.as_deref().map(String::from)),
             busy: !self.running.is_empty(),
             mark: self.mark(),
         }
@@ -240,6 +244,13 @@ impl Index {
         record.outcome = record.version.map(|_| outcome.into());
         Some(record)
     }
+}
+
+/// An index lasts as long as the hub, and most commands run where the one before did.
+fn shared(text: Option<String>, earlier: &Option<Arc<str>>) -> Option<Arc<str>> {
+    text.map(|text| {
+        earlier.clone().filter(|earlier| **earlier == *text).unwrap_or_else(|| text.into())
+    })
 }
 
 impl Audience {
