@@ -62,7 +62,7 @@ test("a fork's own command works after extension reload, in the session's tab", 
     "commands.browser_shout = async (call) => (await placeOf(await call.tabId())).title + call.params.text('end');",
   );
   assertShows((await home.cli("extension", "reload")).text, "reloaded the extension in Chromium");
-  assert.equal(await agent.do("shout", { end: "!" }), 'result: "Forked!"');
+  assert.match(await agent.do("shout", { end: "!" }), /^extension: .*\nresult: "Forked!"$/);
 });
 
 test("tabs and refs outlast a stopped worker, and tabs a new hub and a new port", async (t) => {

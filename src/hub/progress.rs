@@ -53,7 +53,12 @@ pub async fn overdue(cx: &Context, time_limit: Duration) -> Error {
             (_, false) => silent_browser(time_limit).progress("nothing was done"),
         };
     };
-    late(time_limit, page.tab.unstick().await.as_deref()).next_step(match may_have_happened(cx) {
+    let cause = page.tab.unstick().await;
+    late(time_limit, cause.as_deref()).next_step(match may_have_happened(cx) {
+        true if cause.is_none() => {
+            "The action may have happened: look at the page before repeating it, or raise \
+             browser.timeout_seconds in config.yaml."
+        }
         true => "The action may have happened: look at the page before repeating it.",
         false => "Nothing was done. Try again, or raise browser.timeout_seconds in config.yaml.",
     })
