@@ -26,6 +26,7 @@ mod platform;
 mod policy;
 #[cfg(test)]
 mod properties;
+mod pulse;
 mod report;
 mod wire;
 

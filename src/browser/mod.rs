@@ -86,6 +86,11 @@ pub enum BrowserEvent {
         id: TabId,
         opener: Option<TabId>,
     },
+    /// The browser has discarded a tab, and given it another id.
+    TabReplaced {
+        id: TabId,
+        earlier: TabId,
+    },
     TabClosed(TabId),
     DownloadBegan,
     /// The file's path, or the name of a download that failed.

@@ -7,6 +7,8 @@ mod endpoint;
 pub mod launch;
 #[cfg(feature = "launcher")]
 mod pipe;
+#[cfg(feature = "launcher")]
+mod profile;
 pub mod protocol;
 pub mod socket;
 

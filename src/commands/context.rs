@@ -239,6 +239,7 @@ impl Context {
         let Driver::Engine(page) = driver else { return Ok(driver) };
         if self.spec.access == Access::Page {
             page.ensure_responsive().await?;
+            self.gathered.lock().report.notices.extend(page.tab.take_notices());
         }
         self.escort.pass.check_tab(page.tab.id, &page.tab.url())?;
         if self.spec.access == Access::Page && self.spec.effect == Effect::Reads {

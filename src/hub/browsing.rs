@@ -221,6 +221,7 @@ impl Session {
             *session.browsing.loss.lock() = None;
             let had_one = session.release_browser(parting).await;
             if parting != Parting::KeepTabs {
+                session.end_tenure();
                 let unbound = session.store(|stored| {
                     let chosen = stored.binding.take().filter(|binding| binding.is_chosen);
                     stored.binding = chosen.map(|binding| Binding { current_tab: None, ..binding });

@@ -46,6 +46,7 @@ pub(super) struct Stored {
     is_paused: bool,
     /// A secret or a hand-over has put the user's login into the managed profile.
     has_login: bool,
+    pub tenure: Option<super::restarts::Tenure>,
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]

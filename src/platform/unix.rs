@@ -62,6 +62,17 @@ pub fn leave_terminal() {
     let _ = rustix::process::setsid();
 }
 
+pub fn kill(pid: u32) -> io::Result<()> {
+    let pid = i32::try_from(pid).ok().and_then(rustix::process::Pid::from_raw);
+    let pid = pid.ok_or(io::ErrorKind::InvalidInput)?;
+    Ok(rustix::process::kill_process(pid, rustix::process::Signal::KILL)?)
+}
+
+/// Names the processes among which this one's id holds. A container or a Flatpak has its own.
+pub fn pid_space() -> String {
+    fs::read_link("/proc/self/ns/pid").unwrap_or_default().to_string_lossy().into_owned()
+}
+
 /// Resolves when the process is asked to end.
 pub async fn termination() {
     let received = async |kind| match signal(kind) {
@@ -109,6 +120,12 @@ mod launcher {
             rustix::process::Pid::from_raw(lock.to_str()?.rsplit('-').next()?.parse().ok()?)
         });
         owner.is_some_and(|owner| rustix::process::test_kill_process(owner).is_ok())
+    }
+
+    /// Succeeds if a process listens on this socket.
+    pub async fn knock(socket: PathBuf) -> io::Result<()> {
+        // A socket's own path is short enough for the system; that of a link to it may not be.
+        tokio::net::UnixStream::connect(fs::read_link(socket)?).await.map(drop)
     }
 
     /// Program names and paths, in order of preference.

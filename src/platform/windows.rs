@@ -68,6 +68,16 @@ pub fn spawn_detached(command: &mut Command) -> io::Result<Child> {
 /// [`spawn_detached`] has seen to this.
 pub fn leave_terminal() {}
 
+pub fn kill(pid: u32) -> io::Result<()> {
+    let ended = Command::new("taskkill").args(["/F", "/PID", &pid.to_string()]).output()?;
+    if ended.status.success() { Ok(()) } else { Err(io::Error::other(ended.status.to_string())) }
+}
+
+/// A process id means the same to every process.
+pub fn pid_space() -> String {
+    String::new()
+}
+
 /// Resolves when the process is asked to end.
 pub async fn termination() {
     if tokio::signal::ctrl_c().await.is_err() {
@@ -108,6 +118,11 @@ mod launcher {
     /// Chromium's lock is a file that the system deletes when its owner ends.
     pub fn is_profile_in_use(profile: &Path) -> bool {
         profile.join("lockfile").exists()
+    }
+
+    /// Chromium's lock has no socket here.
+    pub async fn knock(_socket: PathBuf) -> io::Result<()> {
+        Err(io::ErrorKind::Unsupported.into())
     }
 
     /// Program names and paths, in order of preference.
