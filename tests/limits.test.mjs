@@ -33,3 +33,20 @@ test("a request, a text, an upload and a batch past their limits do nothing", as
   const fields = "[...document.body.children].map((field) => field.value)";
   assert.deepEqual(await rig.value(fields), ["", ""]);
 });
+
+test("a session at its limit of tabs opens no more by any command, until it closes one", async () => {
+  rig.home.configure("max_tabs: 2");
+  await rig.open("<p>Calm");
+  const { tabId } = (await rig.http("tab_open", {})).data;
+  const url = rig.site.route("/third", "<p>Third");
+  for (const [command, params] of [
+    ["tab_open", { url }],
+    ["window_open", { url }],
+    ["tab_duplicate", { tabId }],
+  ]) {
+    assertShows(await rig.fails("over_limit", command, params), "limit of 2 tabs", "max_tabs");
+  }
+  assert.equal((await rig.http("tabs_list", {})).data.tabs.length, 2);
+  await rig.do("tab_close", { tabId });
+  assertShows(await rig.do("tab_open", { url }), '"Third"');
+});

@@ -71,10 +71,10 @@ const FLAGS: &[&str] = &[
     "--gcm-checkin-url=https://localhost:1",
     "--gaia-url=https://localhost:1",
     "--component-updater=url-source=https://localhost:1",
-    // One flag, since a later one would replace it.
+    // One flag, since a later one would replace it. RenderDocument slows each load within a site.
     "--disable-features=AimEnabled,AimServerEligibilityEnabled,AimServerRequestOnStartupEnabled,\
      AutofillServerCommunication,MediaRouter,NetworkTimeServiceQuerying,OptimizationHints,\
-     Translate,WebUIOmniboxAimPopup,WebUIOmniboxPopup",
+     RenderDocument,Translate,WebUIOmniboxAimPopup,WebUIOmniboxPopup",
 ];
 
 /// A browser that we started. Dropping it kills it; [`Process::close`] lets it save first.

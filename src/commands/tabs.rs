@@ -69,7 +69,9 @@ impl Command for TabOpen {
 
     async fn run(self, cx: &Context) -> Result<Outcome<Opened>> {
         let (first, then) = stages(cx, self.url.as_deref())?;
-        let tab_id = cx.tabs()?.open(first, self.active).await?;
+        let tabs = cx.tabs()?;
+        tabs.check_room(cx.caller.config.max_tabs())?;
+        let tab_id = tabs.open(first, self.active).await?;
         let text = format!("opened tab {tab_id}");
         let url = match then {
             Some(url) => {
@@ -246,6 +248,7 @@ impl Command for TabDuplicate {
 
     async fn run(self, cx: &Context) -> Result<Outcome<Copied>> {
         let (original, tabs) = (self.tab_id, tabs_with(cx, self.tab_id).await?);
+        tabs.check_room(cx.caller.config.max_tabs())?;
         let text = |copy| format!("copied tab {original} as tab {copy}, which is now current");
         if let Some(copy) = tabs.browser.duplicate_tab(original).await? {
             return Outcome::new(text(copy), Copied { tab_id: tabs.take_in(copy, true) });

@@ -79,6 +79,7 @@ impl Command for WindowOpen {
 
     async fn run(self, cx: &Context) -> Result<Outcome<NewWindow>> {
         let (tabs, (first, then)) = (cx.tabs()?, stages(cx, self.url.as_deref())?);
+        tabs.check_room(cx.caller.config.max_tabs())?;
         let size = Geometry { width: self.width, height: self.height, ..Geometry::default() };
         let opening = async {
             let window = tabs.browser.open_window(first, self.incognito, size).await?;

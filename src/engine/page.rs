@@ -137,10 +137,13 @@ impl Page {
             self.await_paint().await?;
         }
         let frames = Runtime::of_shown_frames(&self.tab).await?;
+        let hold_chooser = |enabled| self.tab.session.tell(SetInterceptFileChooser { enabled });
+        // Ahead of a call that is awaited: input takes another way to the page, and could overtake it.
+        hold_chooser(true);
         let late = changes_in(&frames, "beginAction").await;
-        self.tab.check_unblocked()?;
+        self.tab.check_unblocked().inspect_err(|_| hold_chooser(false))?;
         self.start_watching(settling, late);
-        self.hold_file_chooser(&self.tab.session);
+        self.amend(|action| action.choosers_held.push(self.tab.session.clone()));
         Ok(())
     }
 

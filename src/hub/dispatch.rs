@@ -26,7 +26,7 @@ use crate::{
     error::{Code, Error, Result},
     journal::{Ending, Event, Intent},
     options::BrowserChoice,
-    policy::{Masks, secrets},
+    policy::Masks,
     report::text::{clip, lines, one_line},
 };
 
@@ -47,7 +47,7 @@ pub async fn call(caller: &Caller, command: &str, arguments: Value) -> Reply {
         Err(error) => return error.into(),
     };
     let (outcome, gathered) = run(caller, entry, arguments.clone(), &record.event).await;
-    let masks = masks(caller);
+    let masks = caller.session.masks_with_secrets(&caller.peers.home);
     let ending = ending(&masks, &outcome, &gathered);
     let is_secret = gathered.is_secret;
     let has_run_script = gathered.has_run_script;
@@ -75,7 +75,7 @@ pub async fn run_step(
     };
     let (outcome, gathered) = run(caller, entry, arguments, &record.event).await;
     let failure = outcome.error.as_ref().map(Error::to_string).unwrap_or_default();
-    let masks = masks(caller);
+    let masks = caller.session.masks_with_secrets(&caller.peers.home);
     record.end(Ending {
         reply: (!gathered.is_secret)
             .then(|| clip(&masks.mask(&lines([&failure, &outcome.text])), LONGEST_RECORDED)),
@@ -83,12 +83,6 @@ pub async fn run_step(
         ..ending(&masks, &outcome, &gathered)
     });
     (outcome, gathered)
-}
-
-fn masks(caller: &Caller) -> Masks {
-    // A file that cannot be read is told of when a secret is used.
-    let stored = secrets::list(&caller.peers.home).unwrap_or_default();
-    caller.session.masks.lock().clone().with_stored(stored.iter().map(|secret| &*secret.value))
 }
 
 fn ending(masks: &Masks, outcome: &Outcome<Value>, gathered: &Gathered) -> Ending {

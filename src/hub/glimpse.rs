@@ -7,7 +7,7 @@ use serde::Serialize;
 use tokio::time::timeout;
 
 use super::Session;
-use crate::{config::ImageFormat, engine::Area, home::Home, picture::Encoding, policy::secrets};
+use crate::{config::ImageFormat, engine::Area, home::Home, picture::Encoding};
 
 /// A command's own screenshot waits for this one.
 const TIME_TO_CAPTURE: Duration = Duration::from_secs(1);
@@ -46,9 +46,7 @@ impl Session {
         let Some(tab) = tabs.seat(id).await.ok().and_then(|seat| seat.attached()) else {
             return if is_users { Glimpse::Resting } else { Glimpse::Loading };
         };
-        let secrets = secrets::list(home).unwrap_or_default();
-        let masks = self.masks.lock().clone().with_stored(secrets.iter().map(|each| &*each.value));
-        let url = masks.mask(&tab.url());
+        let url = self.masks_with_secrets(home).mask(&tab.url());
         if tab.check_unblocked().is_err() {
             return Glimpse::Blocked { url };
         }

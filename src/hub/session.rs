@@ -25,7 +25,7 @@ use crate::{
     journal::{Assets, Journal},
     options::Options,
     platform,
-    policy::Masks,
+    policy::{Masks, secrets},
     report::Refs,
 };
 
@@ -161,6 +161,12 @@ impl Session {
             stored.is_paused = standing == Standing::Paused;
         })?;
         Ok(earlier)
+    }
+
+    pub fn masks_with_secrets(&self, home: &Home) -> Masks {
+        // A file that cannot be read is told of when a secret is used.
+        let stored = secrets::list(home).unwrap_or_default();
+        self.masks.lock().clone().with_stored(stored.iter().map(|secret| &*secret.value))
     }
 
     pub fn has_login(&self) -> bool {

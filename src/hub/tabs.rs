@@ -17,7 +17,7 @@ use crate::{
     browser::{BLANK, Browser, BrowserEvent, TabId, TabInfo, WindowId, unknown_tab},
     config::ExtensionConfig,
     engine::Tab,
-    error::Result,
+    error::{Code, Error, Result},
     report::text::{clip, one_line},
 };
 
@@ -198,6 +198,16 @@ impl Tabs {
 
     pub fn is_empty(&self) -> bool {
         self.state.borrow().own().next().is_none()
+    }
+
+    /// Call it before opening a tab for the agent.
+    pub fn check_room(&self, most: usize) -> Result<()> {
+        if self.state.borrow().own().count() < most {
+            return Ok(());
+        }
+        Err(Error::new(Code::OverLimit, format!("this session has its limit of {most} tabs"))
+            .progress("not opened")
+            .next_step("Close one, or have the user raise max_tabs in config.yaml."))
     }
 
     pub fn current(&self) -> Option<TabId> {
