@@ -84,14 +84,16 @@ impl Page {
 
     async fn ask<M: Method>(&self, method: M) -> Result<M::Reply> {
         let answer = self.tab.session.call(method);
-        let answer = self.tab.unless_blocked(async { Ok(answer.await) }).await;
-        let error = match answer {
-            Ok(Ok(answer)) => return Ok(answer),
-            Ok(Err(error)) if error.code == Code::OverLimit => return Err(oversized_result()),
-            Ok(Err(_)) => page_changed(),
-            Err(error) => error,
-        };
-        Err(error.progress("the script began, and has no result"))
+        let answer = self.tab.unless_blocked(async {
+            answer.await.map_err(|error| match error.code {
+                Code::OverLimit => error,
+                _ => page_changed(),
+            })
+        });
+        answer.await.map_err(|error| match error.code {
+            Code::OverLimit => oversized_result(),
+            _ => error.progress("the script began, and has no result"),
+        })
     }
 }
 

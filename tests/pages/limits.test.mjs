@@ -38,8 +38,8 @@ test("a search says when it left frames out", async () => {
 test("a script's result may have 16 MiB", async () => {
   await rig.open("<p>Calm");
   assert.ok(cursorOf(await rig.do("evaluate", { expression: "'x'.repeat(2 ** 20)" })));
-  // Over 100 MiB, which no frame of the extension's link holds.
-  const vast = MODE === "extension" ? ["'한'.repeat(36 * 2 ** 20)"] : [];
+  // Over 100 MiB as JSON, which no frame of the extension's link holds.
+  const vast = MODE === "extension" ? ["'\\x01'.repeat(17 * 2 ** 20)"] : [];
   for (const value of ["'x'.repeat(2 ** 24 + 1)", "['x'.repeat(2 ** 24)]", ...vast]) {
     const expression = `window.runs = (window.runs ?? 0) + 1; ${value}`;
     const refusal = await rig.fails("over_limit", "evaluate", { expression });
