@@ -76,7 +76,8 @@ test("a killed hub takes its browser with it, and old refs name nothing new", as
 });
 
 test("a killed browser is started again, and a crashed page is reloaded", async (t) => {
-  const home = Home.for(t);
+  // Chromium itself can crash if a page dies during a screenshot, such as the transcript's.
+  const home = Home.for(t, { PILOTFISH_VISION: "off" });
   const url = site.page("<p>Alive");
   await home.cli("navigate", url);
   const gate = site.gate("/killed");
