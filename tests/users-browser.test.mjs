@@ -117,7 +117,15 @@ test("a tab or window that a page opens joins the group, and the user gets their
     chrome.windows.create({ focused: true, width: 500, height: 400 }),
   );
   const focused = async () => (await view()).find((window) => window.focused)?.id;
+  const focus = async (id) => {
+    await browser.observe((given) => chrome.windows.update(given, { focused: true }), id);
+    await until(async () => (await focused()) === id);
+  };
+  // The user comes to their window only an instant before the click.
   await until(async () => (await focused()) === elsewhere.id);
+  await focus(users.windowId);
+  await agent.do("screenshot");
+  await focus(elsewhere.id);
   const isAsItWas = async () =>
     (await browser.tab(users.id)).active && (await focused()) === elsewhere.id;
 

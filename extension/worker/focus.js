@@ -5,6 +5,12 @@ const GUARD_TIME = 1500;
 /** The system may tell of a window's focus this long before the browser tells of its new tab. */
 const EVENT_SKEW = 250;
 
+/**
+ * @typedef {object} Showing
+ * @property {number} [causedAt] when we did what brought a tab to the front
+ * @property {number} [shownAt] when it came there, if not just now
+ */
+
 /** @type {Map<number, number[]>} The last tabs that were active in each window, the newest first. */
 const activeTabs = new Map();
 /** @type {{windowId: number, at: number}[]} The last windows that the user focused, the newest first. */
@@ -50,28 +56,37 @@ export async function followView() {
   if (windowId) focusedWindows.push({ windowId, at: 0 });
 }
 
-/** @param {number} [ago] */
-function usersWindow(ago = 0) {
-  return focusedWindows.find(({ at }) => at <= Date.now() - ago)?.windowId;
+/** @param {number} [when] */
+function usersWindow(when = Date.now()) {
+  return focusedWindows.find(({ at }) => at <= when)?.windowId;
+}
+
+/**
+ * The window that the user had before a tab came to the front.
+ * @param {Showing} showing
+ */
+function windowBefore({ causedAt = 0, shownAt = Date.now() }) {
+  return usersWindow(Math.max(shownAt - EVENT_SKEW, causedAt));
 }
 
 /**
  * Whether the user was looking at a tab just before another opened.
  * @param {number} tabId
  * @param {number} opened
+ * @param {Showing} showing
  */
-export function wasInFront(tabId, opened) {
-  return activeTabs.get(usersWindow(EVENT_SKEW) ?? -1)?.find((id) => id !== opened) === tabId;
+export function wasInFront(tabId, opened, showing) {
+  return activeTabs.get(windowBefore(showing) ?? -1)?.find((id) => id !== opened) === tabId;
 }
 
 /**
  * Puts back what a tab has covered, while `arrange` gives it its place.
  * @param {number} tabId
+ * @param {Showing} showing
  * @param {() => Promise<unknown>} [arrange]
- * @param {number} [shownAt] when it came to the front
  */
-export async function keepBehind(tabId, arrange, shownAt = Date.now()) {
-  const wanted = usersWindow(Date.now() - shownAt + EVENT_SKEW);
+export async function keepBehind(tabId, showing, arrange) {
+  const wanted = windowBefore(showing);
   const putBack = async () => {
     const { active, windowId } = await chrome.tabs.get(tabId);
     const earlier = activeTabs.get(windowId)?.find((id) => id !== tabId);

@@ -34,7 +34,8 @@ export function followPopups() {
   chrome.webNavigation.onCreatedNavigationTarget.addListener(
     async ({ tabId, sourceTabId, url }) => {
       const use = lastUses.get(sourceTabId);
-      const isInFront = wasInFront(sourceTabId, tabId);
+      const showing = { causedAt: use?.at };
+      const isInFront = wasInFront(sourceTabId, tabId, showing);
       const isEffect = use && Date.now() - use.at < EFFECT_TIME[isInFront ? "inFront" : "behind"];
       const owner = ownerOf(sourceTabId);
       // Under the Wolffish app the agent's tab is in front as a rule.
@@ -43,7 +44,7 @@ export function followPopups() {
       workspace.own(tabId);
       blankPopups.set(tabId, { url, session: workspace.session });
       const adopt = () => workspace.adopt(tabId);
-      await (isInFront && !workspace.session ? adopt() : keepBehind(tabId, adopt));
+      await (isInFront && !workspace.session ? adopt() : keepBehind(tabId, showing, adopt));
       if (workspace.session)
         send({ type: "tab_opened", tabId, opener: sourceTabId, session: workspace.session });
     },

@@ -137,7 +137,7 @@ class Relay {
     }
     if (params?.type === "beforeunload" && !this.#wasActive) this.#raisedAt = Date.now();
     if (method === "Page.javascriptDialogClosed" && this.#raisedAt) {
-      keepBehind(this.tabId, undefined, this.#raisedAt);
+      keepBehind(this.tabId, { shownAt: this.#raisedAt });
       this.#raisedAt = undefined;
     }
     if (method === "Page.downloadWillBegin") expectDownload(params.url, this.workspace.session);

@@ -84,9 +84,10 @@ export const commands = {
   },
 
   async browser_tab_duplicate({ params, workspace }) {
+    const causedAt = Date.now();
     const tabId = (await chrome.tabs.duplicate(params.number("tabId")))?.id;
     if (tabId === undefined) throw new Error(`Failed to duplicate tab ${params.number("tabId")}`);
-    await keepBehind(tabId, () => workspace.adopt(tabId));
+    await keepBehind(tabId, { causedAt }, () => workspace.adopt(tabId));
     workspace.change({ current: tabId });
     await applyHostRules();
     return { tabId };
