@@ -1,6 +1,6 @@
 //! `config.yaml`. It is read for each command, so an edit needs no restart.
 
-use std::{env, fs, io, num::NonZeroU32, path::PathBuf, time::Duration};
+use std::{env, io, num::NonZeroU32, path::PathBuf, time::Duration};
 
 use schemars::JsonSchema;
 use serde::{
@@ -11,7 +11,7 @@ use serde::{
 use crate::{
     cdp::dial::Dialer,
     error::{Code, Error, Result},
-    home::Home,
+    home::{Home, read_text},
     journal::Retention,
     options::Options,
 };
@@ -142,7 +142,7 @@ impl Config {
             Error::new(Code::BadConfig, format!("{}: {cause}", path.display()))
                 .next_step("Correct the file; docs/configuration.md lists its keys.")
         };
-        let text = match fs::read_to_string(&path) {
+        let text = match read_text(&path) {
             Err(cause) if cause.kind() == io::ErrorKind::NotFound => return Ok(Self::default()),
             read => read.map_err(|cause| refuse(cause.to_string()))?,
         };
@@ -151,6 +151,11 @@ impl Config {
             .map_err(|cause| refuse(cause.without_snippet().to_string()))?
             .unwrap_or_default();
         config.upload.folders.iter_mut().for_each(|folder| *folder = home.resolve(folder));
+        // A bare name is looked for on the PATH.
+        let program = config.browser.executable_path.as_mut();
+        if let Some(program) = program.filter(|program| program.components().count() > 1) {
+            *program = home.resolve(program);
+        }
         let ca_file = config.remote.ca_file.take().filter(|file| !file.as_os_str().is_empty());
         config.remote.ca_file = ca_file.map(|file| home.resolve(&file));
         if config.defaults.has_stray_headers() {

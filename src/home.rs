@@ -21,18 +21,20 @@ use crate::{
 pub struct Home(PathBuf);
 
 impl Home {
-    /// `PILOTFISH_HOME`, else the platform's data folder. Creates it, for its owner only.
+    /// `PILOTFISH_HOME`, else in the platform's data folder.
+    pub fn location() -> Result<PathBuf> {
+        if let Some(folder) = platform::variable("PILOTFISH_HOME") {
+            return Ok(folder.into());
+        }
+        let folders = etcetera::base_strategy::choose_native_strategy().map_err(|cause| {
+            Error::new(Code::Storage, cause.to_string()).next_step("Set PILOTFISH_HOME.")
+        })?;
+        Ok(folders.data_dir().join("pilotfish"))
+    }
+
+    /// Creates it, for its owner only.
     pub fn open() -> Result<Self> {
-        let folder = match env::var_os("PILOTFISH_HOME").filter(|folder| !folder.is_empty()) {
-            Some(folder) => PathBuf::from(folder),
-            None => etcetera::base_strategy::choose_native_strategy()
-                .map_err(|cause| {
-                    Error::new(Code::Storage, cause.to_string()).next_step("Set PILOTFISH_HOME.")
-                })?
-                .data_dir()
-                .join("pilotfish"),
-        };
-        Self::at(&folder)
+        Self::at(&Self::location()?)
     }
 
     pub fn at(folder: &Path) -> Result<Self> {
@@ -76,6 +78,16 @@ impl Home {
 
     pub fn session(&self, name: &SessionName) -> PathBuf {
         self.sessions().join(&name.0)
+    }
+}
+
+/// Reads a file that the user wrote, in UTF-8 or, after a byte-order mark, UTF-16.
+pub fn read_text(path: &Path) -> io::Result<String> {
+    let bytes = fs::read(path)?;
+    let (text, _, is_damaged) = encoding_rs::UTF_8.decode(&bytes);
+    match text.lines().position(|line| is_damaged && line.contains(char::REPLACEMENT_CHARACTER)) {
+        Some(at) => Err(io::Error::other(format!("line {} is not UTF-8; save it as that", at + 1))),
+        None => Ok(text.into_owned()),
     }
 }
 

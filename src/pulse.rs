@@ -4,7 +4,7 @@ use std::{pin::pin, time::Duration};
 
 use tokio::time::{sleep, timeout};
 
-const PAUSE: Duration = Duration::from_secs(2);
+pub const USUAL_PAUSE: Duration = Duration::from_secs(2);
 const TICK: Duration = Duration::from_secs(1);
 /// A short `timeout_seconds` is meant for pages, and must not condemn a machine that is only busy.
 const LEAST_PATIENCE: Duration = Duration::from_secs(10);
@@ -14,10 +14,10 @@ pub fn patience(usual: Duration) -> Duration {
     (usual * 2 / 3).max(LEAST_PATIENCE)
 }
 
-/// Asks every few seconds, and returns when an answer has not come within `patience`.
-pub async fn until_silent<F: Future>(patience: Duration, ask: impl Fn() -> F) {
+/// Asks after each pause, and returns when an answer has not come within `patience`.
+pub async fn until_silent<F: Future>(pause: Duration, patience: Duration, ask: impl Fn() -> F) {
     'asking: loop {
-        sleep(PAUSE).await;
+        sleep(pause).await;
         let mut answer = pin!(ask());
         // Counted in ticks, so that time for which this process stood still too is not held against it.
         for _ in 0..patience.as_secs() {

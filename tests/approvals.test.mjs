@@ -151,8 +151,11 @@ test("the token alone approves nothing, and the user key does", async () => {
     await home.http("PUT", route, { approve: "all" }),
     await home.http("POST", "/v1/questions/any", { answer: "once" }),
     await home.http("POST", `${route}/resume`),
+    await home.http("PUT", route, { ask: "risky" }),
   ].map(({ status }) => status);
-  assert.deepEqual(statuses, [403, 400, 403, 403]);
+  assert.deepEqual(statuses, [403, 400, 403, 403, 403]);
+  const unasked = await home.http("POST", `${route}/commands/navigate?ask=risky`, { url });
+  assert.equal(unasked.error.code, "unanswered");
 
   const overHttp = (headers) => {
     const requestInit = { headers: { authorization: `Bearer ${token}`, ...headers } };

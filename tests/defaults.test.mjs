@@ -76,11 +76,21 @@ test("a payment page is asked about by any route, and once lasts while the tab s
   const shop =
     site.page(`<a id=link href="${till}">Buy</a> <a id=popup target=_blank href="${till}">Buy</a>
     <button id=script onclick="window.open('${till}')">Buy</button>
-    <form method=post action="${till}"><input name=item value=lamp><button id=form>Buy</button></form>`);
+    <form method=post action="${till}"><input name=item value=lamp><button id=form>Buy</button></form>
+    <form id=apart target=_blank action="${till}"><input id=amount></form>
+    <form><button id=own formtarget=_blank formaction="${till}">Buy</button></form>`);
   await agent.do("navigate", { url: shop });
   await agent.fails("denied", "navigate", { url: `${site.origin}/on` });
   await agent.fails("denied", "tab_open", { url: till });
   assertShows(await agent.fails("denied", "click", { selector: "#popup" }), "not clicked");
+  await agent.fails("denied", "click", { selector: "#own" });
+  await agent.fails("denied", "submit_form", { selector: "#apart" });
+  await agent.fails("denied", "fill", { selector: "#amount", text: "1", submit: true });
+  await agent.fails("denied", "type", { selector: "#amount", text: "2\n" });
+  for (const selector of ["#amount", "#popup"]) {
+    await agent.do("focus", { selector });
+    await agent.fails("denied", "keypress", { key: "Enter" });
+  }
   await agent.fails("denied", "click", { selector: "#link" });
   assertShows(user.asked.pop(), till, "browser_click");
   assertShows(await agent.do("get_url"), shop);
@@ -91,6 +101,7 @@ test("a payment page is asked about by any route, and once lasts while the tab s
   assertShows(await agent.do("click", { selector: "#form" }), "Card details");
   assert.equal(site.requests.find(({ path }) => path === "/payment").body, "item=lamp");
   assertShows(await agent.do("click", { selector: "button" }), "Pay!");
+  assertShows(await agent.do("navigate", { url: `${till}?step=2` }), "Card details");
   assert.equal(user.asked.length, 1);
 
   await agent.do("navigate", { url: shop });
@@ -119,17 +130,54 @@ test("one of the user's tabs is asked about the first time, by any command", asy
   assert.equal(agent.user.asked.length, 8);
 });
 
-test("an answer for one site does not follow the tab to another", async (t) => {
+test("closing a window asks about the sites of all the user's tabs in it", async (t) => {
   const agent = await agentFor(t, "extension");
-  const elsewhere = site.crossSitePage("Elsewhere");
-  await agent.do("navigate", { url: site.page("Here") });
-  agent.user.answers.push(async () => {
-    await agent.do("navigate", { url: elsewhere });
-    return "once";
-  });
-  await agent.fails("page_changed", "evaluate", { expression: "fetch('/followed')" });
-  assert.equal(hits("/followed"), 0);
+  t.after(() => home.cli("approvals", "revoke", "--all"));
+  const [news, mail] = [site.page("Their news"), site.crossSitePage("Their mail")];
+  const { id: windowId } = await browser.observe(() => chrome.windows.create({ focused: false }));
+  const { id: tabId } = await browser.visit(news, { windowId, index: 0 });
+  for (const url of [mail, "http://127.0.0.1:1/"]) await browser.visit(url, { windowId });
+  agent.user.answers.push("always");
+  await agent.do("read_page", { tabId });
+  await agent.fails("denied", "window_close", { windowId });
+  assertShows(agent.user.asked[1], `Site: http://127.0.0.1:1, ${new URL(mail).origin}`);
+  assert.equal((await browser.tabs({ windowId })).length, 4);
+  agent.user.answers.push("once");
+  await agent.do("window_close", { windowId });
+  await until(async () => (await browser.tabs({ windowId })).length === 0);
 });
+
+test("what --approve all allowed is not allowed to the session's next caller", async (t) => {
+  const agent = await agentFor(t, "extension");
+  await agent.do("tabs_list");
+  const { id } = await browser.visit(site.crossSitePage("Their mail"));
+  const status = async (approve, ...words) =>
+    (await home.cli("--session", agent.session, "--approve", approve, ...words)).status;
+  const readTheirs = ["read-page", "--tab-id", `${id}`];
+  assert.deepEqual(
+    [await status("all", ...readTheirs), await status("none", ...readTheirs)],
+    [0, 3],
+  );
+  const bank = site.route("/bank", "Balance");
+  assert.deepEqual(
+    [await status("all", "navigate", bank), await status("none", "snapshot")],
+    [0, 3],
+  );
+});
+
+for (const mode of ["extension", "standalone"]) {
+  test(`${mode}: an answer for one site does not follow the tab to another`, async (t) => {
+    const agent = await agentFor(t, mode);
+    const elsewhere = site.crossSitePage("Elsewhere");
+    await agent.do("navigate", { url: site.page("Here") });
+    agent.user.answers.push(async () => {
+      await agent.do("navigate", { url: elsewhere });
+      return "once";
+    });
+    await agent.fails("page_changed", "evaluate", { expression: "fetch('/followed')" });
+    assert.equal(hits("/followed"), 0);
+  });
+}
 
 test("always for scripts covers fifty of them, and not cookies", async (t) => {
   const agent = await agentFor(t, "standalone");

@@ -195,6 +195,44 @@ describe("the user's browser", { concurrency: true }, () => {
       assert.equal(await rig.connectedAt(), connectedAt, "the link outlasts a front");
     });
 
+    it("so does one that goes after its session has gone idle, or after its hub", async () => {
+      const { browser, home } = rig;
+      for (const loseHold of [untilRetired, () => home.cli("stop")]) {
+        const [agent, url] = [await home.mcp(), site.page("Left")];
+        await agent.do("navigate", { url });
+        const [{ id }] = await browser.tabs({ url });
+        await loseHold();
+        await agent.client.close();
+        await home.cli("commands");
+        await until(async () => (await browser.groupTitleOf(id)) === undefined);
+      }
+
+      async function untilRetired() {
+        home.configure("idle_seconds: 1");
+        // These calls keep the hub itself from going idle.
+        await until(async () => {
+          await home.http("POST", "/v1/sessions/busy/commands/commands");
+          const { sessions } = await home.http("GET", "/v1/sessions");
+          return !sessions.some(({ running }) => running);
+        });
+        home.configure("");
+      }
+    });
+
+    it("a download whose end is missed holds up no later action", async () => {
+      const { agent, browser } = rig;
+      let finish;
+      const url = site.route("/large.bin", (_request, response) => {
+        response.writeHead(200, { "content-disposition": "attachment" }).write("x".repeat(2000));
+        finish = () => response.end();
+      });
+      const shop = await rig.openShop();
+      assertShows(await agent.do("navigate", { url }), "pending: download");
+      await rig.reconnectAfter(() => browser.stopWorker());
+      finish();
+      assertLacks(await shop.orderAfter(0, agent), "pending");
+    });
+
     it("a frozen browser is left alone, and so is one whose hub goes idle", async () => {
       const { agent, browser, home } = rig;
       const shop = await rig.openShop();

@@ -283,13 +283,14 @@ test("no token, a wrong token, a foreign Host and a page's Origin are refused on
       ).end();
     });
   const authorization = `Bearer ${token}`;
-  for (const [method, path] of [
-    ["POST", "/v1/sessions/test/commands/close"],
-    ["GET", "/v1/sessions"],
-    ["PUT", "/v1/sessions/test"],
-    ["POST", "/v1/stop"],
-    ["POST", "/mcp"],
-  ]) {
+  const described = Object.entries((await rig.home.http("GET", "/openapi.json")).paths);
+  const routes = described.flatMap(([path, methods]) =>
+    ["get", "put", "post", "delete"]
+      .filter((method) => method in methods)
+      .map((method) => [method, path.replace(/{\w+}/g, "test")]),
+  );
+  assert.ok(routes.some(([, path]) => path === "/v1/stop"));
+  for (const [method, path] of [...routes, ["post", "/mcp"], ["get", "/openapi.json"]]) {
     const statuses = [
       await statusOf(method, path, {}),
       await statusOf(method, path, { authorization: `${authorization}0` }),

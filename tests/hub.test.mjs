@@ -5,15 +5,21 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import {
   appendFileSync,
+  copyFileSync,
   existsSync,
   mkdirSync,
+  readdirSync,
   readFileSync,
+  rmSync,
   statSync,
+  symlinkSync,
   writeFileSync,
 } from "node:fs";
 import { join } from "node:path";
 import { after, test } from "node:test";
-import { assertLacks, assertShows, Home, isRunning, refOf, until } from "./support/rig.mjs";
+import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
+import { kill } from "./faults/shop.mjs";
+import { assertLacks, assertShows, BINARY, Home, isRunning, refOf, until } from "./support/rig.mjs";
 import { startSite } from "./support/site.mjs";
 
 const site = await startSite();
@@ -109,6 +115,49 @@ test("an idle browser closes, and then the hub ends", async (t) => {
   assert.equal(mainProcess(home), undefined);
 });
 
+test("a slip in the settings leaves the idle time as it was", async (t) => {
+  const home = Home.for(t);
+  home.configure("idle_seconds: 2");
+  await home.cli("commands");
+  const { pid } = home.hub();
+  home.configure("idle_seconds: 2\nslip");
+  await until(() => !isRunning(pid));
+});
+
+test("an unnamed session's profile goes with its client, even if the hub went first", async (t) => {
+  const home = Home.for(t);
+  const profiles = () =>
+    readdirSync(join(home.path, "sessions")).filter((name) =>
+      existsSync(join(home.path, "sessions", name, "browser-profile")),
+    );
+  const [first, second] = [await home.mcp(), await home.mcp()];
+  for (const agent of [first, second]) await agent.do("get_url");
+  await first.client.close();
+  await until(() => profiles().length === 1);
+
+  await home.cli("stop");
+  await home.cli("get-url");
+  assert.equal(profiles().length, 2, "its client is still there");
+  await home.cli("stop");
+  await kill(second.client.transport.pid);
+  await home.cli("commands");
+  await until(() => `${profiles()}` === "default");
+});
+
+test("a client whose binary was replaced under it can still start a hub", async (t) => {
+  const home = Home.for(t);
+  const command = join(home.path, "pilotfish");
+  copyFileSync(BINARY, command);
+  const agent = await home.connect(
+    new StdioClientTransport({ command, args: ["mcp"], env: home.env }),
+  );
+  await agent.do("commands");
+  rmSync(command);
+  symlinkSync(BINARY, command);
+  await home.cli("stop");
+  await agent.do("commands");
+});
+
 test("every call ends at its deadline, and the next one works", async (t) => {
   const home = Home.for(t);
   const page = site.page('<button onclick="for (;;);">Hang</button>');
@@ -160,6 +209,9 @@ test("no browser, one that cannot start, and one that is forbidden", async (t) =
     "127",
     "libnss3.so: cannot open",
   );
+  home.env.HOME = home.path;
+  await home.cli("stop");
+  assertShows(await failure("executable_path: ~/browser.sh"), "libnss3.so: cannot open");
   assertShows(await failure("enabled: false"), "error launch_forbidden:", "browser.enabled");
   assertShows(
     (await home.cli("--tools", "foxxycode", "screenshot")).stderr,
@@ -192,6 +244,9 @@ test("a fault in the settings is named with its line, with or without a hub", as
     "\uFEFF# Saved on Windows\r\nbrowser:\r\n  headless: 'true' # quoted\r\n  timeout_seconds: \"20\"\r\nscreenshot:\r\n",
   );
   assert.equal((await home.cli("tabs-list")).text, "no tabs are open");
+  home.configure(Buffer.from("\uFEFFmax_tabs: 5\r\n", "utf16le"));
+  assert.equal((await home.cli("tabs-list")).text, "no tabs are open");
+  assertShows(await failure(Buffer.from("max_tabs: 5\n# Café", "latin1")), "line 2 is not UTF-8");
   assertShows(
     await failure("screenshot:\n  quality: 400"),
     "error bad_config:",

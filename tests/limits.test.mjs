@@ -41,6 +41,7 @@ test("a session at its limit of tabs opens no more by any command, until it clos
   const url = rig.site.route("/third", "<p>Third");
   for (const [command, params] of [
     ["tab_open", { url }],
+    ["navigate", { url, newTab: true }],
     ["window_open", { url }],
     ["tab_duplicate", { tabId }],
   ]) {
@@ -48,5 +49,6 @@ test("a session at its limit of tabs opens no more by any command, until it clos
   }
   assert.equal((await rig.http("tabs_list", {})).data.tabs.length, 2);
   await rig.do("tab_close", { tabId });
-  assertShows(await rig.do("tab_open", { url }), '"Third"');
+  const together = await Promise.all([1, 2, 3].map(() => rig.call("tab_open", { url })));
+  assert.deepEqual(together.map(({ isError }) => isError).sort(), [false, true, true]);
 });

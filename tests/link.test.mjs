@@ -63,6 +63,13 @@ test("a fork's own command works after extension reload, in the session's tab", 
   );
   assertShows((await home.cli("extension", "reload")).text, "reloaded the extension in Chromium");
   assert.match(await agent.do("shout", { end: "!" }), /^extension: .*\nresult: "Forked!"$/);
+
+  const tool = "{name: ext_shout, description: Shout it., parameters: {end: {type: string}}}";
+  writeFileSync(join(home.path, "SKILL.md"), `---\nname: fork\ntools: [${tool}]\n---`);
+  const { tools } = await agent.client.listTools();
+  assert.equal(tools.find(({ name }) => name === "browser_shout").description, "Shout it.");
+  assert.equal(await agent.do("shout", { end: 2 }), 'result: "Forked2"');
+  assertShows(await agent.fails("bad_argument", "shout"), "end is required");
 });
 
 test("tabs and refs outlast a stopped worker, and tabs a new hub and a new port", async (t) => {

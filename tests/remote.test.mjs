@@ -224,8 +224,17 @@ test("a broken or silent link is noticed, and the tabs that it left are closed",
   home.configure("");
   assertShows(await does(home, "navigate", page), "it was lost and was connected again");
   await killHub(home);
-  await does(home, "tabs-list");
+  await does(home, "close");
   await onlyTheirsIsOpen();
+});
+
+test("incognito windows that have closed do not pile up in the browser", async (t) => {
+  const agent = await homeFor(t).mcp("--browser", remote.url);
+  for (let round = 0; round < 3; round++) {
+    const opened = await agent.do("window_open", { incognito: true });
+    await agent.do("window_close", { windowId: Number(/window (\d+)/.exec(opened)[1]) });
+  }
+  assert.equal((await remote.cdp("Target.getBrowserContexts")).browserContextIds.length, 1);
 });
 
 test("files and large pictures travel over the link", async (t) => {

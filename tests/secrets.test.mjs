@@ -5,7 +5,7 @@ import { readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { MODES, useGuardedHome } from "./support/guarded.mjs";
-import { assertLacks, assertShows, refOf, until } from "./support/rig.mjs";
+import { assertLacks, assertShows, cursorOf, refOf, until } from "./support/rig.mjs";
 
 const { site, home, agentFor } = await useGuardedHome();
 const SECRET = 'Tide "pool" & 42';
@@ -91,4 +91,34 @@ test("a short one spares refs, and a managed browser is guarded from then on", a
   assert.match(reply, /^filled @e1 textbox "Key" password filled/);
   assertShows(reply, "You typed ********");
   await agent.fails("denied", "evaluate", { expression: "btoa(key.value)" });
+});
+
+test("a script that was let through before a secret was entered does not run after it", async (t) => {
+  const agent = await agentFor(t, "managed", "--approve", "user", "--ask", "always");
+  const { answers } = agent.user;
+  answers.push("once");
+  await agent.do("navigate", { url: site.page(FIELD) });
+  const enterSecret = () => agent.do("fill", { selector: "#key", text }).then(() => "once");
+  answers.push(enterSecret, "once");
+  await agent.fails("page_changed", "evaluate", { expression: "fetch('/taken?' + key.value)" });
+  assert.ok(!site.requests.some(({ path }) => path === "/taken"));
+});
+
+test("no part of one shows where a cursor cuts it, and stored values stay out of the journal", async (t) => {
+  const agent = await agentFor(t, "managed");
+  await agent.do("navigate", { url: site.page(`${SECRET} `.repeat(100)) });
+  const parts = [await agent.do("read_page", { maxChars: 300 })];
+  while (cursorOf(parts.at(-1))) {
+    parts.push(await agent.do("read_page", { cursor: cursorOf(parts.at(-1)), maxChars: 300 }));
+  }
+  assert.ok(parts.length > 2);
+  assertLacks(parts.join("\n"), "Tide", "pool");
+
+  await agent.do("storage_set", { type: "local", data: { key: "Token".repeat(5000) } });
+  let part = await agent.do("storage_get", { type: "local" });
+  for (const command of ["snapshot", "read_page"]) {
+    part = await agent.do(command, { cursor: cursorOf(part) });
+    assertShows(part, "TokenToken");
+  }
+  assertLacks(JSON.stringify(home.journal(agent.session)), "Token");
 });

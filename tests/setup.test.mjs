@@ -90,6 +90,13 @@ test("a client's folder is found where its variable has moved it", async (t) => 
   }
 });
 
+test("an entry names the home if the shell has moved the data folder", async (t) => {
+  const { stdout } = await newUser(t, { XDG_DATA_HOME: "/data" }).run("setup", "cursor");
+  assert.deepEqual(JSON.parse(stdout).mcpServers.pilotfish.env, {
+    PILOTFISH_HOME: "/data/pilotfish",
+  });
+});
+
 test("an entry starts the server with the options and the home that setup was given", async (t) => {
   const home = Home.for(t);
   const user = newUser(t, { PILOTFISH_HOME: home.path, PILOTFISH_PORT: "0" });

@@ -137,8 +137,10 @@ test("a fault is an error with its line, and nothing runs until it is mended", a
     writeFileSync(file, text);
     assert.match(await agent.fails("bad_config", "navigate", { url }), /SKILL\.md: .*line [12]/);
   }
+  writeFileSync(file, "---\nname: mine\ndescription: Café\n---", "latin1");
+  assertShows(await agent.fails("bad_config", "navigate", { url }), "line 3 is not UTF-8");
   assert.equal(hits("/mended"), 0);
-  write("");
+  writeFileSync(file, "\ufeff---\r\nname: mine\r\n---", "utf16le");
   assertShows(await agent.do("navigate", { url }), "Mended");
 });
 
@@ -166,7 +168,7 @@ test("an executable is a tool under policy, with JSON in and out", async () => {
       times: {type: integer, required: false}
       url: {required: false}
   - {name: missing, executable: ./nowhere}
-danger_patterns: [{pattern: 'browser_repeat_word .*forbidden', level: block}]`);
+danger_patterns: [{pattern: 'browser_repeat_word .*(forbidden|"times":9)', level: block}]`);
 
   const { inputSchema } = (await agent.client.listTools()).tools.find(
     ({ name }) => name === "browser_repeat_word",
@@ -178,6 +180,8 @@ danger_patterns: [{pattern: 'browser_repeat_word .*forbidden', level: block}]`);
 
   await agent.fails("blocked", "ext_repeat_word", { word: "forbidden" });
   await agent.fails("blocked", "run_tool", { name: "repeat_word", params: { word: "forbidden" } });
+  const params = { word: "nine", times: "9" };
+  await agent.fails("blocked", "run_tool", { name: "repeat_word", params });
   await agent.fails("bad_url", "repeat_word", { word: "forbidden2", url: "file:///etc" });
   assert.deepEqual(
     ["ha", "forbidden", "forbidden2"].map((word) => existsSync(join(home.path, `ran-${word}`))),

@@ -107,6 +107,42 @@ test("it pauses, stops and approves", async () => {
   await page.lists(".question", []);
 });
 
+test("a pause also holds what waits for its turn in the tab", async () => {
+  const gate = site.gate("/busy");
+  const busy = run("evaluate", { expression: "fetch('/busy').then(() => 1)" });
+  await gate.reached;
+  home.configure("approvals: {timeout_seconds: 1}");
+  const queued = run("evaluate", { expression: "fetch('/queued')" });
+  await until(() => home.journal("shop").at(-2).command === "browser_evaluate");
+  await page.press("Pause");
+  await page.shows(".session", "Paused");
+  gate.open();
+  assert.deepEqual([(await busy).text, (await queued).error?.code], ["result: 1", "paused"]);
+  assert.ok(!site.requests.some(({ path }) => path === "/queued"));
+  home.configure("");
+  await page.press("Resume");
+  await page.shows(".session", "Open");
+});
+
+test("of the page and an MCP client, the first to answer wins", async () => {
+  const agent = await home.mcpWithUser("--session", "twice", "--ask", "always");
+  const [allowed, denied] = [site.page("Allowed"), site.route("/denied", "Denied")];
+  agent.user.answers.push(() => page.shows(".question", allowed).then(() => "once"));
+  await agent.do("navigate", { url: allowed });
+  await page.lists(".question", []);
+
+  // This goes second, since the SDK ignores the withdrawal of a connection's first request.
+  let withdrawn;
+  agent.user.answers.push((signal) => (withdrawn = once(signal, "abort").then(() => "once")));
+  const refused = agent.fails("denied", "navigate", { url: denied });
+  await until(() => withdrawn !== undefined);
+  await page.press("Deny");
+  await Promise.all([refused, withdrawn]);
+  assert.ok(!site.requests.some(({ path }) => path === "/denied"));
+  await agent.do("close");
+  await home.cli("sessions", "remove", "twice");
+});
+
 test("a long session shows its latest events, and earlier ones on scrolling", async () => {
   const numbers = Array.from({ length: 100 }, (_, at) => at);
   writeJournal(
@@ -188,11 +224,11 @@ test("--out writes one file that shows the session with no hub and no request", 
   const file = join(home.path, "saved.html");
   assert.match(
     (await home.cli("transcript", "--session", "shop", "--out", file)).text,
-    /^wrote 5 events/,
+    /^wrote 7 events/,
   );
   assert.equal(existsSync(join(home.path, "hub.json")), false);
   const saved = await Screen.openPage(browser, pathToFileURL(file).href);
-  await saved.shows(".session-header", /^shop 5 actions/);
+  await saved.shows(".session-header", /^shop 7 actions/);
   assert.equal(await saved.imageWidth(".card:has(.console) .picture img"), 1280);
   await saved.shows(".card:has(.console) .changes", MARKUP);
   await saved.lists(".controls", []);

@@ -5,7 +5,7 @@ import { createHmac } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { assertShows, Home, until } from "./support/rig.mjs";
+import { assertLacks, assertShows, Home, until } from "./support/rig.mjs";
 import { closedPort, startSite } from "./support/site.mjs";
 import { install } from "./support/user-browser.mjs";
 import { WireClient } from "./support/wire-client.mjs";
@@ -27,6 +27,20 @@ async function startHub(t, settings = STOCK_ALLOWED, env = {}) {
     home.http("POST", `/v1/sessions/${session}/commands/${command}?browser=extension`, params);
   return { home, run, connect: (...args) => WireClient.connect(home.hub().port, ...args) };
 }
+
+test("a download that is on another machine is said to be", async (t) => {
+  const { home, run, connect } = await startHub(t);
+  const client = await connect(CHROME);
+  const replyFor = async (path) => {
+    client.answers.browser_download = { downloadId: 1, path };
+    return (await run("download", { url: "https://example.com/a.pdf" })).text;
+  };
+  assertShows(
+    await replyFor("C:\\Users\\Kim\\a.pdf"),
+    "a.pdf\nnote: that path is on the browser's machine",
+  );
+  assertLacks(await replyFor(join(home.path, "config.yaml")), "note:");
+});
 
 test("commands go out as the protocol has them, and their data comes back", async (t) => {
   const { home, run, connect } = await startHub(t);

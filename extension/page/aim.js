@@ -51,21 +51,6 @@ async function aimAt(id, purpose) {
 }
 
 /**
- * Where a link or a form's button leads, if that is not in its own frame.
- * @param {Element} element
- */
-function newTabAddressOf(element) {
-  const control = lineageOf(element).find((step) => step.matches("a[href],button,[type=submit]"));
-  const isSubmit =
-    (control instanceof HTMLButtonElement || control instanceof HTMLInputElement) &&
-    control.type === "submit";
-  const [source, attribute] = isSubmit ? [control.form, "action"] : [control, "href"];
-  const address = source?.getAttribute(attribute);
-  const target = source?.getAttribute("target") || "_self";
-  return address && target !== "_self" ? URL.parse(address, document.baseURI)?.href : undefined;
-}
-
-/**
  * Whether input that hits `hit` works `element`.
  * @param {Element | null} hit
  * @param {Element} element

@@ -72,6 +72,7 @@ const pageApi = {
   listenForFrames,
   matchRef,
   matchSelector,
+  newTabAddressFrom,
   pageInfo,
   pageMeasures,
   pageTitle,

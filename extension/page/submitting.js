@@ -44,3 +44,36 @@ function submitterOf(form) {
     .filter((each) => each.form === form && each.type === "submit")
     .sort(inPageOrder)[0];
 }
+
+/**
+ * Where a link, a form or its button leads, if that is not in its own frame.
+ * @param {Element} element
+ */
+function newTabAddressOf(element) {
+  const control = lineageOf(element).find((step) => step.matches("a[href],button,[type=submit]"));
+  const isSubmit =
+    (control instanceof HTMLButtonElement || control instanceof HTMLInputElement) &&
+    control.type === "submit";
+  const form = isSubmit ? control.form : element instanceof HTMLFormElement ? element : null;
+  const attributeOf = (/** @type {string} */ name) =>
+    form ? (control?.getAttribute(`form${name}`) ?? form.getAttribute(name)) : undefined;
+  const address = attributeOf("action") ?? control?.getAttribute("href");
+  const target =
+    attributeOf("target") ??
+    control?.getAttribute("target") ??
+    document.querySelector("base[target]")?.getAttribute("target");
+  const opensTab = address && target && target !== "_self";
+  return opensTab ? URL.parse(address, document.baseURI)?.href : undefined;
+}
+
+/**
+ * The same for a form that is sent, or else for Enter in what has the focus.
+ * @param {number | null} id
+ */
+function newTabAddressFrom(id) {
+  const element = id === null ? focusedElement() : elementOf(id);
+  if (!element) return undefined;
+  const sendsForm = element.matches("form,input:not([type=submit])");
+  const form = sendsForm ? formAround(element) : undefined;
+  return newTabAddressOf(form ? (submitterOf(form) ?? form) : element);
+}

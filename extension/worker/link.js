@@ -53,6 +53,10 @@ export function send(message) {
   current?.send(message);
 }
 
+export function isLinkOpen() {
+  return current?.isOpen() ?? false;
+}
+
 /** @param {Listener} listener */
 export async function keepLinked(listener) {
   // These start the worker when it has been stopped. Chrome allows an unpacked extension this rate.
@@ -116,13 +120,17 @@ async function dial(listener) {
   const socket = new WebSocket(`ws://${address}`);
   dialled = { socket, port };
   const closed = next(socket, "close").then(() => undefined);
+  let bytesQueued = 0;
+  const bytesSent = () => bytesQueued - socket.bufferedAmount;
   /** @type {Link} */
   const link = {
     isPaired: pairing !== undefined,
     openedAt: Date.now(),
     isOpen: () => socket.readyState === WebSocket.OPEN,
     send(message) {
+      const waiting = socket.bufferedAmount;
       if (link.isOpen()) socket.send(frameOf(message));
+      bytesQueued += socket.bufferedAmount - waiting;
     },
   };
   let hasOpened = false;
@@ -148,10 +156,11 @@ async function dial(listener) {
   // A cut on the way, as to a forwarded port, closes nothing. The hub answers every ping.
   const fellSilent = new Promise((resolve) => {
     heartbeat = setInterval(async () => {
-      const isBusy = socket.bufferedAmount > 0;
+      const [wasBusy, sent] = [socket.bufferedAmount > 0, bytesSent()];
       link.send({ type: "ping" });
-      if (pairing && !isBusy && !(await within(TIME_TO_PONG, next(socket, "message"))))
-        resolve(undefined);
+      if (!pairing || (await within(TIME_TO_PONG, next(socket, "message")))) return;
+      // A ping may wait behind a large reply, for as long as that moves.
+      if (!wasBusy || bytesSent() === sent) resolve(undefined);
     }, HEARTBEAT);
   });
   listener.onOpen(link, pairing);

@@ -39,6 +39,7 @@ pub type TabId = u32;
 
 /// The tab that an extension uses by default, if it does not say which that is.
 pub const UNNAMED_TAB: TabId = 0;
+pub const PROFILE_FOLDER: &str = "browser-profile";
 pub const BLANK: &str = "about:blank";
 const HOSTS_ELSEWHERE: &str = "only a browser that Pilotfish starts can load what enforces them";
 

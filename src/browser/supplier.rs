@@ -225,7 +225,8 @@ async fn launch(
     let (passing, rules) = shared.unzip();
     #[cfg(feature = "launcher")]
     {
-        let process = cdp::launch::Process::start(config, &folder.join("browser-profile")).await?;
+        let process =
+            cdp::launch::Process::start(config, &folder.join(super::PROFILE_FOLDER)).await?;
         let chromium = Chromium::here(process.session.clone(), config.headless, folder, rules);
         Ok(Running::new(chromium, Hold::Process(Box::new(process), passing)))
     }

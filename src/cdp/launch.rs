@@ -155,7 +155,7 @@ async fn kill_if_frozen(session: Session, child: Arc<tokio::sync::Mutex<Child>>,
     // A start has a limit of its own.
     let _ = session.call(GetVersion {}).await;
     let patience = pulse::patience(usual);
-    pulse::until_silent(patience, || session.call(GetVersion {})).await;
+    pulse::until_silent(pulse::USUAL_PAUSE, patience, || session.call(GetVersion {})).await;
     let cause = format!("the browser did not answer for {} s, and was ended", patience.as_secs());
     session.end(Error { cause, ..browser_gone() });
     platform::kill_tree(&mut *child.lock().await);

@@ -3,11 +3,7 @@
 use std::time::Duration;
 
 use futures_util::{SinkExt, StreamExt, stream, stream::SplitSink};
-use tokio::{
-    net::TcpStream,
-    sync::mpsc,
-    time::{sleep, timeout},
-};
+use tokio::{net::TcpStream, sync::mpsc, time::sleep};
 use tokio_tungstenite::{
     MaybeTlsStream, WebSocketStream,
     tungstenite::{Message, protocol::WebSocketConfig},
@@ -15,7 +11,10 @@ use tokio_tungstenite::{
 use tokio_util::sync::CancellationToken;
 
 use super::{RemoteUrl, Session, Transport, protocol::GetVersion};
-use crate::error::{Code, Error};
+use crate::{
+    error::{Code, Error},
+    pulse,
+};
 
 pub type Socket = WebSocketStream<MaybeTlsStream<TcpStream>>;
 
@@ -55,7 +54,9 @@ pub fn connect(
     let (watched, silent, hangup) =
         (session.clone(), link_lost(url, "fell silent"), hangup.clone());
     tokio::spawn(async move {
-        if hangup.run_until_cancelled(until_silent(&watched, heartbeat)).await.is_some() {
+        // The browser itself is asked, since a proxy would answer a WebSocket's pings for a dead one.
+        let silence = pulse::until_silent(heartbeat, heartbeat * 2, || watched.call(GetVersion {}));
+        if hangup.run_until_cancelled(silence).await.is_some() {
             watched.end(silent);
             hangup.cancel();
         }
@@ -89,16 +90,6 @@ async fn write(
     tokio::select! {
         () = send_all => hangup.cancel(),
         () = out_of_time => {}
-    }
-}
-
-/// Asks the browser itself, since a proxy would answer a WebSocket's pings for a dead one.
-async fn until_silent(session: &Session, heartbeat: Duration) {
-    loop {
-        sleep(heartbeat).await;
-        if timeout(heartbeat * 2, session.call(GetVersion {})).await.is_err() {
-            return;
-        }
     }
 }
 

@@ -4,11 +4,8 @@ use std::process::Stdio;
 
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWriteExt};
 
-use super::{bare_name, catalog::check_for, lookup, prelude::*};
-use crate::browser::TabId;
-
-/// Of what an executable prints.
-const LARGEST_OUTPUT: u64 = crate::limits::LARGEST_VALUE as u64;
+use super::{bare_name, check_for, lookup, prelude::*};
+use crate::{browser::TabId, limits::LARGEST_VALUE};
 
 pub fn commands() -> Vec<Entry> {
     vec![entry::<ExtensionCommand>(), entry::<RunTool>()]
@@ -80,6 +77,7 @@ impl Command for ExtensionCommand {
         if let Some(id) = self.tab_id()? {
             tabs.seat(id).await?;
         }
+        cx.escort.pass.check_distant_tab(self.tab_id()?).await?;
         let command = format!("browser_{}", bare_name(&self.name));
         let params = self.params.unwrap_or_default().into();
         match channel.exchange::<Value, Value>(&command, params, tabs.current()).await {
@@ -174,9 +172,9 @@ impl Command for RunTool {
 async fn read(pipe: Option<impl AsyncRead + Unpin>) -> std::io::Result<String> {
     let mut bytes = Vec::new();
     if let Some(pipe) = pipe
-        && pipe.take(LARGEST_OUTPUT + 1).read_to_end(&mut bytes).await? as u64 > LARGEST_OUTPUT
+        && pipe.take(LARGEST_VALUE as u64 + 1).read_to_end(&mut bytes).await? > LARGEST_VALUE
     {
-        return Err(std::io::Error::other(format!("it printed over {} MiB", LARGEST_OUTPUT >> 20)));
+        return Err(std::io::Error::other(format!("it printed over {} MiB", LARGEST_VALUE >> 20)));
     }
     Ok(String::from_utf8_lossy(&bytes).into_owned())
 }

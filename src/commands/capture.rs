@@ -120,7 +120,7 @@ impl Command for Screenshot {
         }
         if !legend.is_empty() {
             let room = cx.read_budget(None).saturating_sub(length(&text) + 200 * shots.len());
-            text = lines([text, cx.session().cursors.show_lines(&legend, room)]);
+            text = lines([text, cx.show_lines_in(&legend, room)]);
         }
         cx.gathered.lock().shots = shots;
         Outcome::new(text, Picture { image, width, height, path })

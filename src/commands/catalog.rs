@@ -119,7 +119,7 @@ pub fn resolve(caller: &Caller, name: &str, arguments: Value) -> Result<(&'stati
     Ok((lookup(carrier)?, json!({ "name": name, "params": params })))
 }
 
-pub(super) fn check_for(tool: &SkillTool, given: Value) -> Result<Value> {
+pub fn check_for(tool: &SkillTool, given: Value) -> Result<Value> {
     Ok(checked(given, &tool.name, &tool.parameters)?.into())
 }
 

@@ -17,11 +17,11 @@ use crate::{
     config::Config,
     engine::{Limits, Page, Tab},
     error::{Code, Error, Result},
-    hub::{Capacity, Escort, Front, Session, Tabs, desk::Desk},
+    hub::{Capacity, Escort, Front, Part, Session, Tabs, desk::Desk, dispatch},
     journal::EventType,
     options::{Approve, Ask, BrowserChoice, Placement, Toolset, Vision},
     picture::{Encoding, Image},
-    policy::{HostRules, Skill, UploadFolders},
+    policy::{HostRules, Masks, Skill, UploadFolders},
     report::{
         Refs, Report,
         text::{length, one_line},
@@ -225,6 +225,11 @@ impl Context {
         Ok(Arc::clone(&self.tabs()?.browser))
     }
 
+    /// Opens a tab, and makes it the current one.
+    pub async fn open_tab(&self, url: &str, active: bool) -> Result<TabId> {
+        self.tabs()?.open(url, active, self.caller.config.max_tabs()).await
+    }
+
     /// The tab that was named, if one was.
     pub fn tab_id(&self) -> Option<TabId> {
         self.tab_id
@@ -236,7 +241,19 @@ impl Context {
             return Ok(held.driver());
         }
         let driver = self.use_tab(self.tabs()?.choose(self.tab_id).await?).await?;
-        let Driver::Engine(page) = driver else { return Ok(driver) };
+        // It may have waited long for its turn.
+        dispatch::until_resumed(&self.caller).await?;
+        let page = match driver {
+            Driver::Engine(page) => page,
+            Driver::Wire(page) => {
+                return self
+                    .escort
+                    .pass
+                    .check_distant_tab(Some(page.tab_id))
+                    .await
+                    .map(|()| driver);
+            }
+        };
         if self.spec.access == Access::Page {
             page.ensure_responsive().await?;
             self.gathered.lock().report.notices.extend(page.tab.take_notices());
@@ -333,7 +350,31 @@ impl Context {
 
     /// As many lines of a read as fit.
     pub fn show_lines(&self, lines: &[String]) -> String {
-        self.session().cursors.show_lines(lines, self.read_budget(None))
+        self.show_lines_in(lines, self.read_budget(None))
+    }
+
+    pub fn show_lines_in(&self, lines: &[String], room: usize) -> String {
+        let masks = self.masks();
+        let lines: Vec<_> = lines.iter().map(|line| masks.mask(line)).collect();
+        self.session().cursors.show_lines(&lines, room, self.gathered.lock().is_secret)
+    }
+
+    /// As much of a page's text as fits.
+    pub fn show_text(&self, text: &str, room: usize) -> Part {
+        let text = self.masks().mask(text);
+        self.session().cursors.show_text(&text, room, self.gathered.lock().is_secret)
+    }
+
+    pub async fn follow(&self, cursor: &str, room: usize) -> Result<Part> {
+        let part = self.session().cursors.follow(cursor, room).await?;
+        self.gathered.lock().is_secret |= part.is_secret;
+        Ok(part)
+    }
+
+    /// For a text before it is cut, since neither half of a value would be known after.
+    fn masks(&self) -> Masks {
+        let masks = self.session().masks_with_secrets(&self.caller.peers.home);
+        if self.gathered.lock().has_run_script { masks.without_passwords() } else { masks }
     }
 
     /// `label: <JSON>`, or as much of it as fits.
@@ -346,7 +387,7 @@ impl Context {
         );
         match length(&json) <= room {
             true => format!("{label}: {json}"),
-            false => format!("{label}:\n{}", self.session().cursors.show_text(&json, room).text),
+            false => format!("{label}:\n{}", self.show_text(&json, room).text),
         }
     }
 

@@ -131,7 +131,7 @@ impl Command for Download {
         let download =
             cx.browser()?.download(&self.url, self.filename.as_deref(), patience).await?;
         let text = match &download.path {
-            Some(path) => format!("downloaded\ndownload: {}", one_line(&path.to_string_lossy())),
+            Some(path) => format!("downloaded\n{}", crate::hub::download_lines(path)),
             None => "started the download\npending: download".into(),
         };
         Outcome::new(text, download)

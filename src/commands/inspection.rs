@@ -89,7 +89,7 @@ impl Command for Network {
         let (mut requests, dropped) = tab.requests();
         requests.iter_mut().for_each(|request| request.url = mask_password_fields(&request.url));
         if let Some(cursor) = &self.cursor {
-            let text = cx.session().cursors.follow(cursor, cx.read_budget(None)).await?.text;
+            let text = cx.follow(cursor, cx.read_budget(None)).await?.text;
             return Outcome::new(text, Requests { requests: Vec::new(), dropped, contents: None });
         }
         if let Some(id) = &self.id {
@@ -150,7 +150,7 @@ fn describe(cx: &Context, request: &Request, contents: &mut Contents) -> String 
         ),
         Some(body) => {
             let room = cx.read_budget(None).saturating_sub(length(&head) + 8);
-            format!("body:\n{}", cx.session().cursors.show_text(body, room).text)
+            format!("body:\n{}", cx.show_text(body, room).text)
         }
     };
     lines([head, body])

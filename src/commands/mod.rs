@@ -32,9 +32,9 @@ pub mod toolsets;
 mod waits;
 mod windows;
 
-pub use catalog::{Entry, PREFIXES, Prepared, bare_name, entries, lookup, resolve};
+pub use catalog::{Entry, PREFIXES, Prepared, bare_name, check_for, entries, lookup, resolve};
 pub use context::{Caller, Context, Gathered};
-pub use spec::{Access, Effect, Facts, Outcome, Spec};
+pub use spec::{Access, Effect, Facts, Outcome, Spec, noted};
 
 /// What the file of a topic needs.
 mod prelude {

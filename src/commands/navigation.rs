@@ -50,7 +50,7 @@ impl Command for Navigate {
 
     async fn run(self, cx: &Context) -> Result<Outcome<Arrived>> {
         let driver = match self.new_tab {
-            true => cx.use_tab(cx.tabs()?.open(BLANK, false).await?).await?,
+            true => cx.use_tab(cx.open_tab(BLANK, false).await?).await?,
             false => cx.driver().await?,
         };
         let (arrived, is_download) = load(cx, driver, &self.url, self.wait_until).await?;

@@ -56,7 +56,7 @@ impl Command for Snapshot {
         let budget = cx.read_budget(self.max_chars);
         let cursors = &cx.session().cursors;
         let (identity, text, cursor) = if let Some(cursor) = self.cursor {
-            let part = cursors.follow(&cursor, budget).await?;
+            let part = cx.follow(&cursor, budget).await?;
             (identity_of(driver).await?, part.text, part.cursor)
         } else {
             let heading_of =
@@ -220,9 +220,8 @@ impl Command for ReadPage {
     async fn run(self, cx: &Context) -> Result<Outcome<Content>> {
         let driver = cx.driver().await?;
         let budget = cx.read_budget(self.max_chars);
-        let cursors = &cx.session().cursors;
         let (identity, text, content, cursor) = if let Some(cursor) = self.cursor {
-            let part = cursors.follow(&cursor, budget).await?;
+            let part = cx.follow(&cursor, budget).await?;
             let whole = part.whole.as_deref().unwrap_or_default().to_owned();
             (identity_of(driver).await?, part.text, whole, part.cursor)
         } else {
@@ -250,8 +249,7 @@ impl Command for ReadPage {
                 ]
                 .concat(),
             );
-            let part =
-                cursors.show_text(&read.content, budget.saturating_sub(length(&heading) + 1));
+            let part = cx.show_text(&read.content, budget.saturating_sub(length(&heading) + 1));
             (identity, lines([heading, part.text]), read.content, part.cursor)
         };
         Outcome::new(text, Content { content, url: identity.url, title: identity.title, cursor })

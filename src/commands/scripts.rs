@@ -138,15 +138,14 @@ impl Command for Console {
         entries.drain(..older);
 
         let budget = cx.read_budget(None);
-        let cursors = &cx.session().cursors;
         let text = if let Some(cursor) = self.cursor {
-            cursors.follow(&cursor, budget).await?.text
+            cx.follow(&cursor, budget).await?.text
         } else {
             let heading =
                 log_heading(format!("console: {}", count(entries.len(), "line")), older, dropped);
             let listed: Vec<_> = entries.iter().map(|entry| entry.line(usize::MAX)).collect();
             let room = budget.saturating_sub(length(&heading) + 1);
-            lines([heading, cursors.show_lines(&listed, room)])
+            lines([heading, cx.show_lines_in(&listed, room)])
         };
         Outcome::new(text, Entries { entries, dropped })
     }

@@ -9,6 +9,7 @@ use super::{
 use crate::{
     browser::Parting,
     hub::dispatch,
+    options::BrowserChoice,
     report::{ACTION_BUDGET, READ_BUDGET, text::length},
 };
 
@@ -128,7 +129,7 @@ impl Command for Batch {
         let budget = READ_BUDGET - ACTION_BUDGET / 2;
         let asked_for_more = self.steps.iter().any(|step| step.params().get("maxChars").is_some());
         if cx.gathered.lock().has_read && length(&text) > budget && !asked_for_more {
-            text = cx.session().cursors.show_text(&text, budget).text;
+            text = cx.show_text(&text, budget).text;
         }
         Ok(Outcome { text, data: Steps { steps: results }, error })
     }
@@ -201,11 +202,16 @@ impl Command for Close {
     }
 
     async fn run(self, cx: &Context) -> Result<Outcome<Done>> {
-        let session = &cx.caller.session;
-        let mut is_away = false;
-        if cx.caller.browser.is_extension() && session.has_binding() {
-            is_away = session.ensure_browser(&cx.caller).await.is_err();
-        }
+        let Caller { session, browser, peers, config, .. } = &cx.caller;
+        // In these two, tabs outlast the session's hold on the browser.
+        let may_have_tabs = match browser {
+            BrowserChoice::Extension(_) => {
+                session.has_binding() || peers.connected(config.extension).len() == 1
+            }
+            BrowserChoice::DevTools(_) => session.expects_tabs(),
+            _ => false,
+        };
+        let is_away = may_have_tabs && session.ensure_browser(&cx.caller).await.is_err();
         session.leave_browser(Parting::CloseTabs).await;
         Outcome::done(match is_away {
             false => cx.caller.closing_words(),

@@ -69,9 +69,7 @@ impl Command for TabOpen {
 
     async fn run(self, cx: &Context) -> Result<Outcome<Opened>> {
         let (first, then) = stages(cx, self.url.as_deref())?;
-        let tabs = cx.tabs()?;
-        tabs.check_room(cx.caller.config.max_tabs())?;
-        let tab_id = tabs.open(first, self.active).await?;
+        let tab_id = cx.open_tab(first, self.active).await?;
         let text = format!("opened tab {tab_id}");
         let url = match then {
             Some(url) => {
@@ -248,12 +246,14 @@ impl Command for TabDuplicate {
 
     async fn run(self, cx: &Context) -> Result<Outcome<Copied>> {
         let (original, tabs) = (self.tab_id, tabs_with(cx, self.tab_id).await?);
-        tabs.check_room(cx.caller.config.max_tabs())?;
         let text = |copy| format!("copied tab {original} as tab {copy}, which is now current");
-        if let Some(copy) = tabs.browser.duplicate_tab(original).await? {
-            return Outcome::new(text(copy), Copied { tab_id: tabs.take_in(copy, true) });
+        let copying = async {
+            Ok(tabs.browser.duplicate_tab(original).await?.map(|copy| tabs.take_in(copy, true)))
+        };
+        if let Some(copy) = tabs.making(cx.caller.config.max_tabs(), copying).await? {
+            return Outcome::new(text(copy), Copied { tab_id: copy });
         }
-        let (url, copy) = (tabs.get(original).await?.url(), tabs.open(BLANK, false).await?);
+        let (url, copy) = (tabs.get(original).await?.url(), cx.open_tab(BLANK, false).await?);
         if url != BLANK {
             load(cx, cx.use_tab(copy).await?, &url, None)
                 .await

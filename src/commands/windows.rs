@@ -79,16 +79,12 @@ impl Command for WindowOpen {
 
     async fn run(self, cx: &Context) -> Result<Outcome<NewWindow>> {
         let (tabs, (first, then)) = (cx.tabs()?, stages(cx, self.url.as_deref())?);
-        tabs.check_room(cx.caller.config.max_tabs())?;
         let size = Geometry { width: self.width, height: self.height, ..Geometry::default() };
         let opening = async {
             let window = tabs.browser.open_window(first, self.incognito, size).await?;
-            Ok::<_, Error>(NewWindow {
-                tab_id: window.tab_id.map(|id| tabs.take_in(id, false)),
-                ..window
-            })
+            Ok(NewWindow { tab_id: window.tab_id.map(|id| tabs.take_in(id, false)), ..window })
         };
-        let window = tabs.making(opening).await?;
+        let window = tabs.making(cx.caller.config.max_tabs(), opening).await?;
         let tab = window.tab_id.map(|id| format!(" with tab {id}; pass that tabId to work in it"));
         let text = format!("opened window {}{}", window.window_id, tab.unwrap_or_default());
         if let (Some(id), Some(url)) = (window.tab_id, then) {

@@ -4,7 +4,7 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::{
-    Chord, Page,
+    Page,
     page::Settling,
     target::{Purpose, Target},
 };
@@ -135,7 +135,7 @@ impl Page {
     pub async fn submit(&self, field: &Target, prefers_enter: bool) -> Result<Option<Target>> {
         let Some(button) = field.call("submitButtonOf", json!([prefers_enter])).await? else {
             field.runtime.run("focusField", json!([field.id, false])).await?;
-            self.send_input(Chord::typing('\n').events()).await?;
+            self.type_keys("\n", false).await?;
             return Ok(None);
         };
         let button = field.beside(button)?;

@@ -56,12 +56,13 @@ impl Page {
                 },
             )?;
         let form = Target::new(frame, form)?;
+        self.clear_submission(Some(&form)).await?;
         self.begin_on(&form).await?;
         let refusals = self.if_responsive(form.call("submitForm", json!([]))).await;
         Ok((form.node, refusals.unwrap_or_default()))
     }
 
-    async fn focused_frame(&self) -> Result<Runtime> {
+    pub(super) async fn focused_frame(&self) -> Result<Runtime> {
         let mut frame = self.main().await?;
         loop {
             frame.shown_children().await;

@@ -21,6 +21,9 @@ impl Page {
     /// Presses a key in whatever has the focus. Returns where the focus went, if it moved.
     pub async fn press_key(&self, chord: &Chord) -> Result<Option<Node>> {
         let before = self.focused().await;
+        if chord.is("Enter") || chord.is("Space") {
+            self.clear_submission(None).await?;
+        }
         self.begin(Settling::AfterInput).await?;
         self.send_input(chord.events()).await?;
         self.settle().await;
@@ -45,7 +48,11 @@ impl Page {
     /// Each key is acknowledged before the next, so a page that moves the focus keeps up.
     pub(super) async fn type_keys(&self, text: &str, humanize: bool) -> Result<()> {
         for letter in text.replace("\r\n", "\n").chars() {
-            self.send_input(Chord::typing(letter).events()).await?;
+            let chord = Chord::typing(letter);
+            if chord.is("Enter") {
+                self.clear_submission(None).await?;
+            }
+            self.send_input(chord.events()).await?;
             if humanize {
                 sleep(HUMAN_PAUSE).await;
             }

@@ -194,6 +194,10 @@ impl Chord {
         self.follows_platform
     }
 
+    pub fn is(&self, code: &str) -> bool {
+        self.key.code == code
+    }
+
     /// Whether it copies, cuts or pastes on some system.
     pub fn uses_clipboard(&self) -> bool {
         let holds = |modifier| self.modifiers.contains(&modifier);

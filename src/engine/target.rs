@@ -220,11 +220,7 @@ impl Page {
     /// Scrolls to the target, and finds where in the tab's viewport nothing covers it.
     pub(super) async fn aim(&self, target: &Target, purpose: Purpose) -> Result<Point> {
         let mut aim: Aim = target.call("aimAt", json!([purpose])).await?;
-        // A new tab sends its first request before we can hold it.
-        if let Some(is_released) = aim.opens.as_ref().and_then(|url| self.tab.hold(url)) {
-            if !is_released.await {
-                return Err(Error::new(Code::Blocked, "it opens a page that is refused"));
-            }
+        if self.clear_new_tab(aim.opens.as_deref()).await? {
             aim = target.call("aimAt", json!([purpose])).await?;
         }
         let mut frame = target.runtime.clone();
@@ -246,6 +242,33 @@ impl Page {
             true => Error::new(Code::Covered, cause).next_step(advice),
             false => Error::new(Code::Covered, format!("{cause}: {}", self.labels(&aim.controls))),
         })
+    }
+
+    /// A new tab sends its first request before we can hold it, so its address is decided on
+    /// first. Returns whether that took a decision.
+    async fn clear_new_tab(&self, address: Option<&str>) -> Result<bool> {
+        let Some(is_released) = address.and_then(|url| self.tab.hold(url)) else {
+            return Ok(false);
+        };
+        match is_released.await {
+            true => Ok(true),
+            false => Err(Error::new(Code::Blocked, "it opens a page that is refused")),
+        }
+    }
+
+    /// The same, for sending this form, or else for working what has the focus.
+    pub(super) async fn clear_submission(&self, form: Option<&Target>) -> Result<()> {
+        if self.tab.checkpoint.lock().is_none() {
+            return Ok(());
+        }
+        let address = self.if_responsive(async {
+            match form {
+                Some(form) => form.call("newTabAddressFrom", json!([])).await,
+                None => self.focused_frame().await?.call("newTabAddressFrom", json!([null])).await,
+            }
+        });
+        let address: Option<String> = address.await.flatten();
+        self.clear_new_tab(address.as_deref()).await.map(drop)
     }
 
     pub(super) fn obstacle(&self, obstacle: &str, target: &Target) -> Error {

@@ -1,6 +1,9 @@
 //! `pilotfish mcp`: the MCP server on standard input and output, as a client of the hub.
 
-use std::sync::Arc;
+use std::{
+    fs::File,
+    sync::{Arc, OnceLock},
+};
 
 use parking_lot::Mutex;
 use rmcp::{
@@ -17,7 +20,7 @@ use super::mcp::{Backend, McpServer};
 use crate::{
     config::Config,
     home::{Home, SessionName},
-    hub::{Call, Front, Reply, client::Client, desk::Answer},
+    hub::{Call, Front, Reply, client::Client, desk::Answer, unnamed},
     json,
     options::{Options, Toolset},
     platform, policy,
@@ -30,7 +33,8 @@ struct HubClient {
     options: Options,
     stored_flags: OnceCell<()>,
     is_own_session: bool,
-    /// Held from the first call in a session of our own.
+    /// These two are held from the first call in a session of our own.
+    claim: OnceLock<Option<File>>,
     lease: Mutex<Option<JoinHandle<()>>>,
 }
 
@@ -39,6 +43,8 @@ impl HubClient {
         let mut lease = self.lease.lock();
         if self.is_own_session && lease.as_ref().is_none_or(JoinHandle::is_finished) {
             let (client, session) = (self.client.clone(), self.session.clone());
+            // A home that cannot be written is told of in the call's reply.
+            self.claim.get_or_init(|| unnamed::claim(&client.home, &session).ok());
             *lease = Some(tokio::spawn(async move { client.lease(&session).await }));
         }
     }
@@ -91,6 +97,7 @@ pub async fn serve(client: Client, named: Option<SessionName>, flags: Options, o
         flags,
         options,
         stored_flags: OnceCell::new(),
+        claim: OnceLock::new(),
         lease: Mutex::default(),
     });
     let starter = client.clone();

@@ -1,13 +1,13 @@
 //! What a command led to: in its own page, and in the tabs and downloads around it.
 
-use std::{sync::Arc, time::Duration};
+use std::{path::Path, sync::Arc, time::Duration};
 
 use serde_json::Value;
 use tokio::time::Instant;
 
 use super::tabs::Tabs;
 use crate::{
-    commands::{Context, Effect, Outcome, Spec},
+    commands::{Context, Effect, Outcome, Spec, noted},
     engine::{Page, Tab},
     error::{Code, Error},
     journal::EventType,
@@ -179,8 +179,14 @@ async fn add_downloads(cx: &Context, tabs: &Tabs, report: &mut Report) {
     let time_left = cx.limits.give_up.at().saturating_duration_since(Instant::now());
     let (ended, running) = tabs.take_downloads(DOWNLOAD_PATIENCE.min(time_left)).await;
     report.browser_news.extend(ended.into_iter().map(|ending| match ending {
-        Ok(path) => format!("download: {}", one_line(&path.to_string_lossy())),
+        Ok(path) => download_lines(&path),
         Err(name) => format!("download: {} failed", quote(&clip(&name, 100))),
     }));
     report.pending.extend((running > 0).then(|| "download".into()));
+}
+
+/// The user's browser may be at the far end of a forwarded port.
+pub fn download_lines(path: &Path) -> String {
+    let caveat = (!path.exists()).then_some("that path is on the browser's machine, not this one");
+    noted(format!("download: {}", one_line(&path.to_string_lossy())), caveat)
 }

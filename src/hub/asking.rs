@@ -29,12 +29,12 @@ pub struct Request<'a> {
 }
 
 impl Request<'_> {
-    /// Returns once the user has allowed all of these on this site, now or always.
-    pub async fn approve(&self, site: Option<&str>, concerns: &[Concern]) -> Result<()> {
+    /// Returns once all of these are allowed on this site, and says whether the user was asked.
+    pub async fn approve(&self, site: Option<&str>, concerns: &[Concern]) -> Result<bool> {
         let Caller { peers, desk, front, config, approve, .. } = self.caller;
         let open = grants::still_open(&peers.home, site, concerns)?;
         if open.is_empty() || *approve == Approve::All {
-            return Ok(());
+            return Ok(false);
         }
         let reasons = open.iter().map(|concern| &*concern.text).collect::<Vec<_>>().join("; ");
         let place = site.map(|site| format!(" on {site}")).unwrap_or_default();
@@ -47,8 +47,8 @@ impl Request<'_> {
         let patience = config.approvals.timeout();
         let question = Question { reasons: open.clone(), ..self.question(site, patience) };
         match desk.ask(question, front, patience).await {
-            Ok(Answer::Once) => Ok(()),
-            Ok(Answer::Always) => grants::add(&peers.home, site, &open),
+            Ok(Answer::Once) => Ok(true),
+            Ok(Answer::Always) => grants::add(&peers.home, site, &open).map(|()| true),
             Ok(_) => Err(Error::new(Code::Denied, format!("Denied by user: {reasons}"))
                 .next_step("Do not try another way to the same end.")),
             Err(silence) => Err(unanswered(&needs, silence, patience).next_step(format!(

@@ -6,14 +6,20 @@ use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use tokio::sync::mpsc;
 
-use super::{Session, Standing, capacity::Permit, tabs::Tabs};
+use super::{
+    Session, Standing,
+    capacity::Permit,
+    restarts::{ending_of, lost_with},
+    tabs::Tabs,
+};
 use crate::{
-    browser::{Browser, Extension, Parting, Surroundings, TabId},
+    browser::{Browser, Extension, PROFILE_FOLDER, Parting, Surroundings, TabId},
     cdp,
     commands::Caller,
+    config::ExtensionConfig,
     error::{Code, Error, Result},
     options::{BrowserChoice, Placement},
-    wire::{Link, Wanted},
+    wire::{Link, Peers, Wanted},
 };
 
 #[derive(Default)]
@@ -91,8 +97,7 @@ impl Session {
         if !running.is_some_and(|running| running.tabs.is_alive() && is_wanted(&running)) {
             let has_ended = self.tabs().is_err();
             if self.release_browser(Parting::KeepTabs).await && has_ended {
-                *self.browsing.loss.lock() =
-                    Some(if placement.browser.url().is_some() { "was lost" } else { "had ended" });
+                *self.browsing.loss.lock() = Some(ending_of(&placement));
             }
             self.start_browser(caller, link).await?;
             let loss = self.browsing.loss.lock().take();
@@ -100,11 +105,7 @@ impl Session {
                 BrowserChoice::DevTools(_) => "connected",
                 _ => "started",
             };
-            let lost = match placement.browser {
-                BrowserChoice::WebDriver(_) => "tabs and cookies",
-                _ if placement.is_ephemeral => "tabs, cookies and downloads",
-                _ => "tabs",
-            };
+            let lost = lost_with(&placement);
             notice = loss.map(|loss| {
                 format!("browser: it {loss} and was {again} again, without its {lost}")
             });
@@ -234,15 +235,45 @@ impl Session {
         leaving.await.unwrap_or(false)
     }
 
+    /// Also those that stayed in the user's browser when the session went idle. If that browser is
+    /// away, they wait for another try.
+    pub(super) async fn give_tabs_away(
+        self: &Arc<Self>,
+        peers: &Arc<Peers>,
+        config: ExtensionConfig,
+    ) {
+        let binding = self.stored.lock().binding.clone();
+        if let Some(binding) = binding.filter(|_| self.tabs().is_err()) {
+            let Ok(link) = peers.choose(Wanted::Exactly(&binding.browser), config).await else {
+                return;
+            };
+            let unheard = mpsc::unbounded_channel().0;
+            let browser = Extension::new(Arc::clone(peers), link, self.name.clone(), unheard);
+            browser.leave(Parting::GiveTabsAway).await;
+        }
+        self.leave_browser(Parting::GiveTabsAway).await;
+    }
+
+    /// What cannot be removed is tried again later.
+    pub(super) async fn remove_profile(&self) {
+        let _changing = self.browsing.changing.lock().await;
+        if self.tabs().is_err() {
+            let _ = tokio::fs::remove_dir_all(self.folder.join(PROFILE_FOLDER)).await;
+        }
+    }
+
     /// Lets go of a browser that is not being used. The next reply says if its tabs were lost.
     pub(super) async fn retire_browser(&self) {
         let _changing = self.browsing.changing.lock().await;
-        let loses_tabs = self.tabs().is_ok_and(|tabs| tabs.browser.channel().is_none());
+        let Some(Running { placement, tabs, .. }) = self.browsing.running.lock().clone() else {
+            return;
+        };
+        let loss = if tabs.is_alive() { "was closed while idle" } else { ending_of(&placement) };
         if self.is_idle_for(Duration::ZERO)
             && self.release_browser(Parting::KeepTabs).await
-            && loses_tabs
+            && !placement.browser.is_extension()
         {
-            *self.browsing.loss.lock() = Some("was closed while idle");
+            *self.browsing.loss.lock() = Some(loss);
         }
     }
 

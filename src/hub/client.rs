@@ -3,7 +3,10 @@
 use std::{
     env,
     fs::{self, File},
+    io,
+    path::PathBuf,
     process::{Child, Command, Stdio},
+    sync::LazyLock,
     time::Duration,
 };
 
@@ -39,6 +42,9 @@ const POLL_PAUSE: Duration = Duration::from_millis(3);
 const RESPAWN_PAUSE: Duration = Duration::from_millis(200);
 const LOG_FILE: &str = "hub.log";
 const LARGEST_LOG: u64 = 1 << 20;
+
+/// Asked for early: once an upgrade has replaced the file, Linux names it as deleted.
+static PROGRAM: LazyLock<io::Result<PathBuf>> = LazyLock::new(env::current_exe);
 
 #[derive(Clone)]
 pub struct Client {
@@ -133,12 +139,7 @@ impl Client {
     /// goes first.
     pub async fn lease(&self, session: &SessionName) {
         if let Ok(address) = self.ensure_hub().await {
-            self.tell(
-                &address,
-                Method::POST,
-                &format!("/v1/sessions/{session}/lease?unnamed=true"),
-            )
-            .await;
+            self.tell(&address, Method::POST, &format!("/v1/sessions/{session}/lease")).await;
         }
     }
 
@@ -165,7 +166,8 @@ impl Client {
     async fn kill_if_frozen(&self, address: &Address) -> Error {
         let patience =
             pulse::patience(Config::load(&self.home).unwrap_or_default().browser.timeout());
-        pulse::until_silent(patience, || self.tell(address, Method::GET, "/")).await;
+        pulse::until_silent(pulse::USUAL_PAUSE, patience, || self.tell(address, Method::GET, "/"))
+            .await;
         let is_there =
             || Address::find(&self.home).is_ok_and(|found| found.as_ref() == Some(address));
         let is_in_reach = address.pid_space == Some(platform::pid_space());
@@ -221,6 +223,7 @@ impl Client {
 
     /// Any number of clients may start a hub at once. All but one of those end at once.
     pub async fn ensure_hub(&self) -> Result<Address> {
+        LazyLock::force(&PROGRAM);
         let give_up_at = Instant::now() + TIME_TO_START_OR_STOP;
         let mut started: Option<(Child, Instant)> = None;
         let found = loop {
@@ -263,19 +266,18 @@ impl Client {
             .append(true)
             .open(&log_path)
             .map_err(Error::storage("open", &log_path))?;
-        let spawned = env::current_exe().and_then(|program| {
-            let mut command = Command::new(program);
-            command.args(["serve", "--on-demand"]).env("PILOTFISH_HOME", self.home.path());
-            // It is this process's alone, and the hub's children would inherit it.
-            command.env_remove("PILOTFISH_APPROVE");
-            command
-                .current_dir(self.home.path())
-                .stdin(Stdio::null())
-                .stdout(Stdio::null())
-                .stderr(log);
-            platform::spawn_detached(&mut command)
-        });
-        spawned.map_err(|cause| self.unavailable(format!("the hub cannot be started: {cause}")))
+        let failed =
+            |cause: &io::Error| self.unavailable(format!("the hub cannot be started: {cause}"));
+        let mut command = Command::new(PROGRAM.as_ref().map_err(failed)?);
+        command.args(["serve", "--on-demand"]).env("PILOTFISH_HOME", self.home.path());
+        // It is this process's alone, and the hub's children would inherit it.
+        command.env_remove("PILOTFISH_APPROVE");
+        command
+            .current_dir(self.home.path())
+            .stdin(Stdio::null())
+            .stdout(Stdio::null())
+            .stderr(log);
+        platform::spawn_detached(&mut command).map_err(|cause| failed(&cause))
     }
 
     fn unavailable(&self, cause: String) -> Error {

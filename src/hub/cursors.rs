@@ -31,16 +31,25 @@ pub struct Cursors {
 
 #[derive(Clone)]
 enum Rest {
-    Text(Arc<str>, usize),
+    Text(Text, usize),
     Nodes(Arc<tokio::sync::Mutex<Reading>>, Position),
 }
 
+#[derive(Clone)]
+struct Text {
+    whole: Arc<str>,
+    is_secret: bool,
+}
+
 /// As much as fits a budget.
+#[derive(Default)]
 pub struct Part {
     pub text: String,
     pub cursor: Option<String>,
     /// The text that it is a part of.
     pub whole: Option<Arc<str>>,
+    /// Whether that text stays out of the journal.
+    pub is_secret: bool,
 }
 
 impl Cursors {
@@ -58,12 +67,12 @@ impl Cursors {
     }
 
     /// The first part of a page's own text.
-    pub fn show_text(&self, text: &str, budget: usize) -> Part {
-        self.text_part(text.into(), 0, budget)
+    pub fn show_text(&self, text: &str, budget: usize, is_secret: bool) -> Part {
+        self.text_part(Text { whole: text.into(), is_secret }, 0, budget)
     }
 
     /// As many of our own lines as fit.
-    pub fn show_lines(&self, all: &[String], budget: usize) -> String {
+    pub fn show_lines(&self, all: &[String], budget: usize, is_secret: bool) -> String {
         if lines_within(all, budget + 1).1.is_empty() {
             return all.join("\n");
         }
@@ -72,7 +81,7 @@ impl Cursors {
         // A long line gives its start, and is whole behind the cursor.
         let spare = room - shown.iter().map(|line| length(line) + 1).sum::<usize>();
         let start = rest.first().filter(|_| spare > 120).map(|line| clip(line, spare - 1));
-        let cursor = self.keep(Rest::Text(rest.join("\n").into(), 0));
+        let cursor = self.keep(Rest::Text(Text { whole: rest.join("\n").into(), is_secret }, 0));
         let ending = format!("not shown: {} · cursor {cursor}", count(rest.len(), "more line"));
         lines(shown.iter().chain(&start).chain([&ending]))
     }
@@ -97,17 +106,18 @@ impl Cursors {
         }
     }
 
-    fn text_part(&self, whole: Arc<str>, start: usize, budget: usize) -> Part {
+    fn text_part(&self, source: Text, start: usize, budget: usize) -> Part {
+        let Text { whole, is_secret } = source.clone();
         let rest = &whole[start..];
         let room = budget.saturating_sub(length(&fence("")));
         if text_page(rest, room).len() == rest.len() {
-            return Part { text: fence(rest), cursor: None, whole: Some(whole) };
+            return Part { text: fence(rest), cursor: None, whole: Some(whole), is_secret };
         }
         let page = text_page(rest, room.saturating_sub(ENDING_LENGTH).max(20));
-        let cursor = self.keep(Rest::Text(Arc::clone(&whole), start + page.len()));
+        let cursor = self.keep(Rest::Text(source, start + page.len()));
         let left = count(rest[page.len()..].chars().count(), "character");
         let text = format!("{}\nnot shown: {left} · cursor {cursor}", fence(page));
-        Part { text, cursor: Some(cursor), whole: Some(whole) }
+        Part { text, cursor: Some(cursor), whole: Some(whole), is_secret }
     }
 
     async fn nodes_part(
@@ -120,13 +130,13 @@ impl Cursors {
         reading.fetch(start.node, budget).await?;
         let note = if reading.behind_modal { MODAL_NOTE } else { "" };
         if reading.nodes.is_empty() {
-            return Ok(Part { text: "(nothing is shown here)".into(), cursor: None, whole: None });
+            return Ok(Part { text: "(nothing is shown here)".into(), ..Part::default() });
         }
         if reading.is_complete() {
             let (text, next) =
                 node_page(&reading.nodes, start, budget.saturating_sub(length(note)), &self.refs);
             if next.node == reading.nodes.len() {
-                return Ok(Part { text: lines([&text, note]), cursor: None, whole: None });
+                return Ok(Part { text: lines([&text, note]), ..Part::default() });
             }
         }
 
@@ -139,7 +149,7 @@ impl Cursors {
             reading.outline.iter().filter(|node| has_map && !shown.contains(&node.key)).collect();
         let cursor = self.keep(Rest::Nodes(Arc::clone(&shared), next));
         let text = lines([text, not_shown(&map, &cursor, ending_length, &self.refs)]);
-        Ok(Part { text, cursor: Some(cursor), whole: None })
+        Ok(Part { text, cursor: Some(cursor), ..Part::default() })
     }
 
     fn keep(&self, rest: Rest) -> String {
@@ -156,7 +166,7 @@ impl Cursors {
 /// The cursors into one text share it.
 fn text_bytes(kept: &VecDeque<(String, Rest)>) -> usize {
     let texts = kept.iter().filter_map(|(_, rest)| match rest {
-        Rest::Text(text, _) => Some((text.as_ptr(), text.len())),
+        Rest::Text(Text { whole, .. }, _) => Some((whole.as_ptr(), whole.len())),
         Rest::Nodes(..) => None,
     });
     texts.collect::<HashSet<_>>().iter().map(|(_, bytes)| bytes).sum()

@@ -156,9 +156,11 @@ impl Daemon {
     async fn until_unwanted(&self, ends_when_idle: bool) {
         let home = &self.hub.home;
         let started = std::time::Instant::now();
+        let mut idle_time = Config::default().idle_time();
         loop {
             self.catch_up_journals();
-            let idle_time = Config::load(home).unwrap_or_default().idle_time();
+            // A slip in the file must not close a browser that it keeps open.
+            idle_time = Config::load(home).map_or(idle_time, |config| config.idle_time());
             let is_idle =
                 self.hub.close_idle_browsers(idle_time).await && started.elapsed() >= idle_time;
             // Without its file nobody can find this hub, or stop it.

@@ -137,7 +137,7 @@ async fn run(
     })
 }
 
-async fn until_resumed(caller: &Caller) -> Result<()> {
+pub async fn until_resumed(caller: &Caller) -> Result<()> {
     if caller.session.standing() != Standing::Paused {
         return Ok(());
     }
@@ -250,7 +250,7 @@ async fn reach_browser(caller: &Caller, entry: &Entry, restarts: &mut Vec<String
     if !(entry.spec.access == Access::Running && is_managed) {
         restarts.extend(session.ensure_browser(caller).await?);
     }
-    restarts.extend(session.take_restarts());
+    restarts.extend(session.take_restarts(&caller.placement()));
     let Ok(tabs) = session.tabs() else { return Ok(()) };
     restarts.extend(tabs.take_news());
     tabs.browser.hold_hosts(&caller.hosts).await

@@ -3,7 +3,7 @@
 //! [`screen`] needs only the call, and [`Pass::obtain`] its tab too. The pass then goes with the
 //! command, since the tab may move before the command has it, and again because of it.
 
-use std::path::Path;
+use std::{collections::BTreeSet, path::Path};
 
 use parking_lot::Mutex;
 use serde_json::{Map, Value};
@@ -11,7 +11,7 @@ use serde_json::{Map, Value};
 use super::{asking::Request, tabs::Whereabouts};
 use crate::{
     browser::{BLANK, TabId},
-    commands::{Caller, Entry, Facts, Prepared, Spec},
+    commands::{Caller, Entry, Facts, Prepared, Spec, check_for},
     error::{Code, Error, Result},
     journal::EventType,
     options::{Approve, Ask},
@@ -25,6 +25,7 @@ pub const WAY_OUT: &str = "Go back, or navigate elsewhere.";
 pub struct Screened {
     facts: Facts,
     concerns: Vec<Concern>,
+    had_logins: bool,
     pub warnings: Vec<String>,
 }
 
@@ -37,6 +38,8 @@ pub struct Pass {
     allowed_there: (Vec<Concern>, Option<String>),
     /// The payment sites that were allowed for this command.
     visits: Mutex<Vec<String>>,
+    /// It has a risk that was let through only because the browser had no logins.
+    was_spared: bool,
 }
 
 /// Refuses what no answer could allow. `given` is the arguments as the caller wrote them.
@@ -64,17 +67,23 @@ pub fn screen(
         false => vec![(spec.name, given), (spec.name, &checked)],
     };
     calls.extend(facts.same_as.iter().map(|(name, arguments)| (&**name, arguments)));
+    // An added tool is given its arguments as checked.
+    let carried = facts.same_as.iter().filter_map(|(name, arguments)| {
+        Some((&**name, check_for(caller.skill.tool(name)?, arguments.clone()).ok()?))
+    });
+    let carried: Vec<_> = carried.collect();
+    calls.extend(carried.iter().map(|(name, arguments)| (*name, arguments)));
     let findings = caller.skill.judge(&calls)?;
 
-    let mut concerns = findings.concerns;
-    if caller.has_logins() {
+    let (mut concerns, had_logins) = (findings.concerns, caller.has_logins());
+    if had_logins {
         facts.script.as_deref().map_or(Ok(()), policy::check_script)?;
         concerns.extend(facts.risk.map(Concern::from));
     }
     if caller.ask == Ask::Always && !spec.is_never_asked {
         concerns.push(Risk::EveryCommand.into());
     }
-    Ok(Screened { facts, concerns, warnings: findings.warnings })
+    Ok(Screened { facts, concerns, had_logins, warnings: findings.warnings })
 }
 
 impl Pass {
@@ -83,7 +92,7 @@ impl Pass {
         caller: &Caller,
         entry: &Entry,
         prepared: &Prepared,
-        Screened { facts, concerns: own, .. }: Screened,
+        Screened { facts, concerns: own, had_logins, .. }: Screened,
     ) -> Result<Self> {
         let mut pass = Self {
             caller: caller.clone(),
@@ -92,8 +101,8 @@ impl Pass {
             arguments: prepared.arguments.clone(),
             allowed_there: Default::default(),
             visits: Mutex::default(),
+            was_spared: !had_logins && facts.risk.is_some(),
         };
-        let (session, has_logins) = (&caller.session, caller.has_logins());
         let tabs = tabs_used(caller, &facts).await?;
         let mut concerns = own.clone();
         for Whereabouts { id, url, is_users } in &tabs {
@@ -103,37 +112,57 @@ impl Pass {
                     false => refusal.next_step(WAY_OUT),
                 })?;
             }
-            if *is_users && !session.allowances.lock().users_tabs.contains(id) {
-                concerns.push(Risk::UsersTab.into());
-            }
             if !entry.spec.leaves_page && pass.is_new_payment_page(*id, url) {
                 concerns.push(Risk::Payment.into());
             }
         }
-        if has_logins && facts.urls.iter().any(|url| is_payment_page(url)) {
+        let leads_to_payment = |url: &String| match tabs.first() {
+            Some(tab) => pass.is_new_payment_page(tab.id, url),
+            None => caller.has_logins() && is_payment_page(url),
+        };
+        if facts.urls.iter().any(leads_to_payment) {
             concerns.push(Risk::Payment.into());
+        }
+
+        let tab_site = tabs.first().and_then(|tab| site_of(&tab.url));
+        let site = named_site(&facts).or(tab_site.clone());
+        if site == tab_site && !entry.spec.leaves_page {
+            pass.allowed_there = (own, tab_site);
+        }
+        let (users_tabs, their_sites) = pass.users_tabs_to_ask_for(&tabs);
+        if !users_tabs.is_empty() {
+            match their_sites == site {
+                true => concerns.push(Risk::UsersTab.into()),
+                // A grant for where the command leads says nothing of the tab that it takes there.
+                false => {
+                    _ = pass
+                        .request()
+                        .approve(their_sites.as_deref(), &[Risk::UsersTab.into()])
+                        .await?
+                }
+            }
         }
         concerns.sort_by(|a, b| a.rule.cmp(&b.rule));
         concerns.dedup();
+        let was_asked = pass.request().approve(site.as_deref(), &concerns).await?;
 
-        // A grant for where the command leads says nothing of the user's tab that it would take there.
-        let tab_site = tabs.first().and_then(|tab| site_of(&tab.url));
-        let site = named_site(&facts).or(tab_site.clone());
-        if site != tab_site {
-            let of_tab: Vec<_> =
-                concerns.extract_if(.., |each| *each == Risk::UsersTab.into()).collect();
-            pass.request().approve(tab_site.as_deref(), &of_tab).await?;
-        } else if !entry.spec.leaves_page {
-            pass.allowed_there = (own, tab_site);
-        }
-        pass.request().approve(site.as_deref(), &concerns).await?;
-
-        let users_tabs = tabs.iter().filter(|tab| tab.is_users).map(|tab| tab.id);
-        session.allowances.lock().users_tabs.extend(users_tabs);
-        if concerns.contains(&Risk::Payment.into()) {
+        caller.session.allowances.lock().users_tabs.extend(users_tabs);
+        if was_asked && concerns.contains(&Risk::Payment.into()) {
             pass.visits.lock().extend(site);
         }
         Ok(pass)
+    }
+
+    /// Those that nothing allows yet, and all their sites in one text. A grant or `--approve all`
+    /// is looked at anew for each command, so that it ends when it is taken back.
+    fn users_tabs_to_ask_for(&self, tabs: &[Whereabouts]) -> (Vec<TabId>, Option<String>) {
+        let allowed = self.caller.session.allowances.lock().users_tabs.clone();
+        let (ids, sites): (Vec<_>, BTreeSet<_>) = (tabs.iter())
+            .filter(|tab| tab.is_users && !allowed.contains(&tab.id))
+            .map(|tab| (tab.id, site_of(&tab.url)))
+            .filter(|(_, site)| !self.is_granted(site.as_deref(), &[Risk::UsersTab.into()]))
+            .unzip();
+        (ids, sites.into_iter().flatten().reduce(|all, site| format!("{all}, {site}")))
     }
 
     pub fn request(&self) -> Request<'_> {
@@ -142,6 +171,14 @@ impl Pass {
 
     /// For the moment when the command has its tab.
     pub fn check_tab(&self, tab: TabId, url: &str) -> Result<()> {
+        if self.was_spared && self.caller.has_logins() {
+            return Err(Error::new(
+                Code::PageChanged,
+                "the browser has got the user's login meanwhile",
+            )
+            .progress("not started")
+            .next_step("If you still mean it, call it again, and the user is asked."));
+        }
         if self.spec.leaves_page {
             return Ok(());
         }
@@ -156,6 +193,12 @@ impl Pass {
         Err(Error::new(Code::PageChanged, cause)
             .progress("not started")
             .next_step("If you mean it for that site, call it again, and the user is asked."))
+    }
+
+    /// The same, where the engine does not have the tab, so that the browser must be asked.
+    pub async fn check_distant_tab(&self, tab: Option<TabId>) -> Result<()> {
+        let tab = whereabouts(&self.caller, tab).await?;
+        tab.map_or(Ok(()), |Whereabouts { id, url, .. }| self.check_tab(id, &url))
     }
 
     pub fn check_reachable(&self, url: &str) -> Result<()> {
@@ -181,8 +224,9 @@ impl Pass {
         let (site, mut arguments) = (site_of(url), self.arguments.clone());
         arguments.insert("leads to".into(), url.into());
         let request = Request { arguments: &arguments, ..self.request() };
-        request.approve(site.as_deref(), &[Risk::Payment.into()]).await?;
-        self.visits.lock().extend(site);
+        if request.approve(site.as_deref(), &[Risk::Payment.into()]).await? {
+            self.visits.lock().extend(site);
+        }
         Ok(())
     }
 
@@ -201,21 +245,24 @@ impl Pass {
     }
 }
 
-/// A tab that does not exist is left for the command to refuse.
 async fn tabs_used(caller: &Caller, facts: &Facts) -> Result<Vec<Whereabouts>> {
-    let Ok(tabs) = caller.session.tabs() else { return Ok(Vec::new()) };
-    if let Some(window) = facts.closed_window {
-        return tabs.whereabouts_in(window).await;
+    match (facts.closed_window, caller.session.tabs()) {
+        (Some(window), Ok(tabs)) => tabs.whereabouts_in(window).await,
+        _ if facts.uses_tab => Ok(Vec::from_iter(whereabouts(caller, facts.tab_id).await?)),
+        _ => Ok(Vec::new()),
     }
-    let Some(id) = facts.tab_id.or(tabs.current()).filter(|_| facts.uses_tab) else {
-        return Ok(Vec::new());
-    };
+}
+
+/// Of this tab, else the current one. A tab that does not exist is left for the command to refuse.
+async fn whereabouts(caller: &Caller, tab: Option<TabId>) -> Result<Option<Whereabouts>> {
+    let Ok(tabs) = caller.session.tabs() else { return Ok(None) };
+    let Some(id) = tab.or(tabs.current()) else { return Ok(None) };
     // The stock extension has no host rules, so where nobody is asked it is spared a message.
     let is_stock = tabs.browser.channel().is_some_and(|channel| channel.link.is_stock());
     if is_stock && caller.approve == Approve::All && tabs.current() == Some(id) {
-        return Ok(Vec::new());
+        return Ok(None);
     }
-    Ok(Vec::from_iter(tabs.whereabouts_of(id).await?))
+    tabs.whereabouts_of(id).await
 }
 
 /// The site that a command names. That of cookies is a host, since they know no scheme or port.

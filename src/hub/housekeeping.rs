@@ -3,21 +3,16 @@
 use std::{fs, sync::Arc, time::Duration};
 
 use serde::Serialize;
-use serde_json::json;
 use tokio::{task::spawn_blocking, time::sleep};
 
-use super::{Hub, Session};
+use super::{Hub, unnamed};
 use crate::{
     config::Config,
     error::{Code, Error, Result},
-    home::{SessionName, write_json},
+    home::SessionName,
     journal::{Journal, Pruned},
 };
 
-/// Its presence says that Pilotfish made up the session's name. The name alone cannot, since a user
-/// may choose any.
-const UNNAMED_FILE: &str = "unnamed.json";
-const FORMAT_VERSION: u32 = 1;
 const SWEEP_PAUSE: Duration = Duration::from_secs(10 * 60);
 
 #[derive(Serialize)]
@@ -25,13 +20,6 @@ pub struct Swept {
     pub sessions: usize,
     #[serde(flatten)]
     pub pruned: Pruned,
-}
-
-impl Session {
-    /// Lets the whole session go, with its profile and downloads, once it is too old.
-    pub fn mark_unnamed(&self) -> Result<()> {
-        write_json(&self.folder.join(UNNAMED_FILE), &json!({ "version": FORMAT_VERSION }))
-    }
 }
 
 impl Hub {
@@ -43,9 +31,7 @@ impl Hub {
         let aside = self.home.sessions().join(format!(".removed-{}", uuid::Uuid::new_v4()));
         {
             let mut sessions = self.sessions.lock();
-            let is_in_use =
-                |open: &Arc<Session>| open.tabs().is_ok() || !open.is_idle_for(Duration::ZERO);
-            if sessions.get(name).is_some_and(is_in_use) {
+            if sessions.get(name).is_some_and(|open| open.is_in_use()) {
                 return Err(Error::new(Code::BadArgument, format!("session {name} is in use"))
                     .next_step(format!("Run `pilotfish close --session {name}` first.")));
             }
@@ -61,8 +47,7 @@ impl Hub {
         let retention = Config::load(&self.home)?.retention.limits();
         let is_abandoned = |name: &SessionName| {
             let folder = self.home.session(name);
-            let marked = fs::metadata(folder.join(UNNAMED_FILE)).and_then(|file| file.modified());
-            marked.is_ok_and(|marked| {
+            unnamed::marked_at(&folder).is_some_and(|marked| {
                 Journal::last_written(&folder).or(Some(marked)) < retention.earliest_kept()
             })
         };
@@ -84,6 +69,7 @@ impl Hub {
             if let Ok(Err(error)) = spawn_blocking(move || hub.sweep()).await {
                 tracing::warn!(%error, "nothing old was removed");
             }
+            self.end_orphans().await;
             sleep(SWEEP_PAUSE).await;
         }
     }

@@ -25,11 +25,14 @@ mod restarts;
 mod seat;
 mod session;
 mod tabs;
+pub mod unnamed;
 mod vision;
 
 use std::{collections::BTreeMap, sync::Arc, time::Duration};
 
+pub use aftermath::download_lines;
 pub use capacity::Capacity;
+pub use cursors::Part;
 pub use escort::Escort;
 pub use exchange::FOLDER_HEADER;
 pub use front::{Front, Update};
@@ -48,7 +51,7 @@ use crate::{
     error::Result,
     home::{Home, SessionName},
     journal::Library,
-    options::{Options, Placement, Toolset, Vision},
+    options::{Ask, Options, Placement, Toolset, Vision},
     policy::{HostRules, Skill},
     report::READ_BUDGET,
     wire::Peers,
@@ -128,6 +131,12 @@ impl Hub {
             capacity: Arc::clone(&self.capacity),
             read_budget: READ_BUDGET,
         })
+    }
+
+    /// Whether it does for a caller that has no options of its own.
+    pub fn always_asks(&self, session: &Session) -> Result<bool> {
+        let options = session.options().or(&self.options).or(&Config::load(&self.home)?.defaults);
+        Ok(options.ask == Some(Ask::Always))
     }
 
     /// Opens a session, or creates it.

@@ -173,8 +173,9 @@ async fn text_of(
     let changes = [report.leading_lines(refs), report.changes.lines(refs)].concat();
     let reserved = length(&changes.join("\n")).min(room * 2 / 3);
     let own: Vec<_> = own.lines().map(String::from).collect();
-    let own = session.cursors.show_lines(&own, room.saturating_sub(reserved + 1));
-    let changes = session.cursors.show_lines(&changes, room.saturating_sub(length(&own) + 1));
+    let show = |all, room| session.cursors.show_lines(all, room, gathered.is_secret);
+    let own = show(&own, room.saturating_sub(reserved + 1));
+    let changes = show(&changes, room.saturating_sub(length(&own) + 1));
     let body = lines([own, changes]);
 
     let view = match report.view {

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
 use super::Session;
+use crate::options::{BrowserChoice, Placement};
 
 static THIS_HUB: LazyLock<String> = LazyLock::new(|| Uuid::new_v4().to_string());
 
@@ -18,9 +19,28 @@ pub(super) struct Tenure {
     tabs_outlive_hub: bool,
 }
 
+/// How a browser went that nobody closed.
+pub(super) fn ending_of(placement: &Placement) -> &'static str {
+    if placement.browser.url().is_some() { "was lost" } else { "had ended" }
+}
+
+/// What goes with such a browser.
+pub(super) fn lost_with(placement: &Placement) -> &'static str {
+    match placement.browser {
+        BrowserChoice::WebDriver(_) => "tabs and cookies",
+        _ if placement.is_ephemeral => "tabs, cookies and downloads",
+        _ => "tabs",
+    }
+}
+
 impl Session {
+    /// Whether the agent takes its tabs to be open.
+    pub fn expects_tabs(&self) -> bool {
+        self.stored.lock().tenure.is_some()
+    }
+
     /// Call it once the command has the browser that it needs. Returns the lines for its reply.
-    pub(super) fn take_restarts(&self) -> Vec<String> {
+    pub(super) fn take_restarts(&self, placement: &Placement) -> Vec<String> {
         let now = self.tabs().ok().map(|tabs| Tenure {
             hub: THIS_HUB.clone(),
             tabs_outlive_hub: tabs.browser.channel().is_some(),
@@ -31,13 +51,16 @@ impl Session {
         let has_browser = now.is_some();
         let Some(earlier) = self.replace_tenure(now) else { return Vec::new() };
         let is_new_hub = earlier.hub != *THIS_HUB;
+        let lost = lost_with(placement);
         let browser = match has_browser {
             _ if earlier.tabs_outlive_hub => None,
-            true => is_new_hub.then_some("browser: it was started again, without its tabs"),
-            false => Some("browser: it has ended, and its tabs are gone"),
+            true => {
+                is_new_hub.then(|| format!("browser: it was started again, without its {lost}"))
+            }
+            false => Some(format!("browser: it has ended, and its {lost} are gone")),
         };
-        let hub = is_new_hub.then_some("hub: it had ended and was started again");
-        hub.into_iter().chain(browser).map(String::from).collect()
+        let hub = is_new_hub.then(|| "hub: it had ended and was started again".into());
+        hub.into_iter().chain(browser).collect()
     }
 
     /// For an end that was asked for, which no reply need explain.

@@ -1,6 +1,12 @@
 //! The engine's hold on one tab. It is taken on demand, and taken again after it was let go or lost.
 
-use std::{sync::Arc, time::Duration};
+use std::{
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+    },
+    time::Duration,
+};
 
 use parking_lot::Mutex;
 use tokio::time::Instant;
@@ -20,6 +26,8 @@ pub struct Seat {
     tab: Mutex<Option<Arc<Tab>>>,
     /// Held while the engine attaches or detaches.
     changing: tokio::sync::Mutex<()>,
+    /// An attempt to attach was cut short, and may have left the debugger on.
+    is_half_attached: AtomicBool,
     last_used: Mutex<Option<Instant>>,
 }
 
@@ -56,6 +64,7 @@ impl Seat {
             return Ok((tab, false));
         }
         let earlier = self.tab.lock().clone();
+        self.is_half_attached.store(true, Ordering::Relaxed);
         let attachment = browser.attach(id).await?;
         let was_reloaded = attachment.was_reloaded;
         let tab = Tab::attach(id, attachment, earlier.as_deref()).await?;
@@ -64,6 +73,7 @@ impl Seat {
         let notices = browser.channel().and_then(|channel| channel.link.notices.lock().remove(&id));
         notices.into_iter().flatten().for_each(|notice| tab.note(notice.into()));
         *self.tab.lock() = Some(Arc::clone(&tab));
+        self.is_half_attached.store(false, Ordering::Relaxed);
         self.touch();
         Ok((tab, was_reloaded))
     }
@@ -81,7 +91,7 @@ impl Seat {
         if !self.is_unused_for(idle_time) {
             return false;
         }
-        if tab.is_some() {
+        if self.is_half_attached.swap(false, Ordering::Relaxed) || tab.is_some() {
             browser.detach(id).await;
         }
         true

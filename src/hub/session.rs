@@ -205,6 +205,11 @@ impl Session {
         InUse(self)
     }
 
+    /// Whether it has a browser, or a call is running.
+    pub(super) fn is_in_use(&self) -> bool {
+        self.tabs().is_ok() || !self.is_idle_for(Duration::ZERO)
+    }
+
     pub(super) fn is_idle_for(&self, time: Duration) -> bool {
         let (calls, last_used) = *self.usage.lock();
         calls == 0 && last_used.elapsed() >= time

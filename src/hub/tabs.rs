@@ -175,6 +175,8 @@ impl Tabs {
         let Some(open) = self.browser.reach(config).await? else { return Ok(()) };
         self.state.send_modify(|state| {
             state.has_reconnected = std::mem::replace(&mut state.has_been_reached, true);
+            // Their ends may have been missed, and every action would wait for them.
+            state.running_downloads = 0;
             for tab in open.iter().filter(|tab| tab.is_own) {
                 state.tabs.entry(tab.id).or_default().announced = true;
             }
@@ -198,16 +200,6 @@ impl Tabs {
 
     pub fn is_empty(&self) -> bool {
         self.state.borrow().own().next().is_none()
-    }
-
-    /// Call it before opening a tab for the agent.
-    pub fn check_room(&self, most: usize) -> Result<()> {
-        if self.state.borrow().own().count() < most {
-            return Ok(());
-        }
-        Err(Error::new(Code::OverLimit, format!("this session has its limit of {most} tabs"))
-            .progress("not opened")
-            .next_step("Close one, or have the user raise max_tabs in config.yaml."))
     }
 
     pub fn current(&self) -> Option<TabId> {
@@ -282,15 +274,21 @@ impl Tabs {
     }
 
     /// Opens a tab, and makes it the current one.
-    pub async fn open(&self, url: &str, active: bool) -> Result<TabId> {
-        let _opening = self.opening.lock().await;
-        Ok(self.take_in(self.browser.open_tab(url, active).await?, true))
+    pub async fn open(&self, url: &str, active: bool, most: usize) -> Result<TabId> {
+        let opening = async { Ok(self.take_in(self.browser.open_tab(url, active).await?, true)) };
+        self.making(most, opening).await
     }
 
-    /// Runs something that makes a tab, which no reply is then to take for a page's doing.
-    pub async fn making<T>(&self, work: impl Future<Output = T>) -> T {
+    /// Runs something that makes a tab, unless the session has `most` already. No reply then takes
+    /// that tab for a page's doing.
+    pub async fn making<T>(&self, most: usize, work: impl Future<Output = Result<T>>) -> Result<T> {
         let _opening = self.opening.lock().await;
-        work.await
+        if self.state.borrow().own().count() < most {
+            return work.await;
+        }
+        Err(Error::new(Code::OverLimit, format!("this session has its limit of {most} tabs"))
+            .progress("not opened")
+            .next_step("Close one, or have the user raise max_tabs in config.yaml."))
     }
 
     /// For a new tab of the session's that the caller is about to tell the agent of.

@@ -4,6 +4,7 @@ import { OK } from "../call.js";
 import { takeDismissal } from "../dialogs.js";
 import { StockFailure } from "../errors.js";
 import { holdHosts } from "../hosts.js";
+import { isLinkOpen } from "../link.js";
 import { placeOf, reloadIfDiscarded } from "../loading.js";
 import { endRelay, startRelay } from "../relay.js";
 import { inTab } from "../targets.js";
@@ -20,7 +21,8 @@ export const commands = {
     const tabId = params.number("tabId");
     const { discarded } = await chrome.tabs.get(tabId);
     const reloaded = await reloadIfDiscarded(tabId);
-    await startRelay(tabId, workspace);
+    // A link that has closed meanwhile would never ask to detach.
+    if (isLinkOpen()) await startRelay(tabId, workspace);
     return { reloaded, crashed: reloaded && !discarded, dismissed: await takeDismissal(tabId) };
   },
 

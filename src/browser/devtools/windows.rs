@@ -20,6 +20,21 @@ impl DevTools {
         if ids.is_empty() { Err(unknown_window(window)) } else { Ok(ids) }
     }
 
+    /// Those of incognito windows that have closed.
+    async fn dispose_of_empty_contexts(&self) -> Result<()> {
+        let open = self.session.call(GetTargets {}).await?.target_infos;
+        let is_empty = |context: &mut String| {
+            Some(&*context) != self.context.as_ref()
+                && !open.iter().any(|it| it.r#type == "page" && it.browser_context_id == *context)
+        };
+        self.targets.send_modify(|targets| {
+            for browser_context_id in targets.contexts.extract_if(.., is_empty) {
+                self.session.tell(DisposeContext { browser_context_id });
+            }
+        });
+        Ok(())
+    }
+
     async fn set_bounds(&self, window_id: WindowId, bounds: Value) -> Result<()> {
         self.session.call(SetWindowBounds { window_id, bounds }).await.map(drop)
     }
@@ -52,6 +67,7 @@ impl Windows for DevTools {
     async fn open_window(&self, _url: &str, incognito: bool, size: Geometry) -> Result<NewWindow> {
         let mut browser_context_id = self.context.clone();
         if incognito {
+            self.dispose_of_empty_contexts().await?;
             let context = new_context(&self.chromium).await?;
             self.targets.send_modify(|targets| targets.contexts.push(context.clone()));
             browser_context_id = Some(context);

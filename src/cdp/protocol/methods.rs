@@ -42,7 +42,7 @@ macro_rules! methods {
 
 methods! {
     "Browser.close" CloseBrowser {};
-    "Browser.getVersion" GetVersion {} -> Version { user_agent: Option<String> };
+    "Browser.getVersion" GetVersion {} -> Version { product: Option<String>, user_agent: Option<String> };
     "Browser.getWindowBounds" GetWindowBounds { window_id: u64 } -> WindowBounds { bounds: Bounds };
     "Browser.getWindowForTarget" GetWindow { target_id: String } -> Window { window_id: u64 };
     "Browser.setDownloadBehavior" SetDownloadBehavior {

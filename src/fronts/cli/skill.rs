@@ -83,6 +83,9 @@ fn install(skills: Option<PathBuf>, text: &str) -> Result<PathBuf> {
 
 fn for_agents(skill: &Skill) -> String {
     let mut description = clip(skill.description.trim(), LONGEST_DESCRIPTION / 2);
+    if !skill.triggers.is_empty() && description.ends_with(char::is_alphanumeric) {
+        description.push('.');
+    }
     for (at, trigger) in skill.triggers.iter().enumerate() {
         let part = format!("{}{trigger}", if at == 0 { " Use it for: " } else { ", " });
         if length(&description) + length(&part) <= LONGEST_DESCRIPTION {

@@ -31,6 +31,8 @@ pub async fn call(
     let mut reply = std::pin::pin!(client.call(call, false));
     let mut typed = BufReader::new(tokio::io::stdin()).lines();
     let mut asked: Option<Box<Question>> = None;
+    // A late answer to a question that was settled elsewhere must not answer the next.
+    let mut is_reading = false;
     let mut progress = Progress::of(command);
     loop {
         tokio::select! {
@@ -39,14 +41,15 @@ pub async fn call(
                 Update::Asks(question) => {
                     progress.clear();
                     eprint!("{}\n{} ", in_words(&question), choices(&question));
-                    asked = Some(question);
+                    (asked, is_reading) = (Some(question), true);
                 }
                 Update::Settled(_) if asked.take().is_some() => eprintln!("(no longer needed)"),
                 _ => {}
             },
             reply = &mut reply => return reply,
             () = progress.advance(), if asked.is_none() => {}
-            line = typed.next_line(), if asked.is_some() => {
+            line = typed.next_line(), if is_reading => {
+                is_reading = false;
                 let Some(question) = asked.take() else { continue };
                 let answer = answer_in(line.ok().flatten().as_deref(), &question);
                 client.answer(&question.id, answer).await;

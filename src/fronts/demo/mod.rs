@@ -8,7 +8,7 @@ use super::cli::say;
 use crate::{
     error::{Code, Error, Result},
     home::{Home, SessionName},
-    hub::{Call, Hub},
+    hub::{Call, Hub, unnamed},
     options::{BrowserChoice, Options, Toolset},
 };
 
@@ -25,14 +25,17 @@ pub async fn run(home: Home, options: Options) -> Result<()> {
     let options =
         Options { tools: Some(Toolset::Core), browser: Some(BrowserChoice::Managed), ..options };
     let agent = Agent { hub: &hub, session: SessionName::unique("demo"), options };
-    hub.session(&agent.session)?.mark_unnamed()?;
+    let folder = hub.home.session(&agent.session);
+    let _claim =
+        unnamed::claim(&hub.home, &agent.session).map_err(Error::storage("create", &folder))?;
     say(&format!("Serving a shop at {url}, and ordering a lamp from it."));
     let errand = order_a_lamp(&agent, &url).await;
+    hub.end_session(&hub.session(&agent.session)?).await;
     hub.close_browsers().await;
     errand?;
     say(&format!(
         "\nThe order went through. The journal and screenshots are in {}",
-        hub.home.session(&agent.session).display()
+        folder.display()
     ));
     Ok(())
 }

@@ -17,7 +17,7 @@ use super::{door, parse_body};
 use crate::{
     error::{Code, Error, Result},
     hub::{Call, FOLDER_HEADER, Front, Reply, daemon::Daemon, desk::Answer},
-    options::{Approve, Options},
+    options::{Approve, Ask, Options},
 };
 
 pub struct CallQuery {
@@ -47,11 +47,13 @@ impl CallQuery {
             let switch = take(name).map_or(Ok(false), |text| text.parse());
             switch.map_err(|_| refuse(format!("{name} must be true or false")))
         });
-        let options: Options = serde_path_to_error::deserialize(Value::from(given))
+        let mut options: Options = serde_path_to_error::deserialize(Value::from(given))
             .map_err(|e| refuse(e.to_string()))?;
         if options.approve.is_some_and(|approve| approve != Approve::None) {
             door::check_user_key(headers, user_key, "choose who approves")?;
         }
+        // It is the default, and from the token alone must not outrank the user's `always`.
+        options.ask.take_if(|ask| *ask == Ask::Risky && !door::has_user_key(headers, user_key));
         Ok(Self { session, options, images: images?, asks: asks? })
     }
 }

@@ -12,13 +12,14 @@ use rmcp::{
 };
 use serde_json::Value;
 
-use super::{LARGEST_BODY, commands::CallQuery, door};
+use super::{commands::CallQuery, door};
 use crate::{
     config::Config,
     error::{Code, Error, Result},
     fronts::mcp::{Backend, McpServer},
     home::{Home, SessionName},
     hub::{Call, Front, Hub, Reply, daemon::Daemon, desk::Answer},
+    limits::LARGEST_MESSAGE,
     options::Toolset,
 };
 
@@ -30,7 +31,7 @@ pub struct OverHttp {
 pub fn service(daemon: &Daemon) -> StreamableHttpService<McpServer<OverHttp>, LocalSessionManager> {
     let config = StreamableHttpServerConfig::default()
         .enforce_origin_validation()
-        .with_max_request_body_bytes(LARGEST_BODY);
+        .with_max_request_body_bytes(LARGEST_MESSAGE);
     let backend = OverHttp { hub: Arc::clone(&daemon.hub), user_key: daemon.user_key.clone() };
     let server = McpServer::new(Arc::new(backend));
     StreamableHttpService::new(move || Ok(server.clone()), Arc::default(), config)

@@ -17,13 +17,13 @@ use axum::{
     Json, Router,
     body::Bytes,
     extract::{DefaultBodyLimit, Path, Query, State, rejection::BytesRejection},
-    http::{StatusCode, Uri},
+    http::{HeaderMap, StatusCode, Uri},
     middleware,
     response::{IntoResponse, Response},
     routing::{any, get, post, put},
     serve::ListenerExt,
 };
-use serde::{Deserialize, de::DeserializeOwned};
+use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use tokio::{
     net::TcpListener,
@@ -32,15 +32,13 @@ use tokio::{
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
 use crate::{
-    browser::Parting,
     config::Config,
     error::{Code, Error, Result},
     hub::{Reply, daemon::Daemon},
-    options::Options,
+    limits::LARGEST_MESSAGE,
+    options::{Ask, Options},
 };
 
-/// Room for the largest upload, in base64.
-const LARGEST_BODY: usize = crate::limits::LARGEST_MESSAGE;
 const PORT_CHECK: Duration = Duration::from_millis(500);
 const TIME_FOR_LAST_REPLIES: Duration = Duration::from_secs(1);
 
@@ -69,7 +67,7 @@ pub async fn serve(daemon: Daemon, listener: TcpListener, ends_when_idle: bool) 
             Error::new(Code::UnknownCommand, "there is no such route")
                 .next_step("docs/connecting.md lists them.")
         })
-        .layer(DefaultBodyLimit::max(LARGEST_BODY))
+        .layer(DefaultBodyLimit::max(LARGEST_MESSAGE))
         .layer(middleware::from_fn_with_state(Arc::clone(&daemon), door::guard))
         .route("/", any(wire::connect))
         .merge(transcript::routes())
@@ -108,6 +106,7 @@ pub async fn serve(daemon: Daemon, listener: TcpListener, ends_when_idle: bool) 
 async fn store_options(
     State(daemon): State<Arc<Daemon>>,
     Path(name): Path<String>,
+    headers: HeaderMap,
     body: Result<Bytes, BytesRejection>,
 ) -> Result<Json<Value>> {
     let options = parse_body::<Option<Options>>(body)?.unwrap_or_default();
@@ -119,34 +118,24 @@ async fn store_options(
         )
         .next_step(format!("Pass ?{option}= with each call.")));
     }
-    let stored = daemon.hub.session(&name.parse()?)?.set_options(&options)?;
+    let session = daemon.hub.session(&name.parse()?)?;
+    if options.ask == Some(Ask::Risky) && daemon.hub.always_asks(&session)? {
+        door::check_user_key(&headers, &daemon.user_key, "turn off asking before every command")?;
+    }
+    let stored = session.set_options(&options)?;
     Ok(Json(json!({ "name": name, "options": stored.masked() })))
 }
 
-#[derive(Deserialize)]
-struct Lease {
-    #[serde(default)]
-    unnamed: bool,
-}
-
 /// Stays open, and lets go of the session's browser when the caller goes, however it goes.
-async fn lease(
-    State(daemon): State<Arc<Daemon>>,
-    Path(name): Path<String>,
-    uri: Uri,
-) -> Result<StatusCode> {
-    let Lease { unnamed } = parse_query(&uri)?;
-    let session = daemon.hub.session(&name.parse()?)?;
-    if unnamed && let Err(error) = session.mark_unnamed() {
-        tracing::warn!(%error, "an unnamed session will be kept as a named one is");
-    }
+async fn lease(State(daemon): State<Arc<Daemon>>, Path(name): Path<String>) -> Result<StatusCode> {
+    let (hub, session) = (Arc::clone(&daemon.hub), daemon.hub.session(&name.parse()?)?);
     let (caller_gone, hub_ended) = (CancellationToken::new(), daemon.stop.clone());
     let _present = caller_gone.clone().drop_guard();
     tokio::spawn(async move {
         caller_gone.cancelled().await;
         // The caller outlives a hub that ends, and finds its tabs again through the next.
         if !hub_ended.is_cancelled() {
-            session.leave_browser(Parting::GiveTabsAway).await;
+            hub.end_session(&session).await;
         }
     });
     daemon.stop.cancelled().await;
@@ -157,7 +146,7 @@ async fn end_lease(
     State(daemon): State<Arc<Daemon>>,
     Path(name): Path<String>,
 ) -> Result<StatusCode> {
-    daemon.hub.session(&name.parse()?)?.leave_browser(Parting::GiveTabsAway).await;
+    daemon.hub.end_session(&daemon.hub.session(&name.parse()?)?).await;
     Ok(StatusCode::NO_CONTENT)
 }
 
@@ -186,7 +175,7 @@ fn parse_query<T: DeserializeOwned>(uri: &Uri) -> Result<T> {
 fn parse_body<T: DeserializeOwned>(body: Result<Bytes, BytesRejection>) -> Result<T> {
     let body = body.map_err(|cause| {
         Error::new(Code::BadArgument, cause.body_text())
-            .next_step(format!("A body may have {} MiB.", LARGEST_BODY >> 20))
+            .next_step(format!("A body may have {} MiB.", LARGEST_MESSAGE >> 20))
     })?;
     serde_json::from_slice(if body.is_empty() { b"null" } else { &body }).map_err(|cause| {
         Error::new(Code::BadArgument, format!("the body cannot be read: {cause}"))

@@ -144,8 +144,6 @@ paths:
       operationId: holdLease
       tags: [Sessions]
       summary: Stay open, and let go of the session's browser when the connection ends.
-      parameters:
-        - { name: unnamed, in: query, description: "Let retention remove the whole session, with its profile.", schema: { type: boolean } }
       responses:
         "204": { description: The hub is ending. }
         default: *refused

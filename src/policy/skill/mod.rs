@@ -4,7 +4,7 @@ mod patterns;
 mod tools;
 
 use std::{
-    fs, io,
+    io,
     path::PathBuf,
     sync::{Arc, LazyLock},
 };
@@ -17,7 +17,7 @@ use self::patterns::{ConfirmPattern, DangerPattern};
 use crate::{
     config::section,
     error::{Code, Error, Result},
-    home::Home,
+    home::{Home, read_text},
 };
 
 const FORMAT_VERSION: u32 = 1;
@@ -79,7 +79,7 @@ impl Skill {
             Error::new(Code::BadConfig, format!("{}: {cause}", path.display()))
                 .next_step("No command runs until the user corrects it; see docs/skill.md.")
         };
-        let source = match fs::read_to_string(&path) {
+        let source = match read_text(&path) {
             Err(cause) if cause.kind() == io::ErrorKind::NotFound && !path.is_symlink() => {
                 return Ok(Self::built_in());
             }
@@ -99,7 +99,7 @@ impl Skill {
     }
 
     fn parse(source: &str) -> Result<Self, String> {
-        let lines: Vec<_> = source.trim_start_matches('\u{feff}').lines().collect();
+        let lines: Vec<_> = source.lines().collect();
         let is_fence = |line: &&str| line.starts_with("---");
         if !lines.first().is_some_and(is_fence) {
             return Err("line 1 must be `---`, which starts the YAML".into());

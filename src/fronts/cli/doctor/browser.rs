@@ -44,7 +44,7 @@ mod trial {
     use crate::{
         cdp::{
             launch::{Process, find_browser},
-            protocol::Method,
+            protocol::{GetVersion, Method, Version},
         },
         error::Result,
         platform,
@@ -58,19 +58,6 @@ mod trial {
         "without --no-sandbox",
         "Failed to initialize sandbox",
     ];
-
-    #[derive(Serialize)]
-    struct GetVersion {}
-
-    #[derive(Deserialize)]
-    struct Version {
-        product: String,
-    }
-
-    impl Method for GetVersion {
-        const NAME: &str = "Browser.getVersion";
-        type Reply = Version;
-    }
 
     #[derive(Serialize)]
     struct GetSystemInfo {}
@@ -94,7 +81,8 @@ mod trial {
         };
         let fault = match start_once(home, config).await {
             Ok((version, system)) => {
-                let browser = Finding::Fine(format!("{program} starts ({})", version.product));
+                let product = version.product.unwrap_or_default();
+                let browser = Finding::Fine(format!("{program} starts ({product})"));
                 return Findings { browser, sandbox: check_sandbox(system) };
             }
             Err(fault) => fault,

@@ -17,6 +17,7 @@ use serde_json::json;
 use super::Globals;
 use crate::{
     error::{Code, Error, Result},
+    home::Home,
     hub::Reply,
     platform::{application_folder, variable},
 };
@@ -159,7 +160,9 @@ fn global_options(matches: &ArgMatches) -> Vec<String> {
 
 /// The variables that say which hub is meant. A client does not pass the shell's on.
 fn environment() -> Result<serde_json::Map<String, serde_json::Value>> {
-    let home = variable("PILOTFISH_HOME").and_then(|home| path::absolute(home).ok());
+    let is_moved = ["PILOTFISH_HOME", "XDG_DATA_HOME"].iter().any(|name| variable(name).is_some());
+    let home =
+        is_moved.then(Home::location).transpose()?.and_then(|home| path::absolute(home).ok());
     [("PILOTFISH_HOME", home.map(OsString::from)), ("PILOTFISH_PORT", variable("PILOTFISH_PORT"))]
         .into_iter()
         .filter_map(|(name, value)| Some(as_text(value?).map(|text| (name.into(), text.into()))))

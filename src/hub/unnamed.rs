@@ -1,0 +1,70 @@
+//! A session that nobody named, which is over when the process that made up its name ends.
+
+use std::{
+    fs::{self, File},
+    io::{self, Write},
+    path::Path,
+    sync::Arc,
+    time::SystemTime,
+};
+
+use futures_util::future::join_all;
+use serde_json::json;
+
+use super::{Hub, Session};
+use crate::{
+    browser::PROFILE_FOLDER,
+    config::Config,
+    home::{Home, SessionName},
+    platform,
+};
+
+/// The name alone cannot tell, since a user may choose any. Its owner keeps it locked.
+const MARK_FILE: &str = "unnamed.json";
+const FORMAT_VERSION: u32 = 1;
+
+/// Marks a session as unnamed. It is over once the result is dropped.
+pub fn claim(home: &Home, name: &SessionName) -> io::Result<File> {
+    let folder = home.session(name);
+    platform::create_private_dir(&folder)?;
+    let mut mark = File::create(folder.join(MARK_FILE))?;
+    mark.lock()?;
+    write!(mark, "{}", json!({ "version": FORMAT_VERSION }))?;
+    Ok(mark)
+}
+
+/// `None` for a session that has a name.
+pub(super) fn marked_at(folder: &Path) -> Option<SystemTime> {
+    fs::metadata(folder.join(MARK_FILE)).and_then(|mark| mark.modified()).ok()
+}
+
+fn is_over(folder: &Path) -> bool {
+    File::open(folder.join(MARK_FILE)).is_ok_and(|mark| mark.try_lock().is_ok())
+}
+
+impl Hub {
+    /// For a session whose client has gone: its tabs become the user's, and if it is unnamed its
+    /// profile goes.
+    pub async fn end_session(&self, session: &Arc<Session>) {
+        let config = Config::load(&self.home).unwrap_or_default().extension;
+        session.give_tabs_away(&self.peers, config).await;
+        if marked_at(&session.folder).is_some() {
+            session.remove_profile().await;
+        }
+    }
+
+    /// Ends those whose client went while no hub was there to see it.
+    pub(super) async fn end_orphans(&self) {
+        let holds_something = |name: &SessionName| {
+            self.home.session(name).join(PROFILE_FOLDER).exists()
+                || Session::open(&self.home, name).is_ok_and(|session| session.has_binding())
+        };
+        let orphans: Vec<_> = (self.home.session_names())
+            .filter(|name| is_over(&self.home.session(name)) && holds_something(name))
+            .filter_map(|name| self.session(&name).ok())
+            // Somebody may have taken it up by its name.
+            .filter(|session| !session.is_in_use())
+            .collect();
+        join_all(orphans.iter().map(|session| self.end_session(session))).await;
+    }
+}
