@@ -61,7 +61,7 @@ function newTabAddressOf(element) {
   const target =
     attributeOf("target") ??
     control?.getAttribute("target") ??
-    document.querySelector("base[target]")?.getAttribute("target");
+    document.head?.querySelector("base[target]")?.getAttribute("target");
   const opensTab = address && target && target !== "_self";
   return opensTab ? URL.parse(address, document.baseURI)?.href : undefined;
 }
