@@ -44,8 +44,12 @@ describe("a managed browser", { concurrency: true }, () => {
     await agent.do("navigate", { url: shop.url });
     home.configure("");
     const processes = home.browserProcesses();
+    const freeze = () => {
+      process.kill(mainProcess(home).pid, "SIGSTOP");
+      return agent.fails("browser_gone", "get_url");
+    };
     assertShows(
-      await shop.orderDuring(agent, () => process.kill(mainProcess(home).pid, "SIGSTOP")),
+      await shop.orderDuring(agent, freeze),
       "error browser_gone: it may have happened. the browser did not answer for 10 s",
     );
     await untilGone(processes);

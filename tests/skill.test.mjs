@@ -5,7 +5,7 @@ import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, test } from "node:test";
 import { ToolListChangedNotificationSchema } from "@modelcontextprotocol/sdk/types.js";
-import { assertLacks, assertShows, Home } from "./support/rig.mjs";
+import { assertLacks, assertShows, Home, isRunning, until } from "./support/rig.mjs";
 import { startSite } from "./support/site.mjs";
 
 const site = await startSite();
@@ -110,7 +110,7 @@ test("pilotfish skill prints and installs it as an Agent Skill", async () => {
     `${text}\n`,
   );
 
-  assert.equal((await home.cli("skill", "init")).status, 1);
+  assertShows((await home.cli("skill", "init")).stderr, "SKILL.md is already there");
   rmSync(file);
   assert.equal((await home.cli("skill", "init")).status, 0);
   assertShows((await home.cli("skill")).text, "Use it for: browser");
@@ -142,6 +142,36 @@ test("a fault is an error with its line, and nothing runs until it is mended", a
   assert.equal(hits("/mended"), 0);
   writeFileSync(file, "\ufeff---\r\nname: mine\r\n---", "utf16le");
   assertShows(await agent.do("navigate", { url }), "Mended");
+});
+
+test("patterns match what they match in JavaScript", async () => {
+  const patterns =
+    String.raw`\<\/form\> \<form\> a[\w-.]+@ a[^]b a[]b [[]1 [{}[\]]{3} [a&&b]{4} [+--]7
+    [~~]x \cJ|\0 \Az \x41\u0042c caf\W caf\b o\Br \d{2} [^\D]1 [\b]|[.-]o (o)\1 (?<it>-)\k<it>
+    x{2 (?<!"|\/)form [A-C]{3}`.split(/\s+/);
+  const rules = patterns.map((pattern, at) => ({ pattern, level: "warn", reason: `#${at}` }));
+  write(`danger_patterns: ${JSON.stringify(rules)}`);
+  const matched = new Set();
+  for (const text of [
+    "</form>",
+    "a form",
+    "a.b-c@ [1 {[]",
+    "a&&b ,7 ~x",
+    "Az café ٤٢",
+    "21 --oo x{2 abc",
+  ]) {
+    const wanted = rules.filter(({ pattern }) =>
+      RegExp(pattern, "i").test(`find ${JSON.stringify({ text })}`),
+    );
+    const warnings = (await agent.do("find", { text })).match(/(?<=^warning: ).*/gm) ?? [];
+    assert.deepEqual(
+      warnings,
+      wanted.map(({ reason }) => reason),
+      text,
+    );
+    for (const warning of warnings) matched.add(warning);
+  }
+  assert.ok(matched.size > patterns.length - 5);
 });
 
 test("a pattern whose search gives up counts as a match", async () => {
@@ -196,4 +226,28 @@ danger_patterns: [{pattern: 'browser_repeat_word .*(forbidden|"times":9)', level
     assertShows(await agent.fails("tool_failed", "repeat_word", { word }), cause);
   }
   assertShows(await agent.fails("tool_failed", "missing"), "nowhere");
+  const wrong = await agent.fails("bad_argument", "repeat_word", { word: "a", times: "x" });
+  assertShows(wrong, 'times must be a whole number, not "x"');
+});
+
+test("what an executable has started ends with it, at its deadline, or with the hub", async () => {
+  const start = "sleep 300 & echo $! > pid; echo 1";
+  write(`tools:
+  - {name: leave, executable: sh, args: [-c, "${start}"]}
+  - {name: stay, executable: sh, args: [-c, "${start}; wait"]}`);
+  const noted = join(home.path, "pid");
+  const untilEnded = async () => {
+    await until(() => !isRunning(Number(readFileSync(noted, "utf8"))));
+    rmSync(noted);
+  };
+  assert.equal(await agent.do("leave"), "result: 1");
+  await untilEnded();
+  home.configure("browser: {timeout_seconds: 1}");
+  await agent.fails("timeout", "stay");
+  home.configure("");
+  await untilEnded();
+  const interrupted = agent.call("stay");
+  await until(() => existsSync(noted) && readFileSync(noted, "utf8") !== "");
+  await Promise.all([home.cli("stop"), interrupted]);
+  await untilEnded();
 });

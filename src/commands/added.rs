@@ -5,7 +5,9 @@ use std::process::Stdio;
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWriteExt};
 
 use super::{bare_name, check_for, lookup, prelude::*};
-use crate::{browser::TabId, limits::LARGEST_VALUE};
+use crate::{
+    browser::TabId, hub::dispatch::LONGEST_REPORT, limits::LARGEST_VALUE, platform::Family,
+};
 
 pub fn commands() -> Vec<Entry> {
     vec![entry::<ExtensionCommand>(), entry::<RunTool>()]
@@ -107,6 +109,10 @@ impl Command for RunTool {
         add_carried(&self.name, &self.params.clone().unwrap_or_default(), facts);
     }
 
+    fn time_limit(&self, usual: Duration) -> Duration {
+        usual + LONGEST_REPORT
+    }
+
     async fn run(self, cx: &Context) -> Result<Outcome<Value>> {
         let tool = cx.caller.skill.tool(&bare_name(&self.name));
         let Some((tool, written)) = tool.and_then(|tool| Some((tool, tool.executable.as_ref()?)))
@@ -121,16 +127,16 @@ impl Command for RunTool {
         let in_home = home.resolve(written);
         let is_on_path = written.components().count() == 1 && !in_home.exists();
         let program = if is_on_path { written } else { &in_home };
-        let mut child = tokio::process::Command::new(program)
+        let mut command = tokio::process::Command::new(program);
+        command
             .args(&tool.args)
             .current_dir(home.path())
             .env("PILOTFISH_HOME", home.path())
             .env("PILOTFISH_SESSION", cx.session().name.to_string())
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
-            .stderr(Stdio::piped())
-            .kill_on_drop(true)
-            .spawn()
+            .stderr(Stdio::piped());
+        let (mut child, family) = Family::spawn(&mut command)
             .map_err(|cause| failed(format!("cannot run {}: {cause}", program.display())))?;
 
         let (stdin, stdout, stderr) =
@@ -140,12 +146,13 @@ impl Command for RunTool {
             let _ = stdin?.write_all(format!("{input}\n").as_bytes()).await;
             Some(())
         };
-        let ran = async {
-            let (_, printed) =
-                tokio::join!(write, async { tokio::try_join!(read(stdout), read(stderr)) });
-            std::io::Result::Ok((printed?, child.wait().await?))
+        let ended = async {
+            // What it leaves running would hold its output open.
+            let _family = family;
+            tokio::join!(write, child.wait()).1
         };
-        let ((output, complaint), status) = match cx.limits.give_up.run(ran).await {
+        let ran = async { tokio::try_join!(read(stdout), read(stderr), ended) };
+        let (output, complaint, status) = match cx.limits.give_up.run(ran).await {
             Some(ran) => ran.map_err(|cause| failed(format!("was ended: {cause}")))?,
             None => {
                 return Err(Error::new(

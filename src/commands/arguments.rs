@@ -139,8 +139,9 @@ fn expectation(schema: &Value) -> String {
         _ if schema["enum"].is_array() => {
             format!("one of {}", schema::notation(schema).replace('/', ", "))
         }
+        "integer" if range("minimum", "maximum").is_empty() => "a whole number".into(),
         "integer" => format!("a whole number from{}", range("minimum", "maximum")),
-        "number" if schema["maximum"].is_null() => "a number".into(),
+        "number" if range("minimum", "maximum").is_empty() => "a number".into(),
         "number" => format!("a number from{}", range("minimum", "maximum")),
         "boolean" => "true or false".into(),
         "array" if schema["maxItems"].is_null() => {

@@ -186,9 +186,10 @@ impl Command for TabSwitch {
         let (id, tabs) = (self.tab_id, tabs_with(cx, self.tab_id).await?);
         tabs.browser.activate_tab(id).await?;
         if !tabs.make_current(id) {
+            let current = tabs.current().map(|_| format!("; {}", tabs.whereabouts()));
             return Outcome::done(format!(
-                "showed the user's tab {id}; pass its tabId to work in it; {}",
-                tabs.whereabouts()
+                "showed the user's tab {id}; pass its tabId to work in it{}",
+                current.unwrap_or_default()
             ));
         }
         match cx.use_tab(id).await? {

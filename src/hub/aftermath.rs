@@ -25,7 +25,15 @@ pub async fn gather(cx: &Context, spec: Spec, outcome: &mut Outcome<Value>) {
     if let Some(page) = cx.wire_page_in_use() {
         return gather_without_engine(cx, spec, page, outcome.error.is_none()).await;
     }
-    let Some(page) = cx.page_in_use().filter(|page| page.has_acted()) else { return };
+    let Some(page) = cx.page_in_use() else { return };
+    if !page.has_acted() {
+        // A read does without what the page does not answer, but not without its browser.
+        let is_read = spec.effect == Effect::Reads && outcome.error.is_none();
+        if let Some(gone) = page.tab.lost_because().filter(|_| is_read) {
+            *outcome = gone.into();
+        }
+        return;
+    }
     page.settle().await;
     let mut report = page.report().await;
     let mut shown = Arc::clone(&page.tab);

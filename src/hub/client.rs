@@ -168,18 +168,25 @@ impl Client {
             pulse::patience(Config::load(&self.home).unwrap_or_default().browser.timeout());
         pulse::until_silent(pulse::USUAL_PAUSE, patience, || self.tell(address, Method::GET, "/"))
             .await;
-        let is_there =
-            || Address::find(&self.home).is_ok_and(|found| found.as_ref() == Some(address));
         let is_in_reach = address.pid_space == Some(platform::pid_space());
-        if !(is_in_reach && is_there() && platform::kill(address.pid).is_ok()) {
+        if !(is_in_reach && self.is_running(address) && platform::kill(address.pid).is_ok()) {
             return std::future::pending().await;
         }
         // Blocking, so that the request's own failure does not overtake this account of it.
+        self.wait_for_death(address);
+        hub_lost(format!("the hub did not answer for {} s, and was ended", patience.as_secs()))
+    }
+
+    fn is_running(&self, hub: &Address) -> bool {
+        Address::find(&self.home).is_ok_and(|found| found.as_ref() == Some(hub))
+    }
+
+    /// A hub that is dying still takes connections, and the next call would go to it. It blocks.
+    fn wait_for_death(&self, hub: &Address) {
         let give_up_at = Instant::now() + TIME_TO_DIE;
-        while is_there() && Instant::now() < give_up_at {
+        while self.is_running(hub) && Instant::now() < give_up_at {
             std::thread::sleep(POLL_PAUSE);
         }
-        hub_lost(format!("the hub did not answer for {} s, and was ended", patience.as_secs()))
     }
 
     /// For a request whose answer does not matter.
@@ -215,6 +222,7 @@ impl Client {
                 Ok(_) if Instant::now() < give_up_at => sleep(POLL_PAUSE * 10).await,
                 Ok(_) => return Err(silent().progress(NOT_STARTED)),
                 Err(cause) => {
+                    self.wait_for_death(&address);
                     return Err(hub_lost(format!("the hub ended during the command ({cause})")));
                 }
             }

@@ -34,6 +34,8 @@ use crate::{
 const OVERHEAD: Duration = Duration::from_secs(20);
 /// Covers the wait for an extension to connect, after which the error says why none has.
 const LEAST_TIME_TO_REACH: Duration = Duration::from_secs(8);
+/// A command stops waiting this long before its deadline, so that it can say why.
+pub const LONGEST_REPORT: Duration = Duration::from_secs(2);
 const LONGEST_RECORDED: usize = 4000;
 
 pub async fn call(caller: &Caller, command: &str, arguments: Value) -> Reply {
@@ -165,7 +167,7 @@ async fn perform(
     event: &Event,
 ) -> (Outcome<Value>, Gathered) {
     let time_limit = prepared.time_limit(caller.config.browser.timeout());
-    let time_to_report = (time_limit / 4).min(Duration::from_secs(2));
+    let time_to_report = (time_limit / 4).min(LONGEST_REPORT);
     let deadline = caller.front.user_time.deadline(time_limit);
     let give_up = caller.front.user_time.deadline(time_limit - time_to_report);
     let limits = Limits { give_up, patience: prepared.patience() };

@@ -19,6 +19,28 @@ use super::variable;
 /// What a file's name must not hold, if it is to stay within its folder.
 pub const PATH_SEPARATORS: &[char] = &['/', '\\'];
 
+/// Dropping it ends a child and all that it has started.
+pub struct Family(Option<rustix::process::Pid>);
+
+impl Family {
+    pub fn spawn(
+        command: &mut tokio::process::Command,
+    ) -> io::Result<(tokio::process::Child, Self)> {
+        let child = command.process_group(0).spawn()?;
+        let group = child.id().and_then(|id| rustix::process::Pid::from_raw(id.cast_signed()));
+        Ok((child, Self(group)))
+    }
+}
+
+impl Drop for Family {
+    fn drop(&mut self) {
+        if let Some(group) = self.0 {
+            // Fails only if they have all gone.
+            let _ = rustix::process::kill_process_group(group, rustix::process::Signal::KILL);
+        }
+    }
+}
+
 pub fn create_private_dir(path: &Path) -> io::Result<()> {
     DirBuilder::new().recursive(true).mode(0o700).create(path)?;
     // A sticky folder, such as /tmp, is shared on purpose; our files in it are still private.

@@ -25,6 +25,17 @@ pub const PATH_SEPARATORS: &[char] = &['/', '\\', ':'];
 const CREATE_NEW_PROCESS_GROUP: u32 = 0x0000_0200;
 const CREATE_NO_WINDOW: u32 = 0x0800_0000;
 
+/// Here only the child itself ends, when it is dropped.
+pub struct Family;
+
+impl Family {
+    pub fn spawn(
+        command: &mut tokio::process::Command,
+    ) -> io::Result<(tokio::process::Child, Self)> {
+        Ok((command.kill_on_drop(true).spawn()?, Self))
+    }
+}
+
 /// A folder in the user's profile inherits owner-only access.
 pub fn create_private_dir(path: &Path) -> io::Result<()> {
     fs::create_dir_all(path)

@@ -1,4 +1,4 @@
-//! Values that the agent may have entered, and never sees.
+//! Values that the agent may have entered, and is not shown.
 
 use serde::{Deserialize, Serialize};
 use url::Url;

@@ -18,6 +18,7 @@ use std::{
     ffi::OsString,
     io::{self, Write},
     process::ExitCode,
+    time::Duration,
 };
 
 use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand, error::ErrorKind};
@@ -98,7 +99,7 @@ enum Service {
         #[command(subcommand)]
         action: Option<approvals::Action>,
     },
-    /// Store values that the agent can have entered, and never sees
+    /// Store values that the agent can have entered, and is not shown
     #[command(subcommand)]
     Secret(secret::Action),
     /// Print or install the Agent Skill, for agents that use this command line
@@ -165,9 +166,10 @@ pub fn run_cli() -> ExitCode {
     };
 
     // A client has little to do, and starts sooner without threads.
-    let mut builder = match matches.subcommand_name() {
-        Some("serve") => tokio::runtime::Builder::new_multi_thread(),
-        _ => tokio::runtime::Builder::new_current_thread(),
+    let is_hub = matches.subcommand_name() == Some("serve");
+    let mut builder = match is_hub {
+        true => tokio::runtime::Builder::new_multi_thread(),
+        false => tokio::runtime::Builder::new_current_thread(),
     };
     let runtime = match builder.enable_all().build() {
         Ok(runtime) => runtime,
@@ -176,8 +178,8 @@ pub fn run_cli() -> ExitCode {
         }
     };
     let reply = runtime.block_on(run(&globals, &matches));
-    // A read from standard input would keep an orderly shutdown waiting.
-    runtime.shutdown_background();
+    // The hub's commands clean up as they are dropped. A client may be stuck reading its input.
+    runtime.shutdown_timeout(if is_hub { Duration::from_secs(1) } else { Duration::ZERO });
     reply
         .unwrap_or_else(|error| Some(error.into()))
         .map_or(ExitCode::SUCCESS, |reply| print(reply, globals.json))

@@ -2,7 +2,7 @@
 
 use std::{
     env, fs,
-    io::Write,
+    io::{ErrorKind, Write},
     path::{self, PathBuf},
 };
 
@@ -62,8 +62,12 @@ impl Action {
                     Skill::built_in().source.replacen("\n---", &format!("\n{EXAMPLES}---"), 1);
                 let written = fs::File::create_new(&path)
                     .and_then(|mut file| file.write_all(text.as_bytes()));
-                written.map_err(|cause| {
-                    Error::new(Code::Storage, format!("{}: {cause}", path.display()))
+                written.map_err(|cause| match cause.kind() {
+                    ErrorKind::AlreadyExists => {
+                        Error::new(Code::Storage, format!("{} is already there", path.display()))
+                            .next_step("Edit it, or move it away to start afresh.")
+                    }
+                    _ => Error::storage("write", &path)(cause),
                 })?;
                 path
             }

@@ -1,5 +1,6 @@
 //! `SKILL.md`, in Wolffish's format. It is read for each command, so an edit needs no restart.
 
+mod dialect;
 mod patterns;
 mod tools;
 

@@ -4,7 +4,7 @@ use fancy_regex::{Regex, RegexBuilder};
 use serde::{Deserialize, Deserializer, de};
 use serde_json::Value;
 
-use super::Skill;
+use super::{Skill, dialect::from_javascript};
 use crate::{
     commands::PREFIXES,
     error::Result,
@@ -24,8 +24,7 @@ enum Level {
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct DangerPattern {
-    #[serde(deserialize_with = "expression")]
-    pattern: Regex,
+    pattern: Pattern,
     level: Level,
     reason: Option<String>,
 }
@@ -33,8 +32,7 @@ pub(super) struct DangerPattern {
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct ConfirmPattern {
-    #[serde(deserialize_with = "expression")]
-    pattern: Regex,
+    pattern: Pattern,
     reason: Option<String>,
 }
 
@@ -44,11 +42,28 @@ pub struct Findings {
     pub warnings: Vec<String>,
 }
 
-fn expression<'de, D: Deserializer<'de>>(source: D) -> Result<Regex, D::Error> {
-    let written = String::deserialize(source)?;
-    RegexBuilder::new(&written).case_insensitive(true).build().map_err(|cause| {
-        de::Error::custom(format!("the pattern {written:.80?} does not compile ({cause})"))
-    })
+struct Pattern {
+    written: String,
+    compiled: Regex,
+}
+
+impl<'de> Deserialize<'de> for Pattern {
+    fn deserialize<D: Deserializer<'de>>(source: D) -> Result<Self, D::Error> {
+        let written = String::deserialize(source)?;
+        match RegexBuilder::new(&from_javascript(&written)).case_insensitive(true).build() {
+            Ok(compiled) => Ok(Self { written, compiled }),
+            Err(cause) => {
+                // A position would be one in the rewritten pattern.
+                let cause = match cause {
+                    fancy_regex::Error::ParseError(_, fault) => fault.to_string(),
+                    other => other.to_string(),
+                };
+                Err(de::Error::custom(format!(
+                    "the pattern {written:.80?} does not compile ({cause})"
+                )))
+            }
+        }
+    }
 }
 
 impl Skill {
@@ -66,7 +81,7 @@ impl Skill {
                 let subject = format!("{prefix}{call}");
                 for (is_match, (pattern, ..)) in matches.iter_mut().zip(&patterns) {
                     // A search that gives up has not shown the call to be safe.
-                    *is_match = *is_match || pattern.is_match(&*subject).unwrap_or(true);
+                    *is_match = *is_match || pattern.compiled.is_match(&*subject).unwrap_or(true);
                 }
             }
         }
@@ -74,6 +89,7 @@ impl Skill {
         let mut findings = Findings::default();
         for ((pattern, level, reason), _) in patterns.into_iter().zip(matches).filter(|each| each.1)
         {
+            let pattern = &pattern.written;
             let text = reason.clone().unwrap_or_else(|| format!("it matches {pattern}"));
             match level {
                 Level::Safe => {}
