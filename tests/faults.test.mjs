@@ -138,7 +138,7 @@ describe("a managed browser", { concurrency: true }, () => {
       utimesSync(draft, 0, 0);
       mkdirSync(removed);
       assertShows(
-        await shop.orderDuring(agent, () => kill(home.hub().pid)),
+        await shop.orderDuring(agent, () => process.kill(home.hub().pid, "SIGKILL")),
         "error hub_unavailable: it may have happened",
       );
 

@@ -6,6 +6,7 @@
 mod added;
 mod arguments;
 mod browsers;
+mod budget;
 mod capture;
 mod catalog;
 mod context;

@@ -130,18 +130,12 @@ impl Pass {
             pass.allowed_there = (own, tab_site);
         }
         let (users_tabs, their_sites) = pass.users_tabs_to_ask_for(&tabs);
-        if !users_tabs.is_empty() {
-            match their_sites == site {
-                true => concerns.push(Risk::UsersTab.into()),
-                // A grant for where the command leads says nothing of the tab that it takes there.
-                false => {
-                    _ = pass
-                        .request()
-                        .approve(their_sites.as_deref(), &[Risk::UsersTab.into()])
-                        .await?
-                }
-            }
+        let mut of_tabs = Vec::from_iter((!users_tabs.is_empty()).then(|| Risk::UsersTab.into()));
+        // A grant for where the command leads says nothing of the tab that it would take there.
+        if their_sites == site {
+            concerns.append(&mut of_tabs);
         }
+        pass.request().approve(their_sites.as_deref(), &of_tabs).await?;
         concerns.sort_by(|a, b| a.rule.cmp(&b.rule));
         concerns.dedup();
         let was_asked = pass.request().approve(site.as_deref(), &concerns).await?;
