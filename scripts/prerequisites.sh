@@ -1,4 +1,4 @@
-# Shared by scripts/run and scripts/test: installs what is missing where apt can, and else says
+# Shared by the scripts and the benchmark: installs what is missing where apt can, and else says
 # what to install.
 
 missing_packages=()
