@@ -43,6 +43,17 @@ pub fn page_script(name: &str) -> String {
     extension_text(&format!("page/{name}"))
 }
 
+/// The scripts that a folder's `files.json` lists, in its order.
+fn joined_scripts(folder: &str) -> String {
+    let read = |name: &str| page_script(&format!("{folder}{name}"));
+    let files: Vec<String> = serde_json::from_str(&read("files.json")).unwrap_or_default();
+    files.iter().map(|name| read(name)).collect()
+}
+
+/// What runs in the page's own world. The function keeps its names from the page.
+pub static HOOK: LazyLock<String> =
+    LazyLock::new(|| format!("(() => {{\n{}}})();", joined_scripts("hook/")));
+
 /// A runtime may outlive the hub, so a new hub must not count from where an old one did.
 static LAST_CALL: LazyLock<AtomicU64> = LazyLock::new(|| (unix_milliseconds() * 1000).into());
 
@@ -54,8 +65,7 @@ enum Answer<T> {
 }
 
 static SOURCE: LazyLock<String> = LazyLock::new(|| {
-    let files: Vec<String> = serde_json::from_str(&page_script("files.json")).unwrap_or_default();
-    let source: String = files.iter().map(|name| page_script(name)).collect();
+    let source = joined_scripts("");
     format!(
         "void (globalThis[Symbol.for('pilotfish')] ??= (() => {{\
          'use strict';\n{source}\nreturn callRuntime; }})())"

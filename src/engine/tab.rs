@@ -11,7 +11,7 @@ use super::{
     Checkpoint,
     frames::{Frames, RESTORED},
     recovery::{LONGEST_SILENCE, mute_page},
-    runtime::{Runtime, page_script, preload},
+    runtime::{HOOK, Runtime, preload},
     state::TabState,
 };
 use crate::{
@@ -92,8 +92,7 @@ impl Tab {
         if session == self.session {
             preload(&session);
         }
-        let source = ["hook.js", "reveal.js"].map(page_script).concat();
-        session.tell(AddScript { source, run_immediately: true, world_name: None });
+        session.tell(AddScript { source: HOOK.clone(), run_immediately: true, world_name: None });
         session.tell(EnableRuntime {});
         session.tell(EnableNetwork {});
         let emulation = self.state.borrow().emulation.clone();

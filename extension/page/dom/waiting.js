@@ -1,28 +1,4 @@
-// The runtime's side of the hook in the page's world (hook.js), and ways to wait.
-
-/**
- * The hook's answer, or `undefined` in a page that has no hook.
- * The page can forge an answer, so callers check its shape.
- * @param {"begin" | "end" | "pending" | "unfinished" | "timers" | "askedForFrame" | "cause"} question
- * @returns {unknown}
- */
-function askHook(question) {
-  /** @type {unknown} */
-  let answer;
-  if (!runsScripts()) return answer;
-  const onAnswer = (/** @type {Event} */ event) => {
-    answer = JSON.parse(/** @type {CustomEvent<string>} */ (event).detail);
-  };
-  performance.addEventListener("pilotfish:answer", onAnswer);
-  performance.dispatchEvent(new CustomEvent("pilotfish:ask", { detail: question }));
-  performance.removeEventListener("pilotfish:answer", onAnswer);
-  return answer;
-}
-
-/** @param {unknown} answer */
-function textsIn(answer) {
-  return Array.isArray(answer) ? answer.map(String) : [];
-}
+// Ways to wait: for a task, a frame, the first paint, or the end of an animation.
 
 /**
  * In a sandbox without scripts the runtime answers calls, but no callback of its own runs:

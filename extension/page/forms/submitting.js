@@ -77,3 +77,25 @@ function newTabAddressFrom(id) {
   const form = sendsForm ? formAround(element) : undefined;
   return newTabAddressOf(form ? (submitterOf(form) ?? form) : element);
 }
+
+/**
+ * The button that sends a field's form, if the form has one.
+ * @param {number} id
+ * @param {boolean} unlessEnterWorks
+ */
+function submitButtonOf(id, unlessEnterWorks) {
+  const field = elementOf(id);
+  if (unlessEnterWorks && field instanceof HTMLInputElement && fieldKindOf(field) === "text")
+    return null;
+  const form =
+    "form" in field && field.form instanceof HTMLFormElement ? field.form : field.closest("form");
+  const button = [...rootOf(field).querySelectorAll("button,input")].find(
+    (each) =>
+      (each instanceof HTMLButtonElement || each instanceof HTMLInputElement) &&
+      form !== null &&
+      each.form === form &&
+      /^(submit|image)$/.test(each.type) &&
+      isShown(each),
+  );
+  return button ? publishSummary(button) : null;
+}

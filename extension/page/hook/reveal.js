@@ -1,18 +1,11 @@
-// Runs in the page's own world, before its scripts, like hook.js. It notes the closed shadow
-// roots and click listeners that they make, and hands them to the runtime (see hidden.js).
+// Notes the closed shadow roots and click listeners that the page's scripts make, and hands them to
+// the runtime (see ../dom/hook-client.js).
 
-(() => {
-  if (!window.performance.dispatchEvent(new Event("pilotfish:revealing", { cancelable: true })))
-    return;
-  window.performance.addEventListener("pilotfish:revealing", (event) => event.preventDefault());
-
+function revealRootsAndListeners() {
   const PRESS_EVENTS = new Set(["click", "mousedown", "mouseup", "pointerdown", "pointerup"]);
   const MOST_WAITING = 50_000;
 
-  // The page may replace any of these later.
-  const { apply } = Reflect;
-  const { Element, FocusEvent, performance } = window;
-  const { addEventListener: listen, dispatchEvent: dispatch } = EventTarget.prototype;
+  const { apply, dispatch, Element, FocusEvent, listen, performance } = native;
 
   /** @type {WeakRef<Node>[]} */
   let waiting = [];
@@ -70,5 +63,5 @@
       apply(dispatch, performance, [new FocusEvent("pilotfish:revealed", { relatedTarget })]);
     }
   };
-  apply(listen, performance, ["pilotfish:reveal", reveal]);
-})();
+  listenNatively(performance, "pilotfish:reveal", reveal);
+}

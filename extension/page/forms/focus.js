@@ -1,0 +1,71 @@
+// Moving the focus, and telling where it is.
+
+/**
+ * Focuses a field, with all of its text selected or the caret at its end.
+ * @param {number} id
+ * @param {boolean} selectAll
+ * @returns {boolean} whether it took the focus
+ */
+function focusField(id, selectAll) {
+  const field = elementOf(id);
+  const host =
+    (isCodeEditor(field) ? codeInputOf(field) : lineageOf(field).find(isEditor)) ?? field;
+  if (!(field instanceof HTMLElement && host instanceof HTMLElement)) return false;
+  host.focus({ preventScroll: true });
+  if (isCodeEditor(field)) selectInCode(selectAll);
+  else if (field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement) {
+    field.select();
+    // Email and number fields have no `setSelectionRange`.
+    if (!selectAll) getSelection()?.modify("move", "forward", "documentboundary");
+  } else if (field.isContentEditable) {
+    getSelection()?.selectAllChildren(field);
+    if (!selectAll) getSelection()?.collapseToEnd();
+  }
+  textAtFocus = textIn(field);
+  return encloses(host, focusedElement());
+}
+
+/** The focused control, if this frame has the focus. */
+function focusedLine() {
+  const input = focusedElement();
+  const focused = input && (codeEditorFor(input) ?? input);
+  const isOwn = focused && (focused !== document.body || isEditor(focused));
+  // It is asked for just before a key is pressed, which makes it the key's target.
+  if (isOwn) watch.targets.add(focused);
+  return isOwn && document.hasFocus() && roleOf(focused) !== "iframe"
+    ? publishSummary(focused)
+    : null;
+}
+
+/**
+ * Focuses an element, or the control of a label.
+ * @param {number} id
+ */
+function focusElement(id) {
+  const named = elementOf(id);
+  const element = named instanceof HTMLLabelElement ? (named.control ?? named) : named;
+  if (isDisabled(element)) throw new Refusal("disabled", "the element is disabled");
+  element.scrollIntoView({ block: "nearest", behavior: "instant" });
+  moveFocusTo(element);
+  if (!encloses(element, focusedElement()))
+    throw new Refusal("not_delivered", "the element does not take the focus");
+}
+
+/** @param {Element} target */
+function moveFocusTo(target) {
+  const element = (isCodeEditor(target) && codeInputOf(target)) || target;
+  const before = focusedElement();
+  if (element instanceof HTMLElement || element instanceof SVGElement)
+    element.focus({ preventScroll: true });
+  const after = focusedElement();
+  // The browser tells only a page that has the focus itself.
+  if (document.hasFocus() || after === before) return;
+  for (const [target, type] of /** @type {const} */ ([
+    [before, "blur"],
+    [before, "focusout"],
+    [after, "focus"],
+    [after, "focusin"],
+  ])) {
+    target?.dispatchEvent(new FocusEvent(type, { bubbles: /in|out/.test(type), composed: true }));
+  }
+}

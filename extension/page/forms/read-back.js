@@ -1,0 +1,111 @@
+// Commits a value, and reads what the field holds once the page has had its say.
+
+let textAtFocus = "";
+
+/**
+ * What a field holds after keys were typed. They were refused if they had no effect at all.
+ * @param {number} id
+ */
+async function readTyped(id) {
+  await nextTask();
+  const field = elementOf(id);
+  const isRefused =
+    textIn(field) === textAtFocus && field === focusedElement() && !hasVisibleChange();
+  return { match: isRefused ? "different" : "same", line: publishActedOn(field) };
+}
+
+/**
+ * What a field holds, compared with what it should.
+ * @param {number} id
+ * @param {string} wanted
+ */
+async function readBack(id, wanted) {
+  // A framework may rewrite the value, or move the focus, in a task of its own.
+  await nextTask();
+  const field = elementOf(id);
+  const held = textIn(field);
+  const spaced = (/** @type {string} */ text) => (isEditor(field) ? collapse(text) : text);
+  const focused = focusedElement();
+  let match = "different";
+  if (isCodeEditor(field)) match = holdsCode(field, wanted) ? "same" : match;
+  else if (!field.isConnected || spaced(held) === spaced(wanted)) match = "same";
+  else if (isReformatted(held, wanted)) match = "reformatted";
+  else if (focused && focused !== field && fieldKindOf(focused) === "text") match = "advanced";
+  return { match, line: publishActedOn(field) };
+}
+
+/** @param {number} id */
+async function readAsItIs(id) {
+  await nextTask();
+  return { match: "same", line: publishActedOn(elementOf(id)) };
+}
+
+/**
+ * Whether a mask has only dressed a text up: `5551234` as `+1 (555) 1234`, `12.5` as `$12.50`.
+ * @param {string} held
+ * @param {string} wanted
+ */
+function isReformatted(held, wanted) {
+  const bare = (/** @type {string} */ text) => text.replace(/[^\p{L}\p{N}]/gu, "").toLowerCase();
+  const isAmount = /^-?\d+(\.\d+)?$/.test(wanted);
+  if (isAmount && /\d/.test(held) && Number(held.replace(/[^\d.-]/g, "")) === Number(wanted))
+    return true;
+  // Dropping a point or a sign makes another number.
+  const lostItsPoint = /^(-\d+|-?\d+[.,]\d+)$/.test(wanted) && /^\d+$/.test(held);
+  if (bare(wanted) === "" || lostItsPoint) return false;
+  return bare(held) === bare(wanted) || (held.startsWith("+") && bare(held).endsWith(bare(wanted)));
+}
+
+/**
+ * Whether a field that did not keep a text may take it key by key. One that consumed the text
+ * (as a field of tags does) would get it twice.
+ * @param {number} id
+ * @param {string} text
+ */
+function wantsKeys(id, text) {
+  return (
+    textIn(elementOf(id)) !== "" ||
+    !compareWithBaseline().after.some(
+      (line) => line.name.length > 1 && text.includes(line.name.replace(/\W+$/, "")),
+    )
+  );
+}
+
+/**
+ * The line of an element that was just acted on, whose ref outlives the action.
+ * @param {Element} element
+ */
+function publishActedOn(element) {
+  renewRefsAround(element);
+  return publishSummary(element);
+}
+
+/**
+ * Tells the page that the edit is complete. The browser would wait until the focus leaves,
+ * and moving the focus would close a list of suggestions.
+ * @param {number} id
+ */
+function commitField(id) {
+  const field = elementOf(id);
+  if (field !== focusedElement() || !field.matches("input,textarea")) return;
+  const committed = textIn(field);
+  field.dispatchEvent(new Event("change", { bubbles: true }));
+  const dropRepeat = (/** @type {Event} */ event) => {
+    const isRepeat = event.isTrusted && event.target === field && textIn(field) === committed;
+    if (isRepeat) event.stopImmediatePropagation();
+  };
+  rootOf(field).addEventListener("change", dropRepeat, { capture: true, once: true });
+}
+
+/**
+ * Tells the page of a value that we set, and sees whether it stays.
+ * @param {HTMLInputElement | HTMLSelectElement} field
+ */
+async function announceChange(field) {
+  const value = field.value;
+  field.dispatchEvent(new Event("input", { bubbles: true, composed: true }));
+  field.dispatchEvent(new Event("change", { bubbles: true }));
+  // A framework that refuses the value puts the old one back in a microtask.
+  await nextTask();
+  return { match: field.value === value ? "same" : "different", line: publishActedOn(field) };
+}
