@@ -24,6 +24,13 @@ async function send(command, params) {
 
 runCases(WIRE_CASES, { mode: "wire", site, browser, send });
 
+test("a click that opens a dialog says so in its data", async () => {
+  await send("navigate", { url: site.page(`<button onclick="confirm('Sure?')">Go</button>`) });
+  await browser.visit(site.page("The user's"), { active: true });
+  const { data } = await send("click", { selector: "button" });
+  assert.deepEqual(data.dialogs, [{ kind: "confirm", message: "Sure?", state: "unseen" }]);
+});
+
 test("the table has all 59 commands of the protocol", () => {
   assert.equal(Object.keys(WIRE_CASES).length, 59);
 });

@@ -1,12 +1,15 @@
 // What a command's handler is given.
 
 import { holdDebugger } from "./debugger.js";
+import { takeDialogReports } from "./dialog-reports.js";
 import { Failure } from "./errors.js";
 import { Frame } from "./frames.js";
 import { reloadIfDiscarded, takeNavigation } from "./loading.js";
+import { PageInput } from "./page-input.js";
 import { Params } from "./params.js";
 import { noteUse } from "./popups.js";
 import { watchRequests } from "./requests.js";
+import { within } from "./time.js";
 import { workspaceOf } from "./workspaces.js";
 
 /**
@@ -16,10 +19,15 @@ import { workspaceOf } from "./workspaces.js";
 
 export const OK = { success: true };
 const USUAL_PATIENCE = 5000;
+/** A busy page, or one that shows a dialog which was not reported, does not acknowledge input. */
+const TIME_TO_ACKNOWLEDGE = 3000;
 
 export class Call {
   /** What the hub is told beside the data, for the words of its reply. */
   notes = /** @type {Record<string, unknown>} */ ({});
+  input = new PageInput();
+  /** @type {Frame | undefined} */
+  #lastPage;
   /** @type {Promise<number> | undefined} */
   #tabId;
   #currentTab;
@@ -58,7 +66,34 @@ export class Call {
   }
 
   async page() {
-    return Frame.top(await this.tabId());
+    this.#lastPage = await Frame.top(await this.tabId());
+    return this.#lastPage;
+  }
+
+  /**
+   * The page's answer to input. If none comes, the reply says so.
+   * @template T
+   * @param {Promise<T>} sent
+   */
+  async untilAcknowledged(sent) {
+    const answer = await within(
+      TIME_TO_ACKNOWLEDGE,
+      sent.then((value) => ({ value })),
+    );
+    this.notes.blocked = !answer || this.input.isBlocked;
+    return answer?.value;
+  }
+
+  /** How many frames were left out of the last look at the page. */
+  get silentFrames() {
+    return this.#lastPage?.silentFrames.size ?? 0;
+  }
+
+  /** The dialogs of the tab that was used, which no reply has told of. */
+  async takeDialogs() {
+    // A command whose tab could not be chosen is failing for that already.
+    const tabId = await this.#tabId?.catch(() => undefined);
+    return tabId === undefined ? [] : takeDialogReports(tabId);
   }
 
   /** Whether input in the tab is trusted. The debugger is attached if it is. */

@@ -24,15 +24,23 @@ export function holdDebugger(tabId, holder) {
       await attach(tabId);
       if (holders.size === 0) bannerAt = Date.now();
       holders.set(tabId, new Set());
-      // Without this, a tab in the background drops input and draws no frames.
-      cdp(tabId, "Emulation.setFocusEmulationEnabled", { enabled: true }).catch(() => {});
-      // And without this, only one a second once its picture changes.
+      // A hung page answers neither, and must still be attached to. Input asks again, and waits.
+      emulateFocus(tabId).catch(() => {});
+      // Without this, a tab in the background draws once a second as soon as its picture changes.
       const tiny = { format: "jpeg", quality: 1, maxWidth: 16, maxHeight: 16 };
       cdp(tabId, "Page.startScreencast", tiny).catch(() => {});
     }
     holders.get(tabId)?.add(holder);
     await showIfMoved(tabId);
   });
+}
+
+/**
+ * Without this, a tab in the background drops input and draws no frames.
+ * @param {number} tabId
+ */
+export function emulateFocus(tabId) {
+  return cdp(tabId, "Emulation.setFocusEmulationEnabled", { enabled: true });
 }
 
 /**

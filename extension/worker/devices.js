@@ -1,20 +1,18 @@
 // The mouse and the keyboard: trusted through the debugger, or else as events made in the page.
 
-import { cdp } from "./debugger.js";
+import { cdp, emulateFocus } from "./debugger.js";
 import { guardClickIn } from "./focus.js";
-import { unlessLeft } from "./frames.js";
+import { Unscriptable } from "./frames.js";
 import { focusedFrame } from "./targets.js";
-import { within } from "./time.js";
 
 /**
  * @typedef {import("./targets.js").Spot} Spot
  * @typedef {import("./call.js").Call} Call
+ * @typedef {import("./frames.js").Frame} Frame
  */
 
 const BUTTON_BITS = { left: 1, right: 2, middle: 4 };
 const MODIFIER_BITS = { alt: 1, ctrl: 2, meta: 4, shift: 8 };
-/** Input that opens a dialog is not acknowledged until someone answers it. */
-const TIME_TO_ACKNOWLEDGE = 3000;
 
 /** @type {Map<number, {button?: MouseButton, drag?: object}>} What the trusted mouse holds in each tab. */
 const grips = new Map();
@@ -34,14 +32,26 @@ chrome.debugger.onDetach.addListener(({ tabId }) => grips.delete(tabId ?? -1));
 export async function useMouse(call, spot, steps) {
   const trusted = await call.hasDebugger();
   call.notes.trusted = trusted;
-  const sent = trusted
-    ? trustedMouse(spot, steps)
-    : spot.frame.call("synthesizeMouse", spot.inner, steps);
-  const opens = await acknowledged(call, sent);
+  const { frame } = spot;
+  const presses = steps.some(({ kind }) => kind === "down");
+  // A drag that a dialog cut short still lets go of its button, once the dialog is answered.
+  const letsGo = call.input.isBlocked && !presses && steps.at(-1)?.kind === "up";
+  if (!letsGo) await call.input.prepare(frame);
+  if (trusted && !letsGo) {
+    // The browser routes input to a frame by where it last drew it, which lags a scroll.
+    if (frame.parent) await frame.call("untilDrawn");
+    else if (presses) await frame.call("untilPainted");
+  }
+  const opens = await call.untilAcknowledged(
+    call.input.send(frame.tabId, () =>
+      trusted ? trustedMouse(spot, steps) : frame.call("synthesizeMouse", spot.inner, steps),
+    ),
+  );
   if (opens) call.notes.opened = await call.workspace.open(opens, false);
   // Only the hub has refs, which must keep up with what the click did to its target.
   const hasClicked = call.isFromHub && !call.notes.blocked && steps.at(-1)?.kind === "up";
-  if (hasClicked) await within(TIME_TO_ACKNOWLEDGE, unlessLeft(spot.frame.call("endSoloAction")));
+  if (hasClicked)
+    await call.untilAcknowledged(call.input.confirm(() => frame.call("endSoloAction")));
   return trusted;
 }
 
@@ -66,9 +76,7 @@ async function trustedMouse({ point, frame }, steps) {
   grips.set(tabId, grip);
   const drag = (/** @type {string} */ type) =>
     cdp(tabId, "Input.dispatchDragEvent", { type, ...point, data: grip.drag });
-  // The browser routes input to a frame by where it last drew it, which lags a scroll.
-  if (frame.parent) await frame.call("untilDrawn");
-  else if (steps.some(({ kind }) => kind === "down")) await frame.call("untilPainted");
+  await emulateFocus(tabId);
   for (const { kind, button = grip.button, count = 0 } of steps) {
     if (kind === "down") {
       guardClickIn(tabId);
@@ -100,45 +108,48 @@ async function trustedMouse({ point, frame }, steps) {
 /**
  * Presses a key in whatever has the focus.
  * @param {Call} call
- * @param {Keystroke} stroke
- * @param {import("./frames.js").Frame} [frame] the frame with the focus, if that is known
+ * @param {KeyStep[]} steps
+ * @param {Frame} [known] the frame with the focus, if that is known
  */
-export async function pressKey(call, stroke, frame) {
-  call.notes.trusted = await call.hasDebugger();
-  const sent = call.notes.trusted
-    ? trustedKey(await call.tabId(), stroke)
-    : (frame ?? (await focusedFrame(await call.page()))).call("synthesizeKey", stroke);
-  await acknowledged(call, sent);
-}
-
-/**
- * @template T
- * @param {Call} call
- * @param {Promise<T>} sent
- */
-async function acknowledged(call, sent) {
-  const answer = await within(
-    TIME_TO_ACKNOWLEDGE,
-    unlessLeft(sent).then((value) => ({ value })),
+export async function pressKey(call, steps, known) {
+  const [tabId, trusted] = [await call.tabId(), await call.hasDebugger()];
+  call.notes.trusted = trusted;
+  const frame =
+    known ??
+    (await call
+      .page()
+      .then(focusedFrame)
+      .catch((error) => {
+        // The debugger also reaches a page that takes no scripts.
+        if (!trusted || !(error instanceof Unscriptable)) throw error;
+        return undefined;
+      }));
+  await call.input.prepare(frame);
+  await call.untilAcknowledged(
+    call.input.send(tabId, () =>
+      frame && !trusted ? frame.call("synthesizeKeys", steps) : trustedKeys(tabId, steps),
+    ),
   );
-  call.notes.blocked = !answer;
-  return answer?.value;
 }
 
 /**
  * @param {number} tabId
- * @param {Keystroke} stroke
+ * @param {KeyStep[]} steps
  */
-async function trustedKey(tabId, { key, code, keyCode, text, modifiers }) {
-  const held = modifiers.reduce((bits, modifier) => bits | MODIFIER_BITS[modifier], 0);
-  const event = { key, code, windowsVirtualKeyCode: keyCode, modifiers: held };
-  // On macOS the system, not the page, turns this shortcut into an edit.
-  const commands = held === MODIFIER_BITS.meta && code === "KeyA" ? ["selectAll"] : [];
-  await cdp(tabId, "Input.dispatchKeyEvent", {
-    ...event,
-    type: text ? "keyDown" : "rawKeyDown",
-    text,
-    commands,
-  });
-  await cdp(tabId, "Input.dispatchKeyEvent", { ...event, type: "keyUp" });
+async function trustedKeys(tabId, steps) {
+  await emulateFocus(tabId);
+  for (const { kind, key, code, keyCode, text, modifiers } of steps) {
+    const held = modifiers.reduce((bits, modifier) => bits | MODIFIER_BITS[modifier], 0);
+    // On macOS the system, not the page, turns this shortcut into an edit.
+    const selectsAll = kind === "down" && held === MODIFIER_BITS.meta && code === "KeyA";
+    await cdp(tabId, "Input.dispatchKeyEvent", {
+      type: kind === "up" ? "keyUp" : text ? "keyDown" : "rawKeyDown",
+      key,
+      code,
+      windowsVirtualKeyCode: keyCode,
+      modifiers: held,
+      text,
+      commands: selectsAll ? ["selectAll"] : [],
+    });
+  }
 }

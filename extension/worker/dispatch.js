@@ -12,12 +12,15 @@ import { commands as reading } from "./commands/reading.js";
 import { commands as scripts } from "./commands/scripts.js";
 import { commands as tabs } from "./commands/tabs.js";
 import { commands as waits } from "./commands/waits.js";
-import { codeOf, finalWordsFor, messageOf, StockFailure } from "./errors.js";
+import { describeDialog } from "./dialog-reports.js";
+import { codeOf, Failure, finalWordsFor, messageOf, StockFailure } from "./errors.js";
 import { queue } from "./time.js";
 
 const TOPICS = [navigation, input, forms, mouse, reading, tabs, capture, data, scripts, waits, hub];
 const GIVES_INPUT =
   /^browser_(click|hover|focus|keypress|scroll|type|set_value|select|submit_form|file_upload|drag_drop|mouse_)/;
+/** With which an agent looks for the outcome of its input. The hub sends others for itself. */
+const READS_OUTCOME = /^(browser_(read_page|wait)|pilotfish_(snapshot|find))/;
 const COMMANDS = new Map(TOPICS.flatMap((topic) => Object.entries(topic)));
 
 /**
@@ -27,16 +30,34 @@ const COMMANDS = new Map(TOPICS.flatMap((topic) => Object.entries(topic)));
 export async function answer(command, isPaired) {
   const { id, type } = command;
   const call = new Call(command, isPaired);
+  const takeDialogs = async () =>
+    GIVES_INPUT.test(type) || READS_OUTCOME.test(type) ? call.takeDialogs() : [];
   try {
     const handler = COMMANDS.get(type);
     if (!handler) throw new StockFailure("unknown_command", `Unknown command: ${type}`);
     const data = await (GIVES_INPUT.test(type) ? inTurn(call, handler) : handler(call));
-    const notes = call.isFromHub ? { ...call.notes, url: await call.address() } : undefined;
+    const dialogs = await takeDialogs();
+    if (!call.isFromHub)
+      return { id, success: true, data: dialogs.length > 0 ? { ...Object(data), dialogs } : data };
+    const { silentFrames } = call;
+    const notes = { ...call.notes, dialogs, silentFrames, url: await call.address() };
     return { id, success: true, data, notes };
-  } catch (error) {
+  } catch (thrown) {
+    const error = withDialogs(thrown, await takeDialogs());
     if (call.isFromHub) return { id, success: false, error: messageOf(error), code: codeOf(error) };
     return { id, success: false, error: finalWordsFor(error) };
   }
+}
+
+/**
+ * A dialog is often why a command failed, as when a box stays off since its `confirm` was dismissed.
+ * @param {unknown} error
+ * @param {import("./dialog-reports.js").DialogReport[]} dialogs
+ */
+function withDialogs(error, dialogs) {
+  const cause = messageOf(error).replace(/\.$/, "");
+  const news = dialogs.map(describeDialog).filter((sentence) => sentence !== cause);
+  return news.length > 0 ? new Failure(codeOf(error), [cause, ...news].join(". ")) : error;
 }
 
 /** @type {Map<number, ReturnType<typeof queue>>} */
@@ -52,5 +73,9 @@ async function inTurn(call, handler) {
   const tabId = await call.preferDebuggerTab().tabId();
   const turns = queues.get(tabId) ?? queue();
   queues.set(tabId, turns);
-  return turns(() => handler(call));
+  return turns(async () => {
+    const data = await handler(call);
+    if (!call.notes.blocked) await call.untilAcknowledged(call.input.finish());
+    return data;
+  });
 }

@@ -135,6 +135,7 @@ export async function placeOf(tabId) {
 export async function reloadIfDiscarded(tabId) {
   const { discarded, status } = await chrome.tabs.get(tabId);
   if (!discarded && status !== "unloaded") return false;
+  // A load that fails leaves an error page, of which the next use of the tab tells.
   await load(tabId, () => chrome.tabs.reload(tabId), { untilParsed: true }).catch(() => {});
   // What takes a discarded page's place has no size until it has been shown.
   if (!(await chrome.tabs.get(tabId)).width) await showOnce(tabId);

@@ -6,7 +6,7 @@ import { sleep } from "./time.js";
 /**
  * @typedef {import("./frames.js").Frame} Frame
  * @typedef {import("./call.js").Call} Call
- * @typedef {{role: string, name: string, place?: string, value?: string, handle?: number[]}} Line
+ * @typedef {{role: string, name: string, place?: string, value?: string, states?: string[], handle?: number[]}} Line
  * @typedef {{frame: Frame, id: number, line: Line, selector: string, visible: boolean}} Target
  *
  * @typedef {object} Spot
@@ -57,7 +57,7 @@ export async function match(top, selector) {
     found.count ? found.fit + (found.visible ? 2 : 0) : 0;
   const others = rankOf(own) === 4 && !own.isChoice ? [] : (await top.withDescendants()).slice(1);
   for (const frame of others) {
-    const found = await frame.call("matchSelector", selector).catch(() => undefined);
+    const found = await top.ifAvailable(frame.frameId, frame.call("matchSelector", selector));
     if (!found?.count || rankOf(found) < rankOf(best)) continue;
     if (rankOf(found) > rankOf(best) || (found.isChoice && !best.isChoice))
       best = { frame, ...found };

@@ -1,6 +1,6 @@
-//! Keys by name, on a US layout.
+//! Keys by name, on a US layout. The table is `extension/keys.json`, which the extension reads too.
 
-use std::fmt;
+use std::{fmt, sync::LazyLock};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 
 use crate::{
     cdp::protocol::DispatchKey,
+    embedded::extension_text,
     error::{Code, Error, Result},
 };
 
@@ -21,46 +22,22 @@ pub enum Modifier {
     Meta = 4,
 }
 
-/// A key's DOM name, its Windows key code, and other names for it.
-const NAMED_KEYS: &[(&str, u32, &[&str])] = &[
-    ("Backspace", 8, &[]),
-    ("Tab", 9, &[]),
-    ("Enter", 13, &["Return"]),
-    ("Shift", 16, &[]),
-    ("Control", 17, &["Ctrl"]),
-    ("Alt", 18, &["Option"]),
-    ("Pause", 19, &[]),
-    ("CapsLock", 20, &[]),
-    ("Escape", 27, &["Esc"]),
-    ("PageUp", 33, &[]),
-    ("PageDown", 34, &[]),
-    ("End", 35, &[]),
-    ("Home", 36, &[]),
-    ("ArrowLeft", 37, &["Left"]),
-    ("ArrowUp", 38, &["Up"]),
-    ("ArrowRight", 39, &["Right"]),
-    ("ArrowDown", 40, &["Down"]),
-    ("Insert", 45, &[]),
-    ("Delete", 46, &["Del"]),
-    ("Meta", 91, &["Cmd", "Command"]),
-    ("ContextMenu", 93, &[]),
-];
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct KeyDefinition {
+    /// Its DOM name, or the character that it types.
+    key: String,
+    /// What it types with Shift.
+    shifted: Option<String>,
+    code: String,
+    key_code: u32,
+    /// What a key with a name types.
+    text: String,
+    aliases: Vec<String>,
+}
 
-/// A key's code, its Windows key code, and what it types without and with Shift.
-const PUNCTUATION: &[(&str, u32, char, char)] = &[
-    ("Semicolon", 186, ';', ':'),
-    ("Equal", 187, '=', '+'),
-    ("Comma", 188, ',', '<'),
-    ("Minus", 189, '-', '_'),
-    ("Period", 190, '.', '>'),
-    ("Slash", 191, '/', '?'),
-    ("Backquote", 192, '`', '~'),
-    ("BracketLeft", 219, '[', '{'),
-    ("Backslash", 220, '\\', '|'),
-    ("BracketRight", 221, ']', '}'),
-    ("Quote", 222, '\'', '"'),
-];
-const SHIFTED_DIGITS: &str = ")!@#$%^&*(";
+static KEYS: LazyLock<Vec<KeyDefinition>> =
+    LazyLock::new(|| serde_json::from_str(&extension_text("keys.json")).unwrap_or_default());
 
 #[derive(Clone, Default)]
 struct Key {
@@ -88,49 +65,31 @@ impl Modifier {
 }
 
 impl Key {
+    /// Any one character is a key, though one that the layout lacks has no codes.
     fn named(name: &str) -> Option<Self> {
-        let mut letters = name.chars();
-        if let (Some(only), None) = (letters.next(), letters.next()) {
-            return Some(Self::typing(only));
-        }
-        let is = |known: &&str| known.eq_ignore_ascii_case(name);
-        if is(&"Space") {
-            return Some(Self::typing(' '));
-        }
-        let named = NAMED_KEYS.iter().find(|(known, _, others)| is(known) || others.iter().any(is));
-        let function_key = || {
-            let number = name
-                .strip_prefix(['F', 'f'])?
-                .parse::<u32>()
-                .ok()
-                .filter(|n| (1..=24).contains(n))?;
-            Some((format!("F{number}"), 111 + number))
+        let is_character = |name: &str| name.chars().count() == 1;
+        let fits = |known: &String| match is_character(name) {
+            true => known == name,
+            false => known.eq_ignore_ascii_case(name),
         };
-        let (name, key_code) =
-            named.map(|(name, code, _)| (name.to_string(), *code)).or_else(function_key)?;
-        let side = if matches!(key_code, 16..=18 | 91) { "Left" } else { "" };
-        let text = if name == "Enter" { "\r" } else { "" }.into();
-        Some(Self { code: format!("{name}{side}"), name, key_code, text, needs_shift: false })
+        let found = KEYS
+            .iter()
+            .find(|row| fits(&row.key) || row.shifted.iter().chain(&row.aliases).any(fits));
+        let unlisted = KeyDefinition { key: name.into(), ..KeyDefinition::default() };
+        let row = found.or(is_character(name).then_some(&unlisted))?;
+        let shifted = row.shifted.as_ref().filter(|shifted| fits(shifted));
+        let name = shifted.unwrap_or(&row.key);
+        Some(Self {
+            name: name.clone(),
+            code: row.code.clone(),
+            key_code: row.key_code,
+            text: if is_character(name) { name } else { &row.text }.clone(),
+            needs_shift: shifted.is_some(),
+        })
     }
 
     fn typing(letter: char) -> Self {
-        let upper = letter.to_ascii_uppercase();
-        let punctuation =
-            PUNCTUATION.iter().find(|(.., plain, shifted)| [*plain, *shifted].contains(&letter));
-        let (code, key_code, needs_shift) = match (letter, SHIFTED_DIGITS.find(letter), punctuation)
-        {
-            ('\n' | '\r', ..) => return Self::named("Enter").unwrap_or_default(),
-            ('\t', ..) => return Self::named("Tab").unwrap_or_default(),
-            (' ', ..) => ("Space".into(), 32, false),
-            ('a'..='z' | 'A'..='Z', ..) => (format!("Key{upper}"), upper.into(), letter == upper),
-            ('0'..='9', ..) => (format!("Digit{letter}"), letter.into(), false),
-            (_, Some(digit), _) => (format!("Digit{digit}"), 48 + digit as u32, true),
-            (.., Some((code, key_code, _, shifted))) => {
-                (code.to_string(), *key_code, letter == *shifted)
-            }
-            _ => (String::new(), 0, false),
-        };
-        Self { name: letter.into(), code, key_code, text: letter.into(), needs_shift }
+        Self::named(&letter.to_string()).unwrap_or_default()
     }
 
     fn event(&self, kind: &'static str, modifiers: u8) -> DispatchKey {

@@ -1,7 +1,7 @@
 // An action's reply holds its outcome.
 
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { test } from "node:test";
 import {
   assertLacks,
@@ -365,4 +365,16 @@ test("a download is saved under its name, beside an earlier one", async () => {
   const folder = rig.browser?.downloads ?? `${rig.home.path}/sessions/test/downloads`;
   assert.deepEqual(paths, [`${folder}/report.csv`, `${folder}/report (1).csv`]);
   assert.equal(readFileSync(paths[1], "utf8"), "a,b");
+});
+
+test("the hook leaves none of its names in the page", async () => {
+  const folder = "extension/page/hook";
+  const source = readdirSync(folder).map((name) => readFileSync(`${folder}/${name}`, "utf8"));
+  const names = source.join("").match(/(?<=^(?:const|let|class|function) )\w+/gm);
+  assert.ok(names.includes("startJob"));
+  const types = `new Set([${names.map((name) => `typeof ${name}`)}])`;
+  assertShows(
+    await rig.open(`<script>document.write("Only: ", ...${types}, ".")</script>`),
+    "Only: undefined.",
+  );
 });

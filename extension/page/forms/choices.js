@@ -43,11 +43,19 @@ function namesIn(text) {
  * @param {number} id
  * @param {number[]} indexes
  */
-function chooseOption(id, indexes) {
+async function chooseOption(id, indexes) {
   const select = /** @type {HTMLSelectElement} */ (elementOf(id));
-  select.focus({ preventScroll: true });
-  select.selectedIndex = indexes[0] ?? -1;
-  for (const index of indexes) select.options[index].selected = true;
+  const identify = (/** @type {HTMLOptionElement | undefined} */ option) =>
+    JSON.stringify([option?.value, option?.label]);
+  const wanted = indexes.map((index) => identify(select.options[index]));
+  await focusAndYield(select);
+  // Many a page loads its options anew on focus.
+  const usable = [...select.options].filter((option) => !option.matches(":disabled"));
+  const chosen = wanted.flatMap((each) => usable.find((option) => identify(option) === each) ?? []);
+  if (!select.isConnected || select.disabled || chosen.length < wanted.length)
+    return readUnchanged(id);
+  select.selectedIndex = chosen[0]?.index ?? -1;
+  for (const option of chosen) option.selected = true;
   return announceChange(select);
 }
 
@@ -105,7 +113,9 @@ function planToggle(id, value) {
     const options = radios.length > 0 ? names : ["true", "false"];
     return { options: options.slice(0, MOST_OPTIONS), total: options.length };
   }
-  return { line: publishSummary(toggle), checked, needsClick: isChecked(toggle) !== checked };
+  const needsClick = isChecked(toggle) !== checked;
+  if (needsClick) expectInput(toggle);
+  return { line: publishSummary(toggle), checked, needsClick };
 }
 
 /** @param {Element} field */
@@ -125,7 +135,9 @@ function radiosWith(field) {
  */
 async function readToggle(id, checked) {
   await nextTask();
-  const toggle = elementOf(id);
-  const holds = !toggle.isConnected || isChecked(toggle) === checked;
+  // One that left the page after its click, as a finished task does, has taken it.
+  const wasClicked = !fieldsAwaitingInput.has(elementOf(id));
+  const toggle = wasClicked ? elementOf(id) : presentElementOf(id);
+  const holds = (wasClicked && !toggle.isConnected) || isChecked(toggle) === checked;
   return { match: holds ? "same" : "different", line: publishActedOn(toggle) };
 }

@@ -4,14 +4,17 @@
  * Focuses a field, with all of its text selected or the caret at its end.
  * @param {number} id
  * @param {boolean} selectAll
- * @returns {boolean} whether it took the focus
+ * @returns {Promise<boolean>} whether it took the focus
  */
-function focusField(id, selectAll) {
+async function focusField(id, selectAll) {
   const field = elementOf(id);
   const host =
     (isCodeEditor(field) ? codeInputOf(field) : lineageOf(field).find(isEditor)) ?? field;
-  if (!(field instanceof HTMLElement && host instanceof HTMLElement)) return false;
-  host.focus({ preventScroll: true });
+  if (!(field instanceof HTMLElement && host instanceof HTMLElement) || !host.isConnected)
+    return false;
+  await focusAndYield(host);
+  if (!host.isConnected) throw replacedOnFocus(id);
+  if (!encloses(host, focusedElement())) return false;
   if (isCodeEditor(field)) selectInCode(selectAll);
   else if (field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement) {
     field.select();
@@ -21,8 +24,31 @@ function focusField(id, selectAll) {
     getSelection()?.selectAllChildren(field);
     if (!selectAll) getSelection()?.collapseToEnd();
   }
-  textAtFocus = textIn(field);
+  [textAtFocus, mutationsAtFocus] = [textIn(field), watch.mutations];
+  expectInput(field, host);
   return encloses(host, focusedElement());
+}
+
+/**
+ * The page's focus handlers may change the element, replace it or move the focus on, and a
+ * framework does so a moment later.
+ * @param {Element} element
+ */
+async function focusAndYield(element) {
+  moveFocusTo(element);
+  await nextTask();
+}
+
+/** @param {number} id */
+function replacedOnFocus(id) {
+  const successor = presentElementOf(id);
+  const { value = "" } = summaryOf(successor);
+  const holds = isPassword(successor) ? "" : `; it now holds ${JSON.stringify(value)}`;
+  const fate = successor.isConnected ? "replaced" : "removed";
+  return new Refusal(
+    "value_differs",
+    `the page ${fate} the field when it got the focus${successor.isConnected ? holds : ""}`,
+  );
 }
 
 /** The focused control, if this frame has the focus. */

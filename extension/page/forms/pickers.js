@@ -19,9 +19,11 @@ function formNeededFor(id, value) {
  * @param {number} id
  * @param {string} value
  */
-function pickValue(id, value) {
+async function pickValue(id, value) {
   const field = /** @type {HTMLInputElement} */ (elementOf(id));
-  field.focus({ preventScroll: true });
+  await focusAndYield(field);
+  const isEditable = field.isConnected && !isDisabled(field) && !isReadOnly(field);
+  if (!isEditable || formNeededFor(id, value)) return readUnchanged(id);
   // This world's setter bypasses React's value tracker, so React sees the change.
   field.value = value;
   return announceChange(field);

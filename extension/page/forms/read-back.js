@@ -1,6 +1,58 @@
 // Commits a value, and reads what the field holds once the page has had its say.
 
 let textAtFocus = "";
+let mutationsAtFocus = 0;
+
+const RECEIPT_EVENTS = wordSet("keydown beforeinput input paste click");
+
+/** @type {WeakSet<Element>} Fields that input is meant for, and has not reached. */
+const fieldsAwaitingInput = new WeakSet();
+
+/**
+ * A field that has gone, or has passed the focus on, took its value only if the input reached it.
+ * @param {Element} field
+ * @param {Element} host the element at which its events arrive
+ */
+function expectInput(field, host = field) {
+  if (!runsScripts() || fieldsAwaitingInput.has(field)) return;
+  fieldsAwaitingInput.add(field);
+  const listening = new AbortController();
+  const onArrival = () => {
+    fieldsAwaitingInput.delete(field);
+    listening.abort();
+  };
+  for (const type of RECEIPT_EVENTS)
+    host.addEventListener(type, onArrival, { capture: true, signal: listening.signal });
+}
+
+/**
+ * A ref's element, or the rebuilt copy that has taken its place.
+ * @param {number} id
+ */
+function presentElementOf(id) {
+  const element = elementOf(id);
+  const followed = element.isConnected ? element : followRef(id);
+  return followed instanceof Element ? followed : element;
+}
+
+/**
+ * The answer of a setter whose field did not get the value.
+ * @param {number} id
+ */
+function readUnchanged(id) {
+  return { match: "different", line: publishActedOn(presentElementOf(id)) };
+}
+
+/**
+ * Whether input went astray because the field was removed or lost the focus first.
+ * @param {Element} field
+ */
+function wasMissed(field) {
+  const focused = focusedElement();
+  const hasFocus =
+    encloses(field, focused) || (focused !== null && isEditor(focused) && encloses(focused, field));
+  return fieldsAwaitingInput.has(field) && !hasFocus;
+}
 
 /**
  * What a field holds after keys were typed. They were refused if they had no effect at all.
@@ -9,8 +61,11 @@ let textAtFocus = "";
 async function readTyped(id) {
   await nextTask();
   const field = elementOf(id);
-  const isRefused =
-    textIn(field) === textAtFocus && field === focusedElement() && !hasVisibleChange();
+  if (wasMissed(field)) return readUnchanged(id);
+  // Standalone mode keeps no baseline to compare with.
+  const hadEffect = () =>
+    watch.baseline ? hasVisibleChange() : watch.mutations > mutationsAtFocus;
+  const isRefused = textIn(field) === textAtFocus && field === focusedElement() && !hadEffect();
   return { match: isRefused ? "different" : "same", line: publishActedOn(field) };
 }
 
@@ -23,6 +78,8 @@ async function readBack(id, wanted) {
   // A framework may rewrite the value, or move the focus, in a task of its own.
   await nextTask();
   const field = elementOf(id);
+  // The copy that took its place may have taken the focus too, and so the text.
+  if (wasMissed(field) && textIn(presentElementOf(id)) !== wanted) return readUnchanged(id);
   const held = textIn(field);
   const spaced = (/** @type {string} */ text) => (isEditor(field) ? collapse(text) : text);
   const focused = focusedElement();
@@ -37,7 +94,8 @@ async function readBack(id, wanted) {
 /** @param {number} id */
 async function readAsItIs(id) {
   await nextTask();
-  return { match: "same", line: publishActedOn(elementOf(id)) };
+  const field = elementOf(id);
+  return wasMissed(field) ? readUnchanged(id) : { match: "same", line: publishActedOn(field) };
 }
 
 /**
@@ -102,10 +160,14 @@ function commitField(id) {
  * @param {HTMLInputElement | HTMLSelectElement} field
  */
 async function announceChange(field) {
-  const value = field.value;
+  const read = () =>
+    field instanceof HTMLSelectElement
+      ? JSON.stringify([...field.selectedOptions].map((option) => option.value))
+      : field.value;
+  const value = read();
   field.dispatchEvent(new Event("input", { bubbles: true, composed: true }));
   field.dispatchEvent(new Event("change", { bubbles: true }));
   // A framework that refuses the value puts the old one back in a microtask.
   await nextTask();
-  return { match: field.value === value ? "same" : "different", line: publishActedOn(field) };
+  return { match: read() === value ? "same" : "different", line: publishActedOn(field) };
 }

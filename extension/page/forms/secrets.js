@@ -22,7 +22,7 @@ function checkSecretField(id, origins) {
  */
 async function enterSecret(id, text, replaces) {
   const field = /** @type {HTMLInputElement | HTMLTextAreaElement} */ (elementOf(id));
-  if (!focusField(id, replaces)) return { match: "different", line: publishActedOn(field) };
+  if (!(await focusField(id, replaces)) || focusedElement() !== field) return readUnchanged(id);
   passwordFields.add(field);
   // Screenshots would show it.
   if (field.type !== "password") field.style.setProperty("-webkit-text-security", "disc");

@@ -3,11 +3,23 @@
 /**
  * @typedef {"ctrl" | "shift" | "alt" | "meta"} Modifier
  * @typedef {{key: string, code: string, keyCode: number, text: string, modifiers: Modifier[]}} Keystroke
+ * @typedef {Keystroke & {kind: "down" | "up"}} KeyStep
  */
+
+/** @param {KeyStep[]} steps */
+function synthesizeKeys(steps) {
+  for (const step of steps) fireKey(step);
+}
 
 /** @param {Keystroke} stroke */
 function synthesizeKey(stroke) {
-  const { key, code, keyCode, text, modifiers } = stroke;
+  fireKey({ ...stroke, kind: "down" });
+  fireKey({ ...stroke, kind: "up" });
+}
+
+/** @param {KeyStep} step */
+function fireKey(step) {
+  const { kind, key, code, keyCode, text, modifiers } = step;
   const held = Object.fromEntries(modifiers.map((modifier) => [`${modifier}Key`, true]));
   const fire = (/** @type {string} */ type, codes = { keyCode, charCode: 0 }) =>
     (focusedElement() ?? pageRoot()).dispatchEvent(
@@ -24,10 +36,10 @@ function synthesizeKey(stroke) {
       }),
     );
   const charCode = text.codePointAt(0) ?? 0;
-  if (fire("keydown") && (!text || fire("keypress", { keyCode: charCode, charCode }))) {
-    applyKey(focusedElement() ?? pageRoot(), stroke);
+  if (kind === "up") fire("keyup");
+  else if (fire("keydown") && (!text || fire("keypress", { keyCode: charCode, charCode }))) {
+    applyKey(focusedElement() ?? pageRoot(), step);
   }
-  fire("keyup");
 }
 
 /**
@@ -86,11 +98,15 @@ function editText(element, inputType, command, data) {
 }
 
 /**
- * Replaces the selection in a focused field.
+ * Replaces the selection in a focused field, as an input method does. Its key events wake the
+ * pages that listen only for keys.
  * @param {number} id
  * @param {string} text
  */
 function synthesizeText(id, text) {
+  const inputMethodKey = { key: "Unidentified", code: "", keyCode: 229, text: "", modifiers: [] };
+  fireKey({ ...inputMethodKey, kind: "down" });
   if (text) editText(elementOf(id), "insertText", "insertText", text);
   else editText(elementOf(id), "deleteContentBackward", "delete");
+  fireKey({ ...inputMethodKey, kind: "up" });
 }

@@ -3,8 +3,7 @@
 import { OK } from "../call.js";
 import { clickSteps, pressKey, useMouse } from "../devices.js";
 import { Failure, StockFailure } from "../errors.js";
-import { unlessLeft } from "../frames.js";
-import { keystroke } from "../keys.js";
+import { keySteps } from "../keys.js";
 import { invalid } from "../params.js";
 import { aim, focusedFrame, keepTrying, label, locate, locateAny, targetFor } from "../targets.js";
 import { poll, sleep } from "../time.js";
@@ -18,6 +17,9 @@ import { poll, sleep } from "../time.js";
 const NO_TEXT_FIELD = "Element is not an input, textarea, or contenteditable";
 /** Base64 characters in one message to the page. A multiple of four. */
 const CHUNK_LENGTH = 8 << 20;
+const TIME_TO_OPEN = 1000;
+/** A search is often debounced, and a tab in the background runs its timers once a second. */
+const TIME_TO_SEARCH = 3000;
 
 /** @type {import("../call.js").Commands} */
 export const commands = {
@@ -25,21 +27,25 @@ export const commands = {
     const { params } = call;
     const [text, replaces] = [params.text("text"), params.flag("clearFirst")];
     const isTrusted = await call.hasDebugger();
-    const { field, kind } = await reachField(call, /text|editor|code|picked/, NO_TEXT_FIELD);
+    const { field, kind } = await reachField(
+      call,
+      /text|combobox|editor|code|picked/,
+      NO_TEXT_FIELD,
+    );
     // Only real keys reach the parts of a date.
     if (kind === "picked" && !isTrusted) {
       conclude(call, await SETTERS.picked(call, field, text));
       return OK;
     }
     const { frame, id } = field;
-    await focus(field, replaces);
-    if (replaces) await pressKey(call, keystroke("Backspace"), frame);
+    await focus(call, field, replaces);
+    if (replaces) await pressKey(call, await keySteps("Backspace"), frame);
     for (const letter of text.replaceAll("\r\n", "\n")) {
-      await pressKey(call, keystroke(letter), frame);
+      await pressKey(call, await keySteps(letter), frame);
       if (params.flag("humanize", true)) await sleep(10);
     }
-    const held = await unlessLeft(frame.call("readTyped", id));
-    await unlessLeft(frame.call("commitField", id));
+    const held = await call.input.confirm(() => frame.call("readTyped", id));
+    await call.input.confirm(() => frame.call("commitField", id));
     // Replacing a text with itself, or pressing Enter, rightly leaves the field as it was.
     conclude(
       call,
@@ -51,7 +57,8 @@ export const commands = {
   async browser_set_value(call) {
     const value = call.params.text("value", "");
     const { field, kind } = await reachField(call, /./, NO_TEXT_FIELD);
-    conclude(call, await SETTERS[kind](call, field, value));
+    const isListOnly = kind === "combobox" && field.line.states?.includes("readonly");
+    conclude(call, await SETTERS[isListOnly ? "popup" : kind](call, field, value));
     return { success: true, value };
   },
 
@@ -59,8 +66,8 @@ export const commands = {
     const { params } = call;
     const { frame, id } = (await reachField(call, /./, NO_TEXT_FIELD)).field;
     await frame.call("checkSecretField", id, params.list("origins"));
-    const entered = frame.call("enterSecret", id, params.text("text"), params.flag("replaces"));
-    conclude(call, await unlessLeft(entered));
+    const [text, replaces] = [params.text("text"), params.flag("replaces")];
+    conclude(call, await call.input.call(frame, "enterSecret", id, text, replaces));
     return OK;
   },
 
@@ -68,10 +75,10 @@ export const commands = {
     const value = call.params.text("value");
     const { field, kind } = await reachField(
       call,
-      /select|toggle|popup/,
+      /select|toggle|popup|combobox/,
       "Element is not a <select>",
     );
-    conclude(call, await SETTERS[kind](call, field, value));
+    conclude(call, await SETTERS[kind === "combobox" ? "popup" : kind](call, field, value));
     return OK;
   },
 
@@ -87,7 +94,7 @@ export const commands = {
       throw new StockFailure("not_found", cause);
     }
     call.notes.target = form;
-    call.notes.refusals = await unlessLeft(frame.call("submitForm", targetFor(frame, form, "").id));
+    call.notes.refusals = await call.input.call(frame, "submitForm", targetFor(frame, form, "").id);
     return OK;
   },
 
@@ -105,7 +112,7 @@ export const commands = {
     if (way === "button") {
       await frame.call("catchFileChooser");
       const spot = await keepTrying(call, () => aim(target, "press"));
-      await frame.call("synthesizeMouse", spot.inner, clickSteps());
+      await call.input.call(frame, "synthesizeMouse", spot.inner, clickSteps());
     }
     if (!way || (way === "button" && !(await poll(1000, () => frame.call("hasFileChooser"))))) {
       throw new (way ? Failure : StockFailure)(
@@ -119,7 +126,7 @@ export const commands = {
       }
       await frame.call("stageFile", name, String(mimeType ?? ""));
     }
-    await unlessLeft(frame.call("deliverFiles", id, way));
+    await call.input.call(frame, "deliverFiles", id, way);
     return OK;
   },
 };
@@ -127,26 +134,27 @@ export const commands = {
 /** @type {Record<string, (call: Call, field: Target, value: string) => Promise<Held>>} */
 const SETTERS = {
   text: replaceText,
+  combobox: replaceText,
   editor: replaceText,
 
-  async code(_call, field, value) {
-    await focus(field, true);
-    await field.frame.call("pasteInto", field.id, value);
-    return field.frame.call("readBack", field.id, value);
+  async code(call, field, value) {
+    await focus(call, field, true);
+    await call.input.call(field.frame, "pasteInto", field.id, value);
+    return call.input.confirm(() => field.frame.call("readBack", field.id, value));
   },
 
-  async picked(_call, { frame, id, selector }, value) {
+  async picked(call, { frame, id, selector }, value) {
     const form = await frame.call("formNeededFor", id, value);
     if (form) throw new Failure("bad_value", `Invalid argument: ${selector} takes ${form}`);
-    return unlessLeft(frame.call("pickValue", id, value));
+    return call.input.call(frame, "pickValue", id, value);
   },
 
-  async select(_call, field, value) {
+  async select(call, field, value) {
     const choice = await field.frame.call("findOption", field.id, value);
     if ("options" in choice) throw unknownOption(value, choice.options);
     if (choice.disabled)
       throw new Failure("disabled", `The option ${JSON.stringify(value)} is disabled`);
-    return unlessLeft(field.frame.call("chooseOption", field.id, choice.indexes));
+    return call.input.call(field.frame, "chooseOption", field.id, choice.indexes);
   },
 
   async toggle(call, { frame, id, selector }, value) {
@@ -154,30 +162,60 @@ const SETTERS = {
     if (!plan.line) throw unknownOption(value, plan.options);
     const toggle = targetFor(frame, plan.line, selector);
     if (plan.needsClick) await click(call, toggle);
-    return unlessLeft(frame.call("readToggle", toggle.id, plan.checked));
+    return call.input.confirm(() => frame.call("readToggle", toggle.id, plan.checked));
   },
 
-  async popup(call, field, value) {
-    const find = () => field.frame.call("findPopupOption", field.id, value);
-    if (!(await find()).line) await click(call, field);
-    await poll(1000, async () => (await find()).line);
-    const { line, options } = await find();
-    if (!line) throw unknownOption(value, options);
-    await click(call, targetFor(field.frame, line, label(line)));
-    return undefined;
-  },
+  popup: chooseInPopup,
 };
 
 /**
- * @param {Call} _call
+ * Chooses in a combobox or listbox that the page built itself.
+ * @param {Call} call
+ * @param {Target} field
+ * @param {string} value
+ */
+async function chooseInPopup(call, field, value) {
+  const { frame, id, selector } = field;
+  const findWithin = async (/** @type {number} */ limit) => {
+    const find = () => frame.call("findPopupOption", id, value);
+    return (await poll(limit, () => find().then((found) => found.line && found))) ?? find();
+  };
+  const isOpen = field.line.role === "listbox" || field.line.states?.includes("expanded");
+  if (!isOpen) await click(call, field);
+  let choice = await findWithin(isOpen ? 0 : TIME_TO_OPEN);
+  // One that searches lists only what fits the text in it.
+  const searchLine = choice.line ? null : await frame.call("searchFieldOf", id);
+  if (searchLine) {
+    const search = targetFor(frame, searchLine, selector);
+    await enter(call, search, value);
+    const found = await findWithin(TIME_TO_SEARCH);
+    if (!found.line) await enter(call, search, searchLine.value ?? "");
+    if (found.line || found.total > 0) choice = found;
+  }
+  if (!choice.line) throw unknownOption(value, choice.options);
+  await click(call, targetFor(frame, choice.line, label(choice.line)));
+  return call.input.confirm(() => frame.call("readAsItIs", id));
+}
+
+/**
+ * @param {Call} call
  * @param {Target} field
  * @param {string} text
  */
-async function replaceText(_call, field, text) {
-  await focus(field, true);
-  await unlessLeft(field.frame.call("synthesizeText", field.id, text));
-  const held = await unlessLeft(field.frame.call("readBack", field.id, text));
-  await unlessLeft(field.frame.call("commitField", field.id));
+async function enter(call, field, text) {
+  await focus(call, field, true);
+  await call.input.call(field.frame, "synthesizeText", field.id, text);
+}
+
+/**
+ * @param {Call} call
+ * @param {Target} field
+ * @param {string} text
+ */
+async function replaceText(call, field, text) {
+  await enter(call, field, text);
+  const held = await call.input.confirm(() => field.frame.call("readBack", field.id, text));
+  await call.input.confirm(() => field.frame.call("commitField", field.id));
   return held;
 }
 
@@ -191,12 +229,15 @@ function reachField(call, kinds, refusal) {
   return keepTrying(call, async () => {
     const named = await locate(call, selector);
     const found = await named.frame.call("fieldFor", named.id);
-    if (!found?.kind || !kinds.test(found.kind))
+    const field = found?.line ? targetFor(named.frame, found.line, selector) : named;
+    // A text field with a list takes both a text and a choice.
+    const kind =
+      found?.kind === "text" && field.line.role === "combobox" ? "combobox" : found?.kind;
+    if (!kind || !kinds.test(kind))
       throw new StockFailure("not_a_field", `${refusal}: ${selector}`);
-    const field = found.line ? targetFor(named.frame, found.line, selector) : named;
     // A toggle may stand for its whole group; the one to click is aimed at later.
-    if (found.kind !== "toggle") await aim(field, found.kind === "popup" ? "press" : "edit");
-    return { field, kind: found.kind };
+    if (kind !== "toggle") await aim(field, /popup|combobox/.test(kind) ? "press" : "edit");
+    return { field, kind };
   });
 }
 
@@ -209,10 +250,12 @@ async function click(call, target) {
 }
 
 /**
+ * @param {Call} call
  * @param {Target} field
  * @param {boolean} selectsAll
  */
-async function focus({ frame, id, selector }, selectsAll) {
+async function focus(call, { frame, id, selector }, selectsAll) {
+  await call.input.prepare(frame);
   if (!(await frame.call("focusField", id, selectsAll))) {
     throw new Failure("not_delivered", `${selector} does not keep the focus`);
   }
@@ -220,7 +263,7 @@ async function focus({ frame, id, selector }, selectsAll) {
 
 /**
  * @param {Call} call
- * @param {Held} held `undefined` if the page left on receiving the value
+ * @param {Held} held `undefined` if the page left or opened a dialog on receiving the value
  */
 function conclude(call, held) {
   if (held) call.notes.target = held.line;

@@ -90,9 +90,13 @@ async function snapshotOf(frame, scope, length) {
     : await frame.call("continueReading", first.id, LONGEST_SNAPSHOT);
   const lines = [];
   for (const line of [...(first.lines ?? []), ...(rest?.lines ?? [])]) {
-    lines.push(line);
     const child = children.find(({ frameId }) => String(frameId) === line.frame);
-    const inner = await (child && snapshotOf(child, null, length).catch(() => undefined));
+    const inner = await (child &&
+      frame.ifAvailable(child.frameId, snapshotOf(child, null, length)));
+    const isSilent = line.frame !== undefined && frame.silentFrames.has(line.frame);
+    lines.push(
+      isSilent ? { ...line, states: [...(line.states ?? []), "(does not answer)"] } : line,
+    );
     for (const each of inner?.lines ?? [])
       lines.push({ ...each, depth: each.depth + line.depth + 1 });
   }

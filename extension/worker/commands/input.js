@@ -2,7 +2,7 @@
 
 import { OK } from "../call.js";
 import { clickSteps, pressKey, useMouse } from "../devices.js";
-import { keystroke } from "../keys.js";
+import { keySteps } from "../keys.js";
 import { keepTrying, locate, reach } from "../targets.js";
 
 const USUAL_SCROLL = 300;
@@ -26,13 +26,16 @@ export const commands = {
 
   async browser_focus(call) {
     const { frame, id } = await keepTrying(call, () => locate(call, call.params.word("selector")));
-    await frame.call("focusElement", id);
+    await call.input.call(frame, "focusElement", id);
     return OK;
   },
 
   async browser_keypress(call) {
     const { params } = call;
-    await pressKey(call, keystroke(params.text("key"), params.optionalTexts("modifiers") ?? []));
+    await pressKey(
+      call,
+      await keySteps(params.text("key"), params.optionalTexts("modifiers") ?? []),
+    );
     return OK;
   },
 

@@ -3,7 +3,7 @@
 import { OK } from "../call.js";
 import { noteIfDownload } from "../downloads.js";
 import { messageOf } from "../errors.js";
-import { unlessLeft } from "../frames.js";
+import { hasLeft, PageGone } from "../frames.js";
 import { load, placeOf } from "../loading.js";
 import { invalid } from "../params.js";
 import { watchRequests } from "../requests.js";
@@ -54,11 +54,18 @@ export function addressIn(url) {
  */
 async function traverse(call, step) {
   const tabId = await call.tabId();
-  // The browser's own buttons skip the pages that no person has touched.
-  const inPage = async () => (await call.page()).call("goThroughHistory", step);
   const byButton = () =>
-    (step < 0 ? chrome.tabs.goBack(tabId) : chrome.tabs.goForward(tabId)).catch(() => {});
-  const start = () => unlessLeft(inPage()).catch(byButton);
+    (step < 0 ? chrome.tabs.goBack(tabId) : chrome.tabs.goForward(tabId)).catch((error) => {
+      if (!/^Cannot find a \w+ page in history/.test(messageOf(error))) throw error;
+    });
+  // The browser's own buttons skip the pages that no person has touched, so they come second.
+  const start = async () => {
+    const page = await call.page().catch(() => undefined);
+    if (!page) return byButton();
+    await page.call("goThroughHistory", step).catch((error) => {
+      if (error instanceof PageGone || !hasLeft(error)) throw error;
+    });
+  };
   call.notes.stayed = !(await load(tabId, start, { timeToBegin: 700 }));
   return OK;
 }
