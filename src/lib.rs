@@ -6,29 +6,26 @@
 // Without the launcher, the protocol's methods for a whole browser go unused.
 #![cfg_attr(not(feature = "launcher"), allow(dead_code, unused_imports))]
 
+mod approval;
+mod base;
 mod browser;
 mod cdp;
+mod command;
 mod commands;
-mod config;
-mod deadline;
-mod embedded;
+mod dispatch;
+mod driver;
 mod engine;
-mod error;
 mod fronts;
-mod home;
 mod hub;
 mod journal;
-mod json;
-mod limits;
-mod options;
+mod link;
 mod picture;
-mod platform;
 mod policy;
 #[cfg(test)]
 mod properties;
-mod pulse;
 mod report;
-mod wire;
+mod session;
+mod standalone;
 
 pub use fronts::{
     cli::run_cli,

@@ -10,42 +10,56 @@ const MATCHING_TIME = 3000;
 /** @type {Set<number>} */
 const claimed = new Set();
 
+/** @typedef {{session: string, tabId: number, opener?: number}} Source */
+
+/** @type {Map<number, number>} The tab whose page opened each popup. */
+export const openers = new Map();
+
 /**
  * Tells the hub of the download that a session's tab has just begun.
  * @param {string} url
- * @param {string} session
+ * @param {Source} source
  */
-export async function expectDownload(url, session) {
-  send({ type: "download_began", session });
-  await tellEnding(await claim(url, Date.now()), url, session);
+export async function expectDownload(url, source) {
+  const download = tellBeginning(source);
+  await tellEnding(await claim(url, Date.now()), url, source.session, download);
 }
 
 /**
  * For a load that gave no page, in a tab that the debugger did not have.
  * @param {string} url
- * @param {string} session
+ * @param {Source} source
  * @returns {Promise<boolean>} whether it was a download
  */
-export async function noteIfDownload(url, session, patience = 0) {
+export async function noteIfDownload(url, source, patience = 0) {
   const item = await claim(url, Date.now(), patience);
-  if (item && session) {
-    send({ type: "download_began", session });
-    tellEnding(item, url, session);
-  }
+  if (item && source.session) tellEnding(item, url, source.session, tellBeginning(source));
   return item !== undefined;
+}
+
+/**
+ * @param {Source} source
+ * @returns {string} the name under which its end is told
+ */
+function tellBeginning(source) {
+  const download = crypto.randomUUID();
+  send({ type: "download_began", download, opener: openers.get(source.tabId), ...source });
+  return download;
 }
 
 /**
  * @param {chrome.downloads.DownloadItem | undefined} begun
  * @param {string} url
  * @param {string} session
+ * @param {string} [download] a new name, if its beginning was not told
  */
-export async function tellEnding(begun, url, session) {
+export async function tellEnding(begun, url, session, download = crypto.randomUUID()) {
   const item = begun && (await ending(begun.id, Number.POSITIVE_INFINITY));
   const name = (item?.filename || url).split(/[/\\]/).at(-1);
   send({
     type: "download_ended",
     session,
+    download,
     name,
     path: item?.state === "complete" ? item.filename : undefined,
   });

@@ -1,6 +1,6 @@
 // A tab that a page opens for the agent joins the agent's group, and stays behind the user's.
 
-import { noteIfDownload } from "./downloads.js";
+import { noteIfDownload, openers } from "./downloads.js";
 import { keepBehind, wasInFront } from "./focus.js";
 import { send } from "./link.js";
 import { ownerOf } from "./workspaces.js";
@@ -26,7 +26,9 @@ export function followPopups() {
   chrome.webNavigation.onCommitted.addListener(({ tabId }) => blankPopups.delete(tabId));
   chrome.tabs.onRemoved.addListener((tabId) => {
     const popup = blankPopups.get(tabId);
-    if (popup?.session) noteIfDownload(popup.url, popup.session);
+    if (popup?.session)
+      noteIfDownload(popup.url, { session: popup.session, tabId, opener: openers.get(tabId) });
+    openers.delete(tabId);
     blankPopups.delete(tabId);
     lastUses.delete(tabId);
   });
@@ -42,6 +44,7 @@ export function followPopups() {
       const workspace = isEffect ? use.workspace : isInFront && owner?.session ? undefined : owner;
       if (!workspace) return;
       workspace.own(tabId);
+      openers.set(tabId, sourceTabId);
       blankPopups.set(tabId, { url, session: workspace.session });
       const adopt = () => workspace.adopt(tabId);
       await (isInFront && !workspace.session ? adopt() : keepBehind(tabId, showing, adopt));

@@ -18,8 +18,12 @@ import { poll, within } from "./time.js";
 
 const SETTINGS =
   /\.enable$|^Emulation\.set|^Network\.emulate|^Page\.(addScript|setLifecycle|setIntercept)|^Target\.setAutoAttach|^Input\.setIntercept/;
+const UNDOES = new Map([
+  ["Emulation.clearDeviceMetricsOverride", "Emulation.setDeviceMetricsOverride"],
+  ["Fetch.disable", "Fetch.enable"],
+]);
 const UNHEARD =
-  /^Network\.(dataReceived|webSocket|.*ExtraInfo|policy|resourceChanged)|^Page\.screencast/;
+  /^Network\.(dataReceived|webSocket|.*ExtraInfo|policy|resourceChanged)|^Page\.screencastVisibility/;
 /** These may have taken effect when we are detached, and a second time would be one too many. */
 const NOT_REPEATED = /^Input\.(dispatch|insert)|^Page\.(navigate|reload|handleJavaScriptDialog)/;
 const BLANK = "about:blank";
@@ -56,8 +60,7 @@ class Relay {
   /** @param {Message} message */
   async call(message) {
     const { id, method, params, sessionId } = message;
-    if (method === "Emulation.clearDeviceMetricsOverride")
-      this.#settings.get(sessionId)?.delete("Emulation.setDeviceMetricsOverride");
+    this.#settings.get(sessionId)?.delete(UNDOES.get(method) ?? "");
     if (SETTINGS.test(method)) {
       this.#settings.set(
         sessionId,
@@ -140,7 +143,8 @@ class Relay {
       keepBehind(this.tabId, { shownAt: this.#raisedAt });
       this.#raisedAt = undefined;
     }
-    if (method === "Page.downloadWillBegin") expectDownload(params.url, this.workspace.session);
+    if (method === "Page.downloadWillBegin")
+      expectDownload(params.url, { session: this.workspace.session, tabId: this.tabId });
     this.#tell({ method, params, sessionId: stable(source) });
   }
 

@@ -12,8 +12,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 use tokio::time::{Instant, sleep};
 
-use crate::{
-    cdp::Endpoint,
+use crate::base::{
+    endpoint::Endpoint,
     error::{Error, Result},
     home::{Home, draft_for, read_json},
     platform,
@@ -48,7 +48,7 @@ pub struct Note {
 }
 
 /// A folder that goes when this does.
-pub struct PassingFolder {
+pub struct TemporaryFolder {
     pub path: PathBuf,
     note: Note,
 }
@@ -116,7 +116,7 @@ fn stored(leftover: &Leftover) -> Vec<u8> {
     json!({ "version": FORMAT_VERSION, "leftover": leftover }).to_string().into_bytes()
 }
 
-impl PassingFolder {
+impl TemporaryFolder {
     /// `parent` is within the folder of the sessions. The folder itself is made by its first user.
     pub fn under(home: &Home, parent: &Path, prefix: &str) -> Result<Self> {
         let path = parent.join(format!("{prefix}-{:.8}", uuid::Uuid::new_v4().to_string()));
@@ -142,7 +142,7 @@ impl PassingFolder {
     }
 }
 
-impl Drop for PassingFolder {
+impl Drop for TemporaryFolder {
     fn drop(&mut self) {
         if fs::remove_dir_all(&self.path).is_ok() || !self.path.exists() {
             self.note.settle();

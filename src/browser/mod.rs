@@ -1,14 +1,13 @@
 //! A browser as a set of tabs and windows. Nothing here looks at what a page holds.
 
 mod devtools;
-#[cfg(feature = "launcher")]
-mod everyday;
 mod extension;
+mod handle;
 mod leftovers;
-mod running;
+mod pool;
 mod services;
-mod supplier;
-mod tenants;
+#[cfg(feature = "launcher")]
+mod user_browser;
 mod webdriver;
 mod windows;
 
@@ -19,28 +18,27 @@ use std::{
 };
 
 use async_trait::async_trait;
-pub use extension::Extension;
 use serde::Deserialize;
-pub use services::*;
-pub use supplier::Supplier;
-pub use tenants::Tenants;
 use tokio::sync::mpsc;
-pub use windows::*;
 
 use crate::{
-    cdp,
-    config::{BrowserConfig, ExtensionConfig},
-    error::{Code, Error, Result},
+    base::{
+        config::{BrowserConfig, ExtensionConfig},
+        error::{Code, Error, Result},
+        tabs::{BrowserEvent, TabId, WindowId, unknown_tab},
+    },
+    cdp::{CdpSession, protocol::SetDeviceMetrics},
+    link::Channel,
     policy::HostRules,
-    wire::Channel,
 };
 
-pub type TabId = u32;
+pub use extension::Extension;
+pub use pool::Pool;
+pub use services::*;
 
-/// The tab that an extension uses by default, if it does not say which that is.
-pub const UNNAMED_TAB: TabId = 0;
+pub use windows::*;
+
 pub const PROFILE_FOLDER: &str = "browser-profile";
-pub const BLANK: &str = "about:blank";
 const HOSTS_ELSEWHERE: &str = "only a browser that Pilotfish starts can load what enforces them";
 
 /// How what was done differs from what a person's browser does.
@@ -63,8 +61,10 @@ pub struct TabInfo {
 }
 
 /// The engine's way into a tab.
-pub struct Attachment {
-    pub session: cdp::Session,
+pub struct TabConnection {
+    pub session: CdpSession,
+    /// To be set first, where the window does not give the tab its size.
+    pub viewport: Option<SetDeviceMetrics>,
     /// Whether input that is sent before a page's first paint arrives.
     pub takes_early_input: bool,
     /// The browser had discarded the tab's page.
@@ -73,31 +73,12 @@ pub struct Attachment {
 
 /// What becomes of a session's tabs in the user's browser. In any other they close.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Parting {
+pub enum OnLeave {
     CloseTabs,
     /// The session is over, and they are the user's now.
     GiveTabsAway,
     /// The session may come back to them.
     KeepTabs,
-}
-
-pub enum BrowserEvent {
-    /// The tab may wait, with its page held, until the engine has attached to it.
-    TabOpened {
-        id: TabId,
-        opener: Option<TabId>,
-    },
-    /// The browser has discarded a tab, and given it another id.
-    TabReplaced {
-        id: TabId,
-        earlier: TabId,
-    },
-    TabClosed(TabId),
-    DownloadBegan,
-    /// The file's path, or the name of a download that failed.
-    DownloadEnded(Result<PathBuf, String>),
-    /// The user pressed Cancel on the debugger's banner.
-    Cancelled,
 }
 
 #[async_trait]
@@ -150,10 +131,12 @@ pub trait Browser: Windows + Services + Send + Sync {
     }
 
     /// Fails with `DebuggerRefused` if the engine cannot drive this one.
-    async fn attach(&self, id: TabId) -> Result<Attachment>;
+    async fn attach(&self, id: TabId) -> Result<TabConnection>;
 
     /// Gives a tab the viewport that it would have without any emulation.
-    async fn restore_viewport(&self, _id: TabId) {}
+    async fn restore_viewport(&self, _id: TabId) -> Result<()> {
+        Ok(())
+    }
 
     /// How long an unused tab stays attached, where the user sees that it is.
     fn idle_time(&self) -> Option<Duration> {
@@ -163,11 +146,11 @@ pub trait Browser: Windows + Services + Send + Sync {
     async fn detach(&self, _id: TabId) {}
 
     /// Lets go of the browser, and ends it if we started it and no other session is in it.
-    async fn leave(&self, parting: Parting);
+    async fn leave(&self, on_leave: OnLeave);
 }
 
 /// What a session lends to its browser.
-pub struct Surroundings<'a> {
+pub struct SessionResources<'a> {
     pub folder: &'a Path,
     /// The last tab id given out. It outlives the browser, so an old id never names a new tab.
     pub last_tab_id: Arc<AtomicU32>,
@@ -175,10 +158,10 @@ pub struct Surroundings<'a> {
 }
 
 /// Starts a browser as the user would, with their own profile. Returns its program.
-pub fn launch_everyday(config: &BrowserConfig, name: Option<&str>) -> Result<PathBuf> {
+pub fn launch_user_browser(config: &BrowserConfig, name: Option<&str>) -> Result<PathBuf> {
     check_launching(config)?;
     #[cfg(feature = "launcher")]
-    return everyday::start(config, name);
+    return user_browser::start(config, name);
     #[cfg(not(feature = "launcher"))]
     unreachable!("{name:?} was checked")
 }
@@ -198,17 +181,6 @@ fn check_launching(config: &BrowserConfig) -> Result<()> {
         return Ok(());
     };
     Err(Error::new(Code::LaunchForbidden, cause).next_step(next_step))
-}
-
-pub fn stopped_by_user() -> Error {
-    Error::new(Code::Stopped, "the user stopped this session").next_step(
-        "Do not go on. Only they may allow it again, with `pilotfish resume` for this session.",
-    )
-}
-
-pub fn unknown_tab(id: TabId) -> Error {
-    Error::new(Code::UnknownTab, format!("no tab with id {id}"))
-        .next_step("browser_tabs_list shows the open tabs.")
 }
 
 fn cannot_hold_hosts(why: &str) -> Error {

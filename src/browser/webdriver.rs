@@ -14,14 +14,16 @@ use tokio_util::sync::CancellationToken;
 
 use super::leftovers::{Leftover, Note};
 use crate::{
+    base::{
+        config::Config,
+        endpoint::Endpoint,
+        error::{Code, Error, Result},
+        home::Home,
+    },
     cdp::{
-        Endpoint,
         dial::{Dialer, not_connected, refused},
         socket::Socket,
     },
-    config::Config,
-    error::{Code, Error, Result},
-    home::Home,
     report::text::{clip, one_line},
 };
 

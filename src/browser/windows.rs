@@ -4,10 +4,11 @@ use async_trait::async_trait;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Caveat, TabId};
-use crate::error::{Code, Error, Result};
-
-pub type WindowId = u64;
+use super::Caveat;
+use crate::base::{
+    error::{Code, Error, Result},
+    tabs::{TabId, WindowId},
+};
 
 #[derive(Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]

@@ -2,14 +2,14 @@
 
 use std::{collections::HashMap, sync::Arc};
 
-use futures_util::{StreamExt, stream::BoxStream};
+use futures_util::{StreamExt, future::BoxFuture, stream::BoxStream};
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use tokio::sync::{mpsc, oneshot};
 
 use super::protocol::{Event, Method};
-use crate::{
+use crate::base::{
     error::{Code, Error, Result},
     json::parse_json,
 };
@@ -24,6 +24,7 @@ pub struct Transport {
 /// The browser, or one of its targets. `None` is the browser's own session.
 type SessionId = Option<Arc<str>>;
 type Listener = Arc<dyn Fn(Event) + Send + Sync>;
+pub type Acknowledgement = BoxFuture<'static, Result<()>>;
 type Answer = Result<Box<RawValue>>;
 
 struct Connection {
@@ -72,12 +73,12 @@ struct Refusal {
 
 /// A channel to the browser or to one of its targets.
 #[derive(Clone)]
-pub struct Session {
+pub struct CdpSession {
     connection: Arc<Connection>,
     id: SessionId,
 }
 
-impl Session {
+impl CdpSession {
     /// Starts to read from the transport, and returns its root session: that of the browser, or of
     /// the one tab that the transport reaches.
     pub fn connect(Transport { outgoing, mut incoming }: Transport) -> Self {
@@ -126,8 +127,16 @@ impl Session {
         }
     }
 
-    /// Sends a method whose outcome does not matter.
-    pub fn tell<M: Method>(&self, method: M) {
+    /// As [`Self::call`], for a method whose reply says nothing but that it was obeyed.
+    pub fn acknowledged<M: Method>(&self, method: M) -> Acknowledgement {
+        let answer = self.send(&method);
+        Box::pin(async move {
+            answer.await.unwrap_or_else(|_| Err(browser_gone())).map(drop).map_err(naming(M::NAME))
+        })
+    }
+
+    /// For a method whose failure could make no reply untrue. A refusal is only logged.
+    pub fn send_unchecked<M: Method>(&self, method: M) {
         drop(self.send(&method));
     }
 
@@ -153,7 +162,7 @@ impl Session {
     }
 }
 
-impl PartialEq for Session {
+impl PartialEq for CdpSession {
     fn eq(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.connection, &other.connection) && self.id == other.id
     }
@@ -170,9 +179,9 @@ impl Connection {
                 let Refusal { message, is_too_large } = message.error.unwrap_or_default();
                 Error::new(if is_too_large { Code::OverLimit } else { Code::BrowserError }, message)
             });
-            if let Some((_, caller)) = self.routes.lock().calls.remove(&id) {
-                // The caller may have stopped waiting.
-                let _ = caller.send(answer);
+            let caller = self.routes.lock().calls.remove(&id);
+            if let Some(Err(Err(error))) = caller.map(|(_, caller)| caller.send(answer)) {
+                tracing::debug!(id, %error.code, "a refusal came that nobody waited for");
             }
             return;
         }
@@ -212,4 +221,13 @@ impl Connection {
 pub fn browser_gone() -> Error {
     Error::new(Code::BrowserGone, "the browser ended during the command")
         .next_step("The next command starts it again, without its tabs.")
+}
+
+fn naming(method: &'static str) -> impl FnOnce(Error) -> Error {
+    move |error| match error.code {
+        Code::BrowserError => {
+            Error { cause: format!("the browser refused {method}: {}", error.cause), ..error }
+        }
+        _ => error,
+    }
 }

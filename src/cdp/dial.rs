@@ -25,11 +25,11 @@ use tokio_tungstenite::{
     tungstenite::{self, client::IntoClientRequest},
 };
 
-use super::{
-    Endpoint, RemoteUrl,
-    socket::{self, Socket},
+use super::socket::{self, Socket};
+use crate::base::{
+    endpoint::{Endpoint, RemoteUrl},
+    error::{Code, Error, Result},
 };
-use crate::error::{Code, Error, Result};
 
 const VERSION_ROUTE: &str = "/json/version";
 const LARGEST_ANSWER: usize = 1 << 20;

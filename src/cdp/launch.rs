@@ -17,13 +17,13 @@ use tokio::{
 use tokio_util::task::AbortOnDropHandle;
 
 use super::{
-    Session, browser_gone, pipe, profile,
+    CdpSession, browser_gone, pipe, profile,
     protocol::{CloseBrowser, GetVersion},
 };
-use crate::{
+use crate::base::{
     config::BrowserConfig,
     error::{Code, Error, Result},
-    platform, pulse,
+    platform, watchdog,
 };
 
 /// A short `timeout_seconds` is meant for pages, and must still let a browser start.
@@ -82,7 +82,7 @@ pub struct Process {
     child: Arc<tokio::sync::Mutex<Child>>,
     profile: PathBuf,
     _watch: AbortOnDropHandle<()>,
-    pub session: Session,
+    pub session: CdpSession,
 }
 
 impl Process {
@@ -100,7 +100,7 @@ impl Process {
         let last_words = Arc::default();
         let stderr =
             tokio::spawn(keep_last_lines(piped.child.stderr.take(), Arc::clone(&last_words)));
-        let session = Session::connect(pipe::transport(piped.from_browser, piped.to_browser));
+        let session = CdpSession::connect(pipe::transport(piped.from_browser, piped.to_browser));
         let child = Arc::new(tokio::sync::Mutex::new(piped.child));
         let watch = kill_if_frozen(session.clone(), Arc::clone(&child), config.timeout());
         let _watch = AbortOnDropHandle::new(tokio::spawn(watch));
@@ -129,7 +129,7 @@ impl Process {
 
     /// A signal would lose the cookies that were set last.
     pub async fn close(&mut self) {
-        self.session.tell(CloseBrowser {});
+        self.session.send_unchecked(CloseBrowser {});
         // Its tabs close first, which is not why a running command ends.
         self.session.end(browser_gone());
         let mut child = self.child.lock().await;
@@ -151,11 +151,15 @@ impl Drop for Process {
     }
 }
 
-async fn kill_if_frozen(session: Session, child: Arc<tokio::sync::Mutex<Child>>, usual: Duration) {
+async fn kill_if_frozen(
+    session: CdpSession,
+    child: Arc<tokio::sync::Mutex<Child>>,
+    usual: Duration,
+) {
     // A start has a limit of its own.
     let _ = session.call(GetVersion {}).await;
-    let patience = pulse::patience(usual);
-    pulse::until_silent(pulse::USUAL_PAUSE, patience, || session.call(GetVersion {})).await;
+    let patience = watchdog::patience(usual);
+    watchdog::until_silent(watchdog::USUAL_PAUSE, patience, || session.call(GetVersion {})).await;
     let cause = format!("the browser did not answer for {} s, and was ended", patience.as_secs());
     session.end(Error { cause, ..browser_gone() });
     platform::kill_tree(&mut *child.lock().await);

@@ -2,7 +2,7 @@
 
 mod connection;
 pub mod dial;
-mod endpoint;
+
 #[cfg(feature = "launcher")]
 pub mod launch;
 #[cfg(feature = "launcher")]
@@ -12,5 +12,4 @@ mod profile;
 pub mod protocol;
 pub mod socket;
 
-pub use connection::{Session, Transport, browser_gone};
-pub use endpoint::{Endpoint, HeaderLine, RemoteUrl};
+pub use connection::{Acknowledgement, CdpSession, Transport, browser_gone};

@@ -4,7 +4,7 @@ use std::{fs, io, path::Path, time::Duration};
 
 use tokio::time::{sleep, timeout};
 
-use crate::{
+use crate::base::{
     error::{Error, Result},
     platform,
 };

@@ -2,7 +2,10 @@
 
 use std::time::Duration;
 
-use futures_util::{SinkExt, StreamExt, stream, stream::SplitSink};
+use futures_util::{
+    SinkExt, StreamExt,
+    stream::{self, SplitSink},
+};
 use tokio::{net::TcpStream, sync::mpsc, time::sleep};
 use tokio_tungstenite::{
     MaybeTlsStream, WebSocketStream,
@@ -10,10 +13,11 @@ use tokio_tungstenite::{
 };
 use tokio_util::sync::CancellationToken;
 
-use super::{RemoteUrl, Session, Transport, protocol::GetVersion};
-use crate::{
+use super::{CdpSession, Transport, protocol::GetVersion};
+use crate::base::{
+    endpoint::RemoteUrl,
     error::{Code, Error},
-    pulse,
+    watchdog,
 };
 
 pub type Socket = WebSocketStream<MaybeTlsStream<TcpStream>>;
@@ -33,7 +37,7 @@ pub fn connect(
     url: &RemoteUrl,
     heartbeat: Duration,
     hangup: &CancellationToken,
-) -> Session {
+) -> CdpSession {
     let (writer, reader) = socket.split();
     let (outgoing, queue) = mpsc::unbounded_channel();
     tokio::spawn(write(writer, queue, hangup.clone()));
@@ -49,13 +53,14 @@ pub fn connect(
         }
     });
     let incoming = messages.chain(stream::iter([Err(link_lost(url, "broke"))])).boxed();
-    let session = Session::connect(Transport { outgoing, incoming });
+    let session = CdpSession::connect(Transport { outgoing, incoming });
 
     let (watched, silent, hangup) =
         (session.clone(), link_lost(url, "fell silent"), hangup.clone());
     tokio::spawn(async move {
         // The browser itself is asked, since a proxy would answer a WebSocket's pings for a dead one.
-        let silence = pulse::until_silent(heartbeat, heartbeat * 2, || watched.call(GetVersion {}));
+        let silence =
+            watchdog::until_silent(heartbeat, heartbeat * 2, || watched.call(GetVersion {}));
         if hangup.run_until_cancelled(silence).await.is_some() {
             watched.end(silent);
             hangup.cancel();

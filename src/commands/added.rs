@@ -4,9 +4,12 @@ use std::process::Stdio;
 
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWriteExt};
 
-use super::{bare_name, check_for, lookup, prelude::*};
+use super::{catalog, prelude::*};
 use crate::{
-    browser::TabId, hub::dispatch::LONGEST_REPORT, limits::LARGEST_VALUE, platform::Family,
+    base::{limits::LARGEST_VALUE, platform::Family, tabs::TabId},
+    command::check_for,
+    dispatch::LONGEST_REPORT,
+    policy::bare_name,
 };
 
 pub fn commands() -> Vec<Entry> {
@@ -16,7 +19,7 @@ pub fn commands() -> Vec<Entry> {
 /// Has policy see the call that is carried, and its address.
 fn add_carried(name: &str, params: &Map<String, Value>, facts: &mut Facts) {
     // One of our own is not carried.
-    if lookup(name).is_ok() {
+    if catalog().lookup(name).is_ok() {
         return;
     }
     facts.name = Some(format!("browser_{}", clip(&one_line(&bare_name(name)), 100)));
@@ -58,14 +61,19 @@ impl Command for ExtensionCommand {
         (facts.uses_tab, facts.tab_id) = (true, self.tab_id().unwrap_or_default());
     }
 
+    fn claim(&self, _: Claim) -> Claim {
+        let tab = self.tab_id().unwrap_or_default();
+        Claim { tabs: Vec::from_iter(tab), needs_current: tab.is_none(), ..Claim::default() }
+    }
+
     async fn run(self, cx: &Context) -> Result<Outcome<Value>> {
-        let unknown = match lookup(&self.name) {
+        let unknown = match catalog().lookup(&self.name) {
             // Its own checks would be passed by.
             Ok(known) => {
                 let cause = format!("{} is a command of Pilotfish's own", known.full_name());
                 return Err(Error::new(Code::BadArgument, cause).next_step("Call it by its name."));
             }
-            Err(unknown) if cx.caller.skill.tool(&bare_name(&self.name)).is_none() => unknown,
+            Err(unknown) if cx.caller.gate.skill.tool(&bare_name(&self.name)).is_none() => unknown,
             Err(_) => Error::new(
                 Code::UnknownCommand,
                 format!("SKILL.md passes {} to an extension, and none here has it", self.name),
@@ -77,13 +85,14 @@ impl Command for ExtensionCommand {
         };
         let tabs = cx.tabs()?;
         if let Some(id) = self.tab_id()? {
-            tabs.seat(id).await?;
+            tabs.attachment(id).await?;
         }
-        cx.escort.pass.check_distant_tab(self.tab_id()?).await?;
+        let current = cx.tab.turn.place.current().map(|current| current.id).or(tabs.current());
+        cx.tab.check_distant(self.tab_id()?.or(current)).await?;
         let command = format!("browser_{}", bare_name(&self.name));
         let params = self.params.unwrap_or_default().into();
-        match channel.exchange::<Value, Value>(&command, params, tabs.current()).await {
-            Ok((data, _)) => Outcome::new(cx.show_json("result", &data), data),
+        match channel.exchange::<Value, Value>(&command, params, current).await {
+            Ok((data, _)) => Outcome::new(cx.reply.show_json("result", &data), data),
             Err(error) => Err(if error.code == Code::UnknownCommand { unknown } else { error }),
         }
     }
@@ -114,7 +123,7 @@ impl Command for RunTool {
     }
 
     async fn run(self, cx: &Context) -> Result<Outcome<Value>> {
-        let tool = cx.caller.skill.tool(&bare_name(&self.name));
+        let tool = cx.caller.gate.skill.tool(&bare_name(&self.name));
         let Some((tool, written)) = tool.and_then(|tool| Some((tool, tool.executable.as_ref()?)))
         else {
             let cause = format!("SKILL.md names no executable for {:.80?}", self.name);
@@ -123,7 +132,7 @@ impl Command for RunTool {
         let input = check_for(tool, self.params.unwrap_or_default().into())?;
         let failed = |why: String| Error::new(Code::ToolFailed, format!("{} {why}", tool.name));
 
-        let home = &cx.caller.peers.home;
+        let home = cx.caller.home();
         let in_home = home.resolve(written);
         let is_on_path = written.components().count() == 1 && !in_home.exists();
         let program = if is_on_path { written } else { &in_home };
@@ -152,7 +161,7 @@ impl Command for RunTool {
             tokio::join!(write, child.wait()).1
         };
         let ran = async { tokio::try_join!(read(stdout), read(stderr), ended) };
-        let (output, complaint, status) = match cx.limits.give_up.run(ran).await {
+        let (output, complaint, status) = match cx.tab.limits.give_up.run(ran).await {
             Some(ran) => ran.map_err(|cause| failed(format!("was ended: {cause}")))?,
             None => {
                 return Err(Error::new(
@@ -172,7 +181,7 @@ impl Command for RunTool {
         if data["success"] == false {
             return Err(failed(format!("failed: {}", clip(&data["error"].to_string(), 600))));
         }
-        Outcome::new(cx.show_json("result", &data), data)
+        Outcome::new(cx.reply.show_json("result", &data), data)
     }
 }
 

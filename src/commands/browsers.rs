@@ -1,7 +1,7 @@
 //! The user's own browsers.
 
 use super::prelude::*;
-use crate::{browser, wire::Link};
+use crate::{browser, link::Link};
 
 const USUAL_WAIT: u32 = 30_000;
 const LONGEST_WAIT: u32 = 120_000;
@@ -34,7 +34,7 @@ fn describe(cx: &Context, link: &Link) -> Connected {
     let info = &link.info;
     let given = |text: &Option<String>| text.clone().filter(|text| !text.is_empty());
     Connected {
-        key: cx.caller.peers.key(link),
+        key: cx.caller.peers().key(link),
         name: info.browser_name.clone(),
         browser: info.browser.clone(),
         browser_version: given(&info.browser_version),
@@ -51,9 +51,9 @@ fn listing(
     heading: String,
     links: &[std::sync::Arc<Link>],
 ) -> Result<Outcome<Listed>> {
-    let labels: Vec<_> = links.iter().map(|link| cx.caller.peers.label(link)).collect();
+    let labels: Vec<_> = links.iter().map(|link| cx.caller.peers().label(link)).collect();
     let browsers = links.iter().map(|link| describe(cx, link)).collect();
-    Outcome::new(lines([heading, cx.show_lines(&labels)]), Listed { browsers })
+    Outcome::new(lines([heading, cx.reply.show_lines(&labels)]), Listed { browsers })
 }
 
 /// List the user's browsers that are connected, each with its key.
@@ -66,7 +66,7 @@ impl Command for Browsers {
     type Data = Listed;
 
     async fn run(self, cx: &Context) -> Result<Outcome<Listed>> {
-        listing(cx, String::new(), &cx.caller.peers.all(cx.caller.config.extension).await?)
+        listing(cx, String::new(), &cx.caller.peers().all(cx.config().extension).await?)
     }
 }
 
@@ -84,9 +84,13 @@ impl Command for UseBrowser {
     const SPEC: Spec = Spec::manages("use_browser", EventType::Tab, "Chose a browser");
     type Data = Connected;
 
+    fn claim(&self, _: Claim) -> Claim {
+        Claim::choosing()
+    }
+
     async fn run(self, cx: &Context) -> Result<Outcome<Connected>> {
-        let link = cx.session().choose_browser(&cx.caller, &self.browser).await?;
-        Outcome::new(format!("Now driving {}", cx.caller.peers.label(&link)), describe(cx, &link))
+        let link = cx.session().choose_browser(&cx.caller.browser, &self.browser).await?;
+        Outcome::new(format!("Now driving {}", cx.caller.peers().label(&link)), describe(cx, &link))
     }
 }
 
@@ -118,7 +122,7 @@ impl Command for LaunchBrowser {
     }
 
     async fn run(self, cx: &Context) -> Result<Outcome<Listed>> {
-        let (peers, config) = (&cx.caller.peers, &cx.caller.config);
+        let (peers, config) = (cx.caller.peers(), cx.config());
         peers.let_gather(config.extension).await;
         let connected = || peers.connected(config.extension);
         if self.browser.is_none() && !connected().is_empty() {
@@ -128,7 +132,7 @@ impl Command for LaunchBrowser {
                 &connected(),
             );
         }
-        let program = browser::launch_everyday(&config.browser, self.browser.as_deref())?;
+        let program = browser::launch_user_browser(&config.browser, self.browser.as_deref())?;
         let has_come = peers
             .until(Duration::from_millis(self.wait().into()), || !connected().is_empty())
             .await;

@@ -2,11 +2,10 @@
 
 use base64::{Engine, engine::general_purpose::STANDARD};
 
-use super::{prelude::*, reading::scope_of};
+use super::prelude::*;
 use crate::{
-    config::ImageFormat,
-    engine::{Area, Control, Rect},
-    home::write_file,
+    base::{config::ImageFormat, home::write_file},
+    driver::{Control, Rect},
     journal::unix_milliseconds,
     picture::{Capture, Encoding, Mark},
     report::text::length,
@@ -51,7 +50,7 @@ impl Command for Screenshot {
     type Data = Picture;
 
     async fn run(self, cx: &Context) -> Result<Outcome<Picture>> {
-        let usual = cx.caller.encoding();
+        let usual = cx.caller.style.encoding;
         let encoding = Encoding {
             format: self.format.unwrap_or(usual.format),
             quality: self.quality.unwrap_or(usual.quality),
@@ -67,23 +66,8 @@ impl Command for Screenshot {
         // Marks are drawn on an image that has lost nothing yet.
         let encoding =
             if self.annotate { Encoding { format: ImageFormat::Png, ..wanted } } else { wanted };
-        let (mut capture, element) = match cx.driver().await? {
-            Driver::Engine(page) => {
-                let target = scope_of(page, self.selector.as_deref()).await?;
-                let area = match target.clone() {
-                    Some(target) => Area::Element(target.into()),
-                    None if self.full_page => Area::FullPage,
-                    None => Area::Viewport,
-                };
-
-                (page.tab.capture(area, encoding).await?, target.map(|target| target.node))
-            }
-            Driver::Wire(page) => {
-                let capture =
-                    page.capture(self.selector.as_deref(), self.full_page, encoding).await?;
-                (capture, self.selector.map(|selector| page.target(&selector)))
-            }
-        };
+        let (mut capture, element) =
+            cx.page().await?.screenshot(self.selector.as_deref(), self.full_page, encoding).await?;
         let mut legend = Vec::new();
         if self.annotate {
             (capture, legend) = annotate(cx, capture, wanted, self.full_page).await?;
@@ -119,10 +103,10 @@ impl Command for Screenshot {
             );
         }
         if !legend.is_empty() {
-            let room = cx.read_budget(None).saturating_sub(length(&text) + 200 * shots.len());
-            text = lines([text, cx.show_lines_in(&legend, room)]);
+            let room = cx.reply.read_budget(None).saturating_sub(length(&text) + 200 * shots.len());
+            text = lines([text, cx.reply.show_lines_in(&legend, room)]);
         }
-        cx.gathered.lock().shots = shots;
+        cx.reply.parts().shots = shots;
         Outcome::new(text, Picture { image, width, height, path })
     }
 }
@@ -134,12 +118,8 @@ async fn annotate(
     encoding: Encoding,
     is_full_page: bool,
 ) -> Result<(Capture, Vec<String>)> {
-    let (controls, measures) = match cx.driver().await? {
-        Driver::Engine(page) => {
-            (page.tab.controls(!is_full_page).await?, page.tab.measures().await?)
-        }
-        Driver::Wire(page) => (page.controls(!is_full_page).await?, page.measures().await?),
-    };
+    let page = cx.page().await?;
+    let (controls, measures) = (page.controls(!is_full_page).await?, page.measures().await?);
     let origin = if is_full_page { measures.viewport } else { Rect::default() };
     let (mut marks, mut legend) = (Vec::new(), Vec::new());
     for Control { node, rect } in controls {
@@ -171,7 +151,7 @@ async fn annotate(
 #[derive(Deserialize, JsonSchema)]
 struct Pdf {}
 
-#[derive(Default, Serialize, Deserialize, JsonSchema)]
+#[derive(Default, Serialize, JsonSchema)]
 #[serde(default)]
 struct Printed {
     data: String,
@@ -184,10 +164,7 @@ impl Command for Pdf {
     type Data = Printed;
 
     async fn run(self, cx: &Context) -> Result<Outcome<Printed>> {
-        let data = match cx.driver().await? {
-            Driver::Engine(page) => page.tab.print().await?,
-            Driver::Wire(page) => page.forward::<Printed>().await?.data,
-        };
+        let data = cx.page().await?.print().await?;
         let bytes = STANDARD.decode(&data).ok().filter(|bytes| !bytes.is_empty());
         let bytes =
             bytes.ok_or_else(|| Error::new(Code::BrowserError, "the browser gave no PDF"))?;

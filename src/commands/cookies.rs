@@ -1,7 +1,10 @@
 //! Cookies, and a page's local and session storage.
 
 use super::prelude::*;
-use crate::browser::{Cookie, NewCookie};
+use crate::{
+    browser::{Cookie, NewCookie},
+    driver::StorageArea,
+};
 
 pub fn commands() -> Vec<Entry> {
     vec![
@@ -40,10 +43,15 @@ impl Command for CookiesGet {
         facts.cookie_domain = Some(self.domain.clone());
     }
 
+    fn claim(&self, usual: Claim) -> Claim {
+        usual.beside_current_tab()
+    }
+
     async fn run(self, cx: &Context) -> Result<Outcome<Cookies>> {
         let mut cookies = cx.browser()?.cookies(&self.domain, self.name.as_deref()).await?;
-        cookies.retain(|cookie| cx.caller.hosts.check_cookie_domain(&cookie.domain).is_ok());
-        Outcome::new(cx.show_json("cookies", &cookies), Cookies { cookies })
+        cookies
+            .retain(|cookie| cx.caller.browser.hosts.check_cookie_domain(&cookie.domain).is_ok());
+        Outcome::new(cx.reply.show_json("cookies", &cookies), Cookies { cookies })
     }
 }
 
@@ -60,6 +68,10 @@ impl Command for CookiesSet {
         .urls(&["url"])
         .private(&["value"]);
     type Data = Done;
+
+    fn claim(&self, usual: Claim) -> Claim {
+        usual.beside_current_tab()
+    }
 
     async fn run(self, cx: &Context) -> Result<Outcome<Done>> {
         let cookie = NewCookie {
@@ -86,23 +98,20 @@ impl Command for CookiesRemove {
         .urls(&["url"]);
     type Data = Done;
 
+    fn claim(&self, usual: Claim) -> Claim {
+        usual.beside_current_tab()
+    }
+
     async fn run(self, cx: &Context) -> Result<Outcome<Done>> {
         cx.browser()?.remove_cookie(&self.url, &self.name).await?;
         Outcome::done(format!("that address now has no cookie {}", quote(&clip(&self.name, 80))))
     }
 }
 
-#[derive(Clone, Copy, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-enum Area {
-    Local,
-    Session,
-}
-
 /// Read the page's local or session storage.
 #[derive(Deserialize, JsonSchema)]
 struct StorageGet {
-    r#type: Area,
+    r#type: StorageArea,
     /// Default all
     keys: Option<Vec<String>>,
 }
@@ -120,20 +129,17 @@ impl Command for StorageGet {
     type Data = Stored;
 
     async fn run(self, cx: &Context) -> Result<Outcome<Stored>> {
-        let stored = match cx.driver().await? {
-            Driver::Engine(page) => {
-                Stored { data: page.read_storage(self.r#type, self.keys.as_deref()).await? }
-            }
-            Driver::Wire(page) => page.forward().await?,
+        let stored = Stored {
+            data: cx.page().await?.read_storage(self.r#type, self.keys.as_deref()).await?,
         };
-        Outcome::new(cx.show_json("storage", &stored.data), stored)
+        Outcome::new(cx.reply.show_json("storage", &stored.data), stored)
     }
 }
 
 /// Write keys to the page's local or session storage. Other keys stay.
 #[derive(Deserialize, JsonSchema)]
 struct StorageSet {
-    r#type: Area,
+    r#type: StorageArea,
     /// Each key with its text
     data: Map<String, Value>,
 }
@@ -146,10 +152,7 @@ impl Command for StorageSet {
     type Data = Done;
 
     async fn run(self, cx: &Context) -> Result<Outcome<Done>> {
-        match cx.driver().await? {
-            Driver::Engine(page) => page.write_storage(self.r#type, &self.data).await?,
-            Driver::Wire(page) => drop(page.act().await?),
-        }
+        cx.page().await?.write_storage(self.r#type, &self.data).await?;
         Outcome::done(format!("stored {}", count(self.data.len(), "key")))
     }
 }

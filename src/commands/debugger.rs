@@ -2,7 +2,7 @@
 //! tab attached; where the extension works alone, it makes input trusted.
 
 use super::prelude::*;
-use crate::{browser::TabId, wire::Channel};
+use crate::{base::tabs::TabId, link::Channel};
 
 const ALWAYS_TRUSTED: &str = "input is trusted here with or without debugger mode";
 
@@ -38,7 +38,7 @@ impl Command for Attach {
 
     async fn run(self, cx: &Context) -> Result<Outcome<Attached>> {
         let (tab_id, tabs) = (self.tab_id, cx.tabs()?);
-        tabs.seat(tab_id).await?;
+        tabs.attachment(tab_id).await?;
         let caveat = match standalone(cx) {
             Some(channel) => channel
                 .run("browser_debugger_attach", json!({ "tabId": tab_id }))

@@ -1,12 +1,9 @@
 //! Elements and the page, as the wire protocol describes them.
 
-use super::{
-    prelude::*,
-    reading::{identity_of, scope_of},
-};
+use super::prelude::*;
 use crate::{
-    engine::{Element, Identity, Point},
-    policy::MASK,
+    base::MASK,
+    driver::{Element, FieldValue, Identity, Point},
     report::text::page_line,
 };
 
@@ -55,7 +52,7 @@ async fn listing(cx: &Context, elements: Vec<Element>, limit: u32) -> Result<Out
     let more = if elements.len() >= limit as usize { "; a higher limit may show more" } else { "" };
     let heading = format!("{}{more}", count(elements.len(), "element"));
     let listed: Vec<_> = std::iter::once(heading).chain(elements.iter().map(line)).collect();
-    Outcome::new(cx.show_lines(&listed), Elements { elements })
+    Outcome::new(cx.reply.show_lines(&listed), Elements { elements })
 }
 
 /// List the elements that a selector matches, hidden ones too, with attributes and boxes.
@@ -76,12 +73,11 @@ impl Command for QuerySelector {
 
     async fn run(self, cx: &Context) -> Result<Outcome<Elements>> {
         let limit = self.limit.unwrap_or(20);
-        let elements = match cx.driver().await? {
-            Driver::Engine(page) => {
-                page.query(&self.selector, self.attributes.as_deref(), limit as usize).await?
-            }
-            Driver::Wire(page) => page.forward::<Elements>().await?.elements,
-        };
+        let elements = cx
+            .page()
+            .await?
+            .query(&self.selector, self.attributes.as_deref(), limit as usize)
+            .await?;
         listing(cx, elements, limit).await
     }
 }
@@ -104,16 +100,8 @@ impl Command for GetInteractiveElements {
 
     async fn run(self, cx: &Context) -> Result<Outcome<Elements>> {
         let limit = self.limit.unwrap_or(50);
-        let elements = match cx.driver().await? {
-            Driver::Engine(page) => {
-                page.interactive_elements(
-                    scope_of(page, self.selector.as_deref()).await?,
-                    limit as usize,
-                )
-                .await?
-            }
-            Driver::Wire(page) => page.forward::<Elements>().await?.elements,
-        };
+        let elements =
+            cx.page().await?.interactive_elements(self.selector.as_deref(), limit as usize).await?;
         listing(cx, elements, limit).await
     }
 }
@@ -140,17 +128,11 @@ impl Command for ElementFromPoint {
     async fn run(self, cx: &Context) -> Result<Outcome<AtPoint>> {
         let scale = cx.mouse_scale().await?;
         let point = Point { x: self.x, y: self.y }.scaled(1.0 / scale);
-        let element = match cx.driver().await? {
-            Driver::Engine(page) => page.element_at(point).await?,
-            Driver::Wire(page) => {
-                let AtPoint { found, element } =
-                    page.send("browser_element_from_point", json!(point)).await?;
-                element.filter(|_| found)
-            }
-        };
+        let element = cx.page().await?.element_at(point).await?;
         let element = element.map(|element| present(cx, element, scale));
-        let text =
-            cx.show_lines(&[element.as_ref().map_or("nothing is at that point".into(), line)]);
+        let text = cx
+            .reply
+            .show_lines(&[element.as_ref().map_or("nothing is at that point".into(), line)]);
         Outcome::new(text, AtPoint { found: element.is_some(), element })
     }
 }
@@ -174,13 +156,10 @@ impl Command for GetAttribute {
     type Data = Attributes;
 
     async fn run(self, cx: &Context) -> Result<Outcome<Attributes>> {
-        let read = match cx.driver().await? {
-            Driver::Engine(page) => {
-                Attributes { attributes: page.attributes(&self.selector, &self.attributes).await? }
-            }
-            Driver::Wire(page) => page.forward().await?,
+        let read = Attributes {
+            attributes: cx.page().await?.attributes(&self.selector, &self.attributes).await?,
         };
-        Outcome::new(cx.show_json("attributes", &read.attributes), read)
+        Outcome::new(cx.reply.show_json("attributes", &read.attributes), read)
     }
 }
 
@@ -191,27 +170,17 @@ struct GetValue {
     selector: String,
 }
 
-#[derive(Default, Serialize, Deserialize, JsonSchema)]
-#[serde(default)]
-struct Held {
-    value: String,
-    r#type: String,
-}
-
 impl Command for GetValue {
     const SPEC: Spec = Spec::reads("get_value", EventType::Read, "Read the value of");
-    type Data = Held;
+    type Data = FieldValue;
 
-    async fn run(self, cx: &Context) -> Result<Outcome<Held>> {
-        let mut held: Held = match cx.driver().await? {
-            Driver::Engine(page) => page.value(&self.selector).await?,
-            Driver::Wire(page) => page.forward().await?,
-        };
+    async fn run(self, cx: &Context) -> Result<Outcome<FieldValue>> {
+        let mut held: FieldValue = cx.page().await?.value(&self.selector).await?;
         // The stock extension does not mask one.
         if held.r#type == "password" && !held.value.is_empty() {
             held.value = MASK.into();
         }
-        Outcome::new(cx.show_json("value", &held.value), held)
+        Outcome::new(cx.reply.show_json("value", &held.value), held)
     }
 }
 
@@ -225,8 +194,11 @@ impl Command for GetUrl {
     type Data = Identity;
 
     async fn run(self, cx: &Context) -> Result<Outcome<Identity>> {
-        let identity = identity_of(cx.driver().await?).await?;
-        Outcome::new(page_line(&identity.title, &identity.url, cx.read_budget(None)), identity)
+        let identity = cx.page().await?.identity().await?;
+        Outcome::new(
+            page_line(&identity.title, &identity.url, cx.reply.read_budget(None)),
+            identity,
+        )
     }
 }
 
@@ -242,10 +214,7 @@ impl Command for GetPageInfo {
     type Data = Value;
 
     async fn run(self, cx: &Context) -> Result<Outcome<Value>> {
-        let info = match cx.driver().await? {
-            Driver::Engine(page) => page.info().await?,
-            Driver::Wire(page) => page.forward().await?,
-        };
-        Outcome::new(cx.show_json("page", &info), info)
+        let info = cx.page().await?.info().await?;
+        Outcome::new(cx.reply.show_json("page", &info), info)
     }
 }

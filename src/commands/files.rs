@@ -5,7 +5,9 @@ use std::path::{Component, Path};
 use base64::{Engine, engine::general_purpose::STANDARD};
 
 use super::prelude::*;
-use crate::{browser::Download as Started, engine::Upload, policy::LARGEST_UPLOAD};
+use crate::{
+    browser::Download as Started, dispatch::download_lines, driver::Upload, policy::LARGEST_UPLOAD,
+};
 
 const USUAL_DOWNLOAD_WAIT: u32 = 20_000;
 
@@ -43,12 +45,7 @@ impl Command for FileUpload {
             return Err(Error::new(Code::BadArgument, "paths or files is required"));
         }
         let files = gather(cx, self.files.unwrap_or_default(), &self.paths.unwrap_or_default())?;
-        let target = match cx.driver().await? {
-            Driver::Engine(page) => page.upload(&self.selector, &files).await,
-            Driver::Wire(page) => {
-                page.act_as("browser_file_upload", json!({ "files": files, "paths": null })).await
-            }
-        };
+        let target = cx.page().await?.upload(&self.selector, &files).await;
         let target = target.map_err(Error::not("uploaded"))?.label(cx.refs());
         let names: Vec<_> = files.iter().take(5).map(|file| quote(&clip(&file.name, 80))).collect();
         let names =
@@ -80,7 +77,7 @@ fn gather(cx: &Context, mut files: Vec<Upload>, paths: &[String]) -> Result<Vec<
         }
     }
     for path in paths.iter().map(Path::new) {
-        let bytes = cx.caller.upload_folders().read(path, room)?;
+        let bytes = cx.caller.gate.upload_folders().read(path, room)?;
         room = room.saturating_sub(bytes.len() as u64);
         let name = path.file_name().unwrap_or_default().to_string_lossy().into();
         files.push(Upload { name, content: STANDARD.encode(bytes), mime_type: None });
@@ -131,7 +128,7 @@ impl Command for Download {
         let download =
             cx.browser()?.download(&self.url, self.filename.as_deref(), patience).await?;
         let text = match &download.path {
-            Some(path) => format!("downloaded\n{}", crate::hub::download_lines(path)),
+            Some(path) => format!("downloaded\n{}", download_lines(path)),
             None => "started the download\npending: download".into(),
         };
         Outcome::new(text, download)

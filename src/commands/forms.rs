@@ -1,11 +1,7 @@
 //! Filling fields.
 
 use super::prelude::*;
-use crate::{
-    engine::Target,
-    policy::{MASK, secrets},
-    report::Node,
-};
+use crate::{base::MASK, driver::Submission, policy::secrets, report::Node};
 
 /// Generous: a key takes a few milliseconds.
 const MILLISECONDS_PER_KEY: u32 = 50;
@@ -49,54 +45,33 @@ impl Command for Fill {
 
     async fn run(self, cx: &Context) -> Result<Outcome<Done>> {
         let field = fill(cx, &self.selector, &self.text).await.map_err(Error::not("filled"))?;
-        let submitted = if self.submit { submit(cx, &field, true).await? } else { String::new() };
-        Outcome::done(lines([format!("filled {}", field.node.state(cx.refs())), submitted]))
+        let submitted = if self.submit { submit(cx, true).await? } else { String::new() };
+        Outcome::done(lines([format!("filled {}", field.state(cx.refs())), submitted]))
     }
 }
 
-struct Filled<'a> {
-    selector: &'a str,
-    node: Node,
-    /// Only the engine has one.
-    target: Option<Target>,
-}
-
-async fn fill<'a>(cx: &Context, selector: &'a str, value: &str) -> Result<Filled<'a>> {
-    if let Some(filled) = enter_secret(cx, selector, value, true).await? {
-        return Ok(filled);
+/// Returns the field as it then is.
+async fn fill(cx: &Context, selector: &str, value: &str) -> Result<Node> {
+    if let Some(field) = enter_secret(cx, selector, value, true).await? {
+        return Ok(field);
     }
-    let filled = fill_by(cx.driver().await?, selector, value).await?;
-    note_if_password(cx, &filled.node, value);
-    Ok(filled)
+    cx.page().await?.fill(selector, value).await.inspect(|field| note_if_password(cx, field, value))
 }
 
 /// Returns `None` for a text that has no placeholder.
-async fn enter_secret<'a>(
+async fn enter_secret(
     cx: &Context,
-    selector: &'a str,
+    selector: &str,
     text: &str,
     replaces: bool,
-) -> Result<Option<Filled<'a>>> {
-    let Some(secret) = secrets::reveal(&cx.caller.peers.home, text)? else { return Ok(None) };
-    let driver = cx.driver().await?;
+) -> Result<Option<Node>> {
+    let Some(secret) = secrets::reveal(cx.caller.home(), text)? else { return Ok(None) };
+    let page = cx.page().await?;
     if cx.browser()?.channel().is_some_and(|channel| !channel.link.is_paired) {
         return Err(Error::new(Code::Blocked, "a secret is given only to a paired extension"));
     }
     secret.values.iter().for_each(|value| cx.session().masks.lock().note_secret(value));
-    let (node, target) = match driver {
-        Driver::Engine(page) => {
-            let field = page.reach_secret_field(selector, &secret.origins).await?;
-            cx.caller.note_login()?;
-            let field = page.enter_secret(field, &secret.text, replaces).await?;
-            (field.node.clone(), Some(field))
-        }
-        Driver::Wire(page) => {
-            let params = json!({ "selector": selector, "text": secret.text, "origins": secret.origins, "replaces": replaces });
-            page.send::<Value>("pilotfish_secret", params).await?;
-            (page.target(selector), None)
-        }
-    };
-    Ok(Some(Filled { selector, node, target }))
+    page.enter_secret(selector, &secret, replaces, &|| cx.caller.note_login()).await.map(Some)
 }
 
 /// Has a pattern for one way of entering text hold for the others.
@@ -111,23 +86,6 @@ fn add_entry(selector: &str, text: &str, facts: &mut Facts) {
 fn note_if_password(cx: &Context, field: &Node, text: &str) {
     if field.is_password {
         cx.session().masks.lock().note_password(text);
-    }
-}
-
-async fn fill_by<'a>(driver: Driver<'_>, selector: &'a str, value: &str) -> Result<Filled<'a>> {
-    match driver {
-        Driver::Engine(page) => {
-            let target = page.fill(selector, value).await?;
-            Ok(Filled { selector, node: target.node.clone(), target: Some(target) })
-        }
-        Driver::Wire(page) => {
-            let only = json!({ "selector": selector, "value": value, "text": null, "fields": null, "submit": null });
-            Ok(Filled {
-                selector,
-                node: page.act_as("browser_set_value", only).await?,
-                target: None,
-            })
-        }
     }
 }
 
@@ -164,18 +122,19 @@ impl Command for FillForm {
     }
 
     async fn run(self, cx: &Context) -> Result<Outcome<Done>> {
-        let driver = cx.driver().await?;
-        let mut filled: Vec<Filled> = Vec::new();
-        let list = |filled: &[Filled]| {
-            lines(filled.iter().map(|field| format!("  {}", field.node.state(cx.refs()))))
+        let page = cx.page().await?;
+        let mut filled: Vec<Node> = Vec::new();
+        let list = |filled: &[Node]| {
+            lines(filled.iter().map(|field| format!("  {}", field.state(cx.refs()))))
         };
         for FormField { selector, value } in &self.fields {
-            if let (Driver::Engine(page), Some(Filled { target: Some(previous), .. })) =
-                (driver, filled.last())
-            {
-                page.await_reaction(previous).await;
-            }
-            match fill(cx, selector, value).await {
+            let next = async {
+                if !filled.is_empty() {
+                    page.await_reaction().await?;
+                }
+                fill(cx, selector, value).await
+            };
+            match next.await {
                 Ok(field) => filled.push(field),
                 Err(error) => {
                     let progress =
@@ -193,10 +152,7 @@ impl Command for FillForm {
                 }
             }
         }
-        let submitted = match filled.last().filter(|_| self.submit) {
-            Some(last) => submit(cx, last, false).await?,
-            None => String::new(),
-        };
+        let submitted = if self.submit { submit(cx, false).await? } else { String::new() };
         let then = if self.submit { ", then " } else { "" };
         Outcome::done(lines([
             format!("filled {}{then}{submitted}", count(filled.len(), "field")),
@@ -206,37 +162,30 @@ impl Command for FillForm {
 }
 
 /// Returns the words for how the form was sent.
-async fn submit(cx: &Context, field: &Filled<'_>, prefers_enter: bool) -> Result<String> {
-    let sent = match (cx.driver().await?, &field.target) {
-        (Driver::Engine(page), Some(field)) => {
-            page.submit(field, prefers_enter).await.map(|button| match button {
-                Some(button) => format!("clicked {}", button.node.label(cx.refs())),
-                None => "pressed Enter".into(),
-            })
-        }
-        (Driver::Wire(page), _) => match page
-            .send::<Value>("browser_submit_form", json!({ "selector": field.selector }))
-            .await
-        {
-            Err(error) if error.code == Code::NotFound => page
-                .send::<Value>("browser_keypress", json!({ "key": "Enter" }))
-                .await
-                .map(|_| "pressed Enter".into()),
-            sent => sent.map(|_| {
-                let form = page.target("the form").label(cx.refs());
-                submission(&form, page.notes.lock().refusals.is_empty())
-            }),
-        },
-        (Driver::Engine(_), None) => unreachable!("the engine gives each field a target"),
-    };
-    sent.map_err(|error| error.progress("filled, but not submitted"))
+async fn submit(cx: &Context, prefers_enter: bool) -> Result<String> {
+    let sent = cx.page().await?.submit_filled(prefers_enter).await;
+    sent.map(|sent| submission(cx, sent)).map_err(|error| {
+        // The browser may break at any point, also after the form has gone.
+        let progress = match error.code {
+            Code::BrowserError | Code::BrowserGone | Code::LinkLost | Code::TabCrashed => {
+                "filled, and it may have been submitted"
+            }
+            _ => "filled, but not submitted",
+        };
+        error.progress(progress)
+    })
 }
 
-fn submission(form: &str, is_valid: bool) -> String {
-    if is_valid {
-        format!("submitted {form}")
-    } else {
-        format!("not submitted: the browser finds {form} invalid")
+fn submission(cx: &Context, sent: Submission) -> String {
+    match sent {
+        Submission::Clicked(button) => format!("clicked {}", button.label(cx.refs())),
+        Submission::PressedEnter => "pressed Enter".into(),
+        Submission::Requested { form, is_valid: true } => {
+            format!("submitted {}", form.label(cx.refs()))
+        }
+        Submission::Requested { form, .. } => {
+            format!("not submitted: the browser finds {} invalid", form.label(cx.refs()))
+        }
     }
 }
 
@@ -275,17 +224,13 @@ impl Command for Type {
     async fn run(self, cx: &Context) -> Result<Outcome<Done>> {
         let secret = enter_secret(cx, &self.selector, &self.text, self.clear_first).await;
         if let Some(field) = secret.map_err(Error::not("typed"))? {
-            return Outcome::done(format!("typed into {}", field.node.state(cx.refs())));
+            return Outcome::done(format!("typed into {}", field.state(cx.refs())));
         }
-        let typed = match cx.driver().await? {
-            Driver::Engine(page) => page
-                .type_text(&self.selector, &self.text, self.clear_first, self.humanize)
-                .await
-                .map(|field| field.node),
-            Driver::Wire(page) => {
-                page.act_as("browser_type", json!({ "humanize": self.humanize })).await
-            }
-        };
+        let typed = cx
+            .page()
+            .await?
+            .type_text(&self.selector, &self.text, self.clear_first, self.humanize)
+            .await;
         let field = typed.map_err(Error::not("typed"))?;
         note_if_password(cx, &field, &self.text);
         Outcome::done(format!("typed into {}", field.state(cx.refs())))
@@ -310,12 +255,7 @@ impl Command for Select {
     type Data = Done;
 
     async fn run(self, cx: &Context) -> Result<Outcome<Done>> {
-        let selected = match cx.driver().await? {
-            Driver::Engine(page) => {
-                page.select(&self.selector, &self.value).await.map(|field| field.node)
-            }
-            Driver::Wire(page) => page.act().await,
-        };
+        let selected = cx.page().await?.select(&self.selector, &self.value).await;
         Outcome::done(format!(
             "selected {}",
             selected.map_err(Error::not("selected"))?.state(cx.refs())
@@ -350,9 +290,9 @@ impl Command for SetValue {
     async fn run(self, cx: &Context) -> Result<Outcome<ValueSet>> {
         let value = self.value.unwrap_or_default();
         let field = fill(cx, &self.selector, &value).await.map_err(Error::not("filled"))?;
-        let value = if field.node.is_password { MASK.into() } else { value };
+        let value = if field.is_password { MASK.into() } else { value };
         Outcome::new(
-            format!("filled {}", field.node.state(cx.refs())),
+            format!("filled {}", field.state(cx.refs())),
             ValueSet { success: true, value },
         )
     }
@@ -373,16 +313,7 @@ impl Command for SubmitForm {
     type Data = Done;
 
     async fn run(self, cx: &Context) -> Result<Outcome<Done>> {
-        let submitted = match cx.driver().await? {
-            Driver::Engine(page) => page
-                .submit_form(self.selector.as_deref())
-                .await
-                .map(|(form, refusals)| (form, refusals.is_empty())),
-            Driver::Wire(page) => {
-                page.act().await.map(|form| (form, page.notes.lock().refusals.is_empty()))
-            }
-        };
-        let (form, is_valid) = submitted.map_err(Error::not("submitted"))?;
-        Outcome::done(submission(&form.label(cx.refs()), is_valid))
+        let submitted = cx.page().await?.submit_form(self.selector.as_deref()).await;
+        Outcome::done(submission(cx, submitted.map_err(Error::not("submitted"))?))
     }
 }

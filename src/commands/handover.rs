@@ -31,13 +31,10 @@ impl Command for AskUser {
     type Data = Done;
 
     async fn run(self, cx: &Context) -> Result<Outcome<Done>> {
-        let (driver, browser) = (cx.driver().await?, cx.browser()?);
-        let (tab, late) = match driver {
-            Driver::Engine(page) => (page.tab.id, page.late_changes().await),
-            Driver::Wire(page) => (page.tab_id, Default::default()),
-        };
-        let site = cx.tabs()?.whereabouts_of(tab).await?.and_then(|tab| site_of(&tab.url));
-        let is_unseen = browser.channel().is_none() && cx.caller.config.browser.headless;
+        let (page, browser) = (cx.page().await?, cx.browser()?);
+        let (tab, late) = (page.tab_id(), page.late_changes().await?);
+        let site = cx.tabs()?.location_of(tab).await?.and_then(|tab| site_of(&tab.url));
+        let is_unseen = browser.channel().is_none() && cx.config().browser.headless;
         let message = clip(&self.message, 2000);
         let message = if is_unseen { format!("{message} {UNSEEN}") } else { message };
         let patience = Duration::from_millis(self.timeout.unwrap_or(USUAL_PATIENCE).into());
@@ -46,15 +43,9 @@ impl Command for AskUser {
             cx.caller.note_login()?;
             browser.activate_tab(tab).await
         };
-        let request = cx.escort.pass.request();
+        let request = cx.tab.load_guard.permission.request();
         let answer = request.hand_over(message, site.as_deref(), patience, show).await;
-        match driver {
-            Driver::Engine(page) => page.report_users_work(late),
-            Driver::Wire(page) => {
-                page.report_arrival(cx.tabs()?.whereabouts_of(tab).await?.map(|tab| tab.url))
-            }
-        }
-        answer?;
+        answer.and(page.report_users_work(late).await)?;
         Outcome::done("the user is done")
     }
 }

@@ -2,9 +2,8 @@
 
 use super::prelude::*;
 use crate::{
-    engine::{self, Chord, Modifier, Page},
-    report::Node,
-    wire::WirePage,
+    driver::{Chord, Modifier, Scrolling},
+    engine,
 };
 
 const USUAL_SCROLL: u32 = 300;
@@ -44,10 +43,7 @@ impl Command for Click {
     type Data = Clicked;
 
     async fn run(self, cx: &Context) -> Result<Outcome<Clicked>> {
-        let clicked = match cx.driver().await? {
-            Driver::Engine(page) => page.click(&self.selector).await.map(|target| target.node),
-            Driver::Wire(page) => page.act().await,
-        };
+        let clicked = cx.page().await?.click(&self.selector).await;
         let node = clicked.map_err(Error::not("clicked"))?;
         // A native list or file chooser opens outside the page, where no click can follow it.
         let hint = match &node {
@@ -77,10 +73,7 @@ impl Command for Hover {
     type Data = Done;
 
     async fn run(self, cx: &Context) -> Result<Outcome<Done>> {
-        let hovered = match cx.driver().await? {
-            Driver::Engine(page) => page.hover(&self.selector).await.map(|target| target.node),
-            Driver::Wire(page) => page.act().await,
-        };
+        let hovered = cx.page().await?.hover(&self.selector).await;
         Outcome::done(format!(
             "hovered {}",
             hovered.map_err(Error::not("hovered"))?.label(cx.refs())
@@ -100,10 +93,7 @@ impl Command for Focus {
     type Data = Done;
 
     async fn run(self, cx: &Context) -> Result<Outcome<Done>> {
-        let focused = match cx.driver().await? {
-            Driver::Engine(page) => page.move_focus(&self.selector).await,
-            Driver::Wire(page) => page.act().await,
-        };
+        let focused = cx.page().await?.focus(&self.selector).await;
         Outcome::done(format!(
             "focused {}",
             focused.map_err(Error::not("focused"))?.label(cx.refs())
@@ -135,18 +125,7 @@ impl Command for Keypress {
 
     async fn run(self, cx: &Context) -> Result<Outcome<Done>> {
         let chord = Chord::parse(&self.key, &self.modifiers)?;
-        let driver = cx.driver().await?;
-        let is_mac = match driver {
-            Driver::Engine(page) => chord.follows_platform() && page.is_on_mac().await?,
-            Driver::Wire(page) => page.is_on_mac(),
-        };
-        let chord = chord.on_platform(is_mac);
-        let focus = match driver {
-            Driver::Engine(page) => page.press_key(&chord).await?,
-            Driver::Wire(page) => {
-                page.act_as("browser_keypress", chord.on_the_wire()).await.map(|_| None)?
-            }
-        };
+        let (chord, focus) = cx.page().await?.press_key(chord).await?;
         let focus = focus.map(|node| format!("focus: {}", node.state(cx.refs())));
         Outcome::done(lines([
             format!("pressed {}", one_line(&chord.to_string())),
@@ -189,41 +168,7 @@ struct Scrolled {
     y: Option<i64>,
 }
 
-/// The element that was brought into view, and where the scroller is, as far as that is known.
-type Scrolling = (Option<Node>, Option<engine::Scrolled>);
-
 impl Scroll {
-    async fn by_engine(&self, page: &Page) -> Result<Scrolling> {
-        let target = match &self.selector {
-            Some(selector) => Some(page.locate(selector).await?),
-            None => None,
-        };
-        match (self.offset(), target) {
-            (None, Some(target)) => {
-                page.scroll_to(&target).await.map(|at| (Some(target.node), Some(at)))
-            }
-            (offset, inside) => {
-                let (x, y) = offset.unwrap_or_default();
-                Ok((None, Some(page.scroll_by(inside, x, y).await?)))
-            }
-        }
-    }
-
-    /// The wire scrolls along one axis at a time.
-    async fn by_wire(&self, page: &WirePage) -> Result<Scrolling> {
-        let Some((x, y)) = self.offset() else { return Ok((Some(page.act().await?), None)) };
-        let across = (x != 0).then_some((if x < 0 { "left" } else { "right" }, x));
-        let down = (y != 0 || x == 0).then_some((if y < 0 { "up" } else { "down" }, y));
-        for (direction, amount) in across.into_iter().chain(down) {
-            page.act_as(
-                "browser_scroll",
-                json!({ "direction": direction, "amount": amount.abs(), "x": null, "y": null }),
-            )
-            .await?;
-        }
-        Ok((None, page.notes.lock().scrolled.take()))
-    }
-
     /// `None` where the selector's element is to be brought into view.
     fn offset(&self) -> Option<(i64, i64)> {
         let amount = i64::from(self.amount.unwrap_or(USUAL_SCROLL));
@@ -245,11 +190,8 @@ impl Command for Scroll {
     type Data = Scrolled;
 
     async fn run(self, cx: &Context) -> Result<Outcome<Scrolled>> {
-        let scrolled = match cx.driver().await? {
-            Driver::Engine(page) => self.by_engine(page).await,
-            Driver::Wire(page) => self.by_wire(page).await,
-        };
-        let (revealed, at) = scrolled.map_err(Error::not("scrolled"))?;
+        let scrolled = cx.page().await?.scroll(self.selector.as_deref(), self.offset()).await;
+        let Scrolling { revealed, at } = scrolled.map_err(Error::not("scrolled"))?;
         let text = match (revealed, &at) {
             (Some(node), _) => format!("scrolled to {}", node.label(cx.refs())),
             (None, None) => "scrolled".into(),
@@ -291,7 +233,7 @@ impl Command for AnswerDialog {
     type Data = Done;
 
     async fn run(self, cx: &Context) -> Result<Outcome<Done>> {
-        let dialog = cx.page().await?.answer_dialog(self.accept, self.text).await?;
+        let dialog = engine::answer_dialog(cx.engine().await?, self.accept, self.text).await?;
         Outcome::done(format!(
             "{} {}",
             if self.accept { "accepted" } else { "dismissed" },

@@ -2,7 +2,7 @@
 
 use super::prelude::*;
 use crate::{
-    engine::{Contents, Emulation, Request},
+    engine::{self, Contents, Emulation, Request},
     policy::{mask_credentials, mask_password_fields},
     report::text::length,
 };
@@ -85,11 +85,11 @@ impl Command for Network {
     type Data = Requests;
 
     async fn run(self, cx: &Context) -> Result<Outcome<Requests>> {
-        let tab = &cx.page().await?.tab;
+        let tab = &cx.engine().await?.tab;
         let (mut requests, dropped) = tab.requests();
         requests.iter_mut().for_each(|request| request.url = mask_password_fields(&request.url));
         if let Some(cursor) = &self.cursor {
-            let text = cx.follow(cursor, cx.read_budget(None)).await?.text;
+            let text = cx.reply.follow(cursor, cx.reply.read_budget(None)).await?.text;
             return Outcome::new(text, Requests { requests: Vec::new(), dropped, contents: None });
         }
         if let Some(id) = &self.id {
@@ -98,7 +98,7 @@ impl Command for Network {
                 Error::new(Code::NotFound, format!("this tab has no request {id:.20?}"))
                     .next_step("Call it without id to list them.")
             })?;
-            let mut contents = tab.contents_of(request).await;
+            let mut contents = tab.contents_of(request).await?;
             let text = describe(cx, request, &mut contents);
             return Outcome::new(text, Requests { requests, dropped, contents: Some(contents) });
         }
@@ -107,7 +107,7 @@ impl Command for Network {
         requests.drain(..older);
         let heading = log_heading(count(requests.len(), "request"), older, dropped);
         let listed: Vec<_> = std::iter::once(heading).chain(requests.iter().map(line)).collect();
-        Outcome::new(cx.show_lines(&listed), Requests { requests, dropped, contents: None })
+        Outcome::new(cx.reply.show_lines(&listed), Requests { requests, dropped, contents: None })
     }
 }
 
@@ -149,8 +149,8 @@ fn describe(cx: &Context, request: &Request, contents: &mut Contents) -> String 
             body.len() / 4 * 3
         ),
         Some(body) => {
-            let room = cx.read_budget(None).saturating_sub(length(&head) + 8);
-            format!("body:\n{}", cx.show_text(body, room).text)
+            let room = cx.reply.read_budget(None).saturating_sub(length(&head) + 8);
+            format!("body:\n{}", cx.reply.show_text(body, room).text)
         }
     };
     lines([head, body])
@@ -173,9 +173,14 @@ impl Command for Emulate {
     type Data = Emulation;
 
     async fn run(self, cx: &Context) -> Result<Outcome<Emulation>> {
-        let (page, browser) = (cx.page().await?, cx.browser()?);
-        let now =
-            page.emulate(self.emulation, self.reset, browser.restore_viewport(page.tab.id)).await?;
+        let (page, browser) = (cx.engine().await?, cx.browser()?);
+        let now = engine::emulate(
+            page,
+            self.emulation,
+            self.reset,
+            browser.restore_viewport(page.tab.id),
+        )
+        .await?;
         let text = if now == Emulation::default() {
             "emulating nothing".into()
         } else {

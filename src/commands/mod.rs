@@ -1,41 +1,32 @@
-//! The catalog: each command is declared once, and every front is derived from it.
+//! The handlers, one file a topic. Each command is declared once, and every front is derived from it.
 //!
 //! A command is a struct of parameters, its [`Command`] impl, and its place in its topic's list.
 //! The struct's first comment paragraph is what an agent reads; the rest goes into the manual.
 
 mod added;
-mod arguments;
 mod browsers;
-mod budget;
 mod capture;
-mod catalog;
-mod context;
 mod cookies;
 mod debugger;
 mod elements;
 mod files;
 mod forms;
-pub mod foxxycode;
 mod handover;
 mod input;
 mod inspection;
-pub mod manual;
 mod mouse;
 mod navigation;
 mod outside;
 mod reading;
-pub mod schema;
 mod scripts;
 mod session;
-mod spec;
 mod tabs;
-pub mod toolsets;
 mod waits;
 mod windows;
 
-pub use catalog::{Entry, PREFIXES, Prepared, bare_name, check_for, entries, lookup, resolve};
-pub use context::{Caller, Context, Gathered};
-pub use spec::{Access, Effect, Facts, Outcome, Spec, noted};
+use std::sync::LazyLock;
+
+use crate::command::{Catalog, Topic};
 
 /// What the file of a topic needs.
 mod prelude {
@@ -45,23 +36,24 @@ mod prelude {
     pub use serde::{Deserialize, Serialize};
     pub use serde_json::{Map, Value, json};
 
-    pub use super::{
-        catalog::{Entry, entry},
-        context::{Context, Driver},
-        spec::{Access, Command, Done, Facts, Outcome, Spec, noted, time_to_wait},
-    };
     pub use crate::{
-        error::{Code, Error, Result},
-        journal::EventType,
-        policy::Risk,
+        base::{
+            error::{Code, Error, Result},
+            event_type::EventType,
+        },
+        command::{Command, Context, Done, Entry, Outcome, entry, noted, time_to_wait},
+        policy::{Access, Facts, Risk, Spec},
         report::text::{clip, count, lines, one_line, quote},
+        session::Claim,
     };
 }
 
-/// A topic's title, and its commands.
-type Topic = (&'static str, fn() -> Vec<Entry>);
+pub fn catalog() -> &'static Catalog {
+    static CATALOG: LazyLock<Catalog> = LazyLock::new(|| Catalog::of(TOPICS));
+    &CATALOG
+}
 
-const TOPICS: &[Topic] = &[
+pub const TOPICS: &[Topic] = &[
     ("Navigation", navigation::commands),
     ("Reading", reading::commands),
     ("Elements and page facts", elements::commands),

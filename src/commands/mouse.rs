@@ -1,7 +1,7 @@
 //! The mouse at points and elements, and drags. A point is in the pixels of a viewport screenshot.
 
 use super::prelude::*;
-use crate::engine::{Button, Gesture, Point, Reached, Spot};
+use crate::driver::{Button, DragKind, Gesture, Point, Reached, Spot};
 
 pub fn commands() -> Vec<Entry> {
     vec![
@@ -40,21 +40,12 @@ impl Place {
     }
 }
 
-/// The wire's parameters for a point, under these names.
-fn coordinates(spot: &Spot, [x, y]: [&str; 2]) -> Map<String, Value> {
-    let point = if let Spot::Point(point) = spot { Some(point) } else { None };
-    Map::from_iter([
-        (x.into(), json!(point.map(|point| point.x))),
-        (y.into(), json!(point.map(|point| point.y))),
-    ])
-}
-
 /// Words for where the pointer went, and the command's data.
-fn arrival(cx: &Context, reached: Reached, scale: f64, trusted: bool) -> (String, Mouse) {
+fn arrival(cx: &Context, reached: Reached, scale: f64) -> (String, Mouse) {
     let Point { x, y } = reached.point.scaled(scale);
     let [x, y] = [x, y].map(|side| (side * 100.0).round() / 100.0);
     let place = reached.node.map_or(format!("{x:.0},{y:.0}"), |node| node.label(cx.refs()));
-    (place, Mouse { success: true, x, y, trusted })
+    (place, Mouse { success: true, x, y, trusted: reached.is_trusted })
 }
 
 async fn perform(
@@ -67,26 +58,9 @@ async fn perform(
     let spot = place.spot(scale).ok_or_else(|| {
         Error::new(Code::BadArgument, "Provide either a selector or x/y coordinates")
     })?;
-    let performed = match cx.driver().await? {
-        Driver::Engine(page) => page.mouse(&spot, gesture).await.map(|reached| (reached, true)),
-        Driver::Wire(page) => {
-            let command = format!("browser_{}", cx.spec.name);
-            page.forward_as::<Mouse>(&command, coordinates(&spot, ["x", "y"]).into()).await.map(
-                |Mouse { x, y, trusted, .. }| {
-                    let point = if let Spot::Point(point) = spot { point } else { Point { x, y } };
-                    (
-                        Reached {
-                            point,
-                            node: place.selector.map(|selector| page.target(&selector)),
-                        },
-                        trusted,
-                    )
-                },
-            )
-        }
-    };
-    let (reached, trusted) = performed.map_err(Error::not("done"))?;
-    let (place, data) = arrival(cx, reached, scale, trusted);
+    let performed = cx.page().await?.mouse(&spot, gesture).await;
+    let reached = performed.map_err(Error::not("done"))?;
+    let (place, data) = arrival(cx, reached, scale);
     Outcome::new(format!("{done} {place}"), data)
 }
 
@@ -183,44 +157,15 @@ impl Command for MouseUp {
     }
 }
 
-async fn drag(cx: &Context, from: Place, to: Place) -> Result<Outcome<Mouse>> {
+async fn drag(cx: &Context, from: Place, to: Place, kind: DragKind) -> Result<Outcome<Mouse>> {
     let scale = cx.mouse_scale().await?;
     let (Some(start), Some(end)) = (from.spot(scale), to.spot(scale)) else {
         let cause = "Drag requires sourceSelector or startX and startY, and targetSelector or endX and endY";
         return Err(Error::new(Code::BadArgument, cause));
     };
-    let dragged = match cx.driver().await? {
-        Driver::Engine(page) => {
-            page.drag(&start, &end).await.map(|(start, end)| (start, end, true))
-        }
-        Driver::Wire(page) => {
-            let mut points = coordinates(&start, ["startX", "startY"]);
-            points.extend(coordinates(&end, ["endX", "endY"]));
-            page.forward_as::<Mouse>(&format!("browser_{}", cx.spec.name), points.into()).await.map(
-                |Mouse { x, y, trusted, .. }| {
-                    let point =
-                        if let Spot::Point(point) = start { point } else { Point::default() };
-                    // The extension names the source, and the end is known by its selector.
-                    let start = Reached {
-                        point,
-                        node: from.selector.map(|selector| page.target(&selector)),
-                    };
-                    page.notes.lock().target = None;
-                    (
-                        start,
-                        Reached {
-                            point: Point { x, y },
-                            node: to.selector.map(|selector| page.target(&selector)),
-                        },
-                        trusted,
-                    )
-                },
-            )
-        }
-    };
-    let (start, end, trusted) = dragged.map_err(Error::not("dragged"))?;
-    let ((source, _), (target, data)) =
-        (arrival(cx, start, scale, trusted), arrival(cx, end, scale, trusted));
+    let dragged = cx.page().await?.drag(&start, &end, kind).await;
+    let (start, end) = dragged.map_err(Error::not("dragged"))?;
+    let ((source, _), (target, data)) = (arrival(cx, start, scale), arrival(cx, end, scale));
     Outcome::new(format!("dragged {source} to {target}"), data)
 }
 
@@ -245,7 +190,13 @@ impl Command for MouseDrag {
 
     async fn run(self, cx: &Context) -> Result<Outcome<Mouse>> {
         let from = Place { selector: self.source_selector, x: self.start_x, y: self.start_y };
-        drag(cx, from, Place { selector: self.target_selector, x: self.end_x, y: self.end_y }).await
+        drag(
+            cx,
+            from,
+            Place { selector: self.target_selector, x: self.end_x, y: self.end_y },
+            DragKind::Mouse,
+        )
+        .await
     }
 }
 
@@ -266,6 +217,6 @@ impl Command for DragDrop {
     async fn run(self, cx: &Context) -> Result<Outcome<Done>> {
         let [from, to] = [self.source_selector, self.target_selector]
             .map(|selector| Place { selector: Some(selector), ..Place::default() });
-        Outcome::done(drag(cx, from, to).await?.text)
+        Outcome::done(drag(cx, from, to, DragKind::Drop).await?.text)
     }
 }

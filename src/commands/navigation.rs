@@ -2,8 +2,8 @@
 
 use super::prelude::*;
 use crate::{
-    browser::{BLANK, TabId},
-    engine::Identity,
+    base::tabs::{BLANK, TabId},
+    driver::{Arrival, Driver, Identity, WaitUntil},
 };
 
 pub fn commands() -> Vec<Entry> {
@@ -25,13 +25,6 @@ struct Navigate {
     new_tab: bool,
 }
 
-#[derive(Serialize, Deserialize, JsonSchema, PartialEq)]
-#[serde(rename_all = "lowercase")]
-pub enum WaitUntil {
-    Load,
-    DomContentLoaded,
-}
-
 #[derive(Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Arrived {
@@ -48,12 +41,16 @@ impl Command for Navigate {
         .listed();
     type Data = Arrived;
 
+    fn claim(&self, usual: Claim) -> Claim {
+        if self.new_tab { Claim::choosing() } else { usual }
+    }
+
     async fn run(self, cx: &Context) -> Result<Outcome<Arrived>> {
-        let driver = match self.new_tab {
-            true => cx.use_tab(cx.open_tab(BLANK, false).await?).await?,
-            false => cx.driver().await?,
+        let page = match self.new_tab {
+            true => cx.tab.take_new(cx.open_tab(BLANK, false).await?).await?,
+            false => cx.page().await?,
         };
-        let (arrived, is_download) = load(cx, driver, &self.url, self.wait_until).await?;
+        let (arrived, is_download) = load(cx, page, &self.url, self.wait_until).await?;
         let text = match (is_download, self.new_tab) {
             (true, _) => "that address is a download; the tab is where it was".into(),
             (_, true) => format!("navigated in new tab {}", arrived.tab_id),
@@ -72,47 +69,14 @@ pub fn is_like_navigate(facts: &mut Facts) {
 /// Loads a URL, and has the reply show it. Also returns whether it turned out to be a download.
 pub async fn load(
     cx: &Context,
-    driver: Driver<'_>,
+    page: &dyn Driver,
     url: &str,
     until: Option<WaitUntil>,
 ) -> Result<(Arrived, bool)> {
-    match driver {
-        Driver::Engine(page) => {
-            let is_download =
-                page.navigate(url, until == Some(WaitUntil::DomContentLoaded)).await?;
-            if is_download {
-                cx.tabs()?.expect_download().await;
-            }
-            let Identity { url, title } = page.identity().await;
-            Ok((Arrived { url, title, tab_id: page.tab.id }, is_download))
-        }
-        Driver::Wire(page) => {
-            let arrived: Arrived =
-                page.send("browser_navigate", json!({ "url": url, "waitUntil": until })).await?;
-            let is_download = page.notes.lock().stayed;
-            if is_download {
-                cx.tabs()?.expect_download().await;
-            } else {
-                page.report_arrival(Some(arrived.url.clone()));
-            }
-            Ok((arrived, is_download))
-        }
-    }
-}
-
-/// Returns whether there was a page to go to.
-async fn traverse(cx: &Context, step: isize) -> Result<bool> {
-    match cx.driver().await? {
-        Driver::Engine(page) => page.traverse(step).await,
-        Driver::Wire(page) => {
-            page.act().await?;
-            let went = !page.notes.lock().stayed;
-            if went {
-                page.report_arrival(None);
-            }
-            Ok(went)
-        }
-    }
+    let Arrival { identity: Identity { url, title }, is_download } =
+        page.navigate(url, until).await?;
+    cx.reply.parts().report.expects_download = is_download;
+    Ok((Arrived { url, title, tab_id: page.tab_id() }, is_download))
 }
 
 /// Go back one page.
@@ -127,7 +91,7 @@ impl Command for Back {
     type Data = Done;
 
     async fn run(self, cx: &Context) -> Result<Outcome<Done>> {
-        let went = traverse(cx, -1).await?;
+        let went = cx.page().await?.traverse(-1).await?;
         Outcome::done(if went { "went back" } else { "stayed: there is no page to go back to" })
     }
 }
@@ -143,7 +107,7 @@ impl Command for Forward {
     type Data = Done;
 
     async fn run(self, cx: &Context) -> Result<Outcome<Done>> {
-        let went = traverse(cx, 1).await?;
+        let went = cx.page().await?.traverse(1).await?;
         Outcome::done(if went {
             "went forward"
         } else {
@@ -165,10 +129,7 @@ impl Command for Reload {
     type Data = Done;
 
     async fn run(self, cx: &Context) -> Result<Outcome<Done>> {
-        match cx.driver().await? {
-            Driver::Engine(page) => page.reload(self.hard).await?,
-            Driver::Wire(page) => page.act().await.map(|_| page.report_arrival(None))?,
-        }
+        cx.page().await?.reload(self.hard).await?;
         Outcome::done("reloaded")
     }
 }

@@ -30,9 +30,13 @@ impl Command for ClipboardRead {
         .secret_reply();
     type Data = Copied;
 
+    fn claim(&self, usual: Claim) -> Claim {
+        usual.beside_current_tab()
+    }
+
     async fn run(self, cx: &Context) -> Result<Outcome<Copied>> {
         let text = cx.browser()?.read_clipboard().await?;
-        Outcome::new(cx.show_json("clipboard", &text), Copied { text })
+        Outcome::new(cx.reply.show_json("clipboard", &text), Copied { text })
     }
 }
 
@@ -49,10 +53,14 @@ impl Command for ClipboardWrite {
             .private(&["text"]);
     type Data = Done;
 
+    fn claim(&self, usual: Claim) -> Claim {
+        usual.beside_current_tab()
+    }
+
     async fn run(self, cx: &Context) -> Result<Outcome<Done>> {
         let browser = cx.browser()?;
         browser.write_clipboard(&self.text).await?;
-        let is_apart = browser.channel().is_none() && cx.caller.config.browser.headless;
+        let is_apart = browser.channel().is_none() && cx.config().browser.headless;
         let caveat =
             is_apart.then_some("a headless browser's clipboard is its own, not the system's");
         Outcome::done_with(

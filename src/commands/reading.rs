@@ -2,8 +2,8 @@
 
 use super::prelude::*;
 use crate::{
-    engine::{Identity, Page, PageText, Purpose, Reading, Target},
-    limits::MOST_FRAMES,
+    base::limits::MOST_FRAMES,
+    driver::Format,
     report::{
         Node,
         paging::{Position, lines_within, node_page},
@@ -50,37 +50,23 @@ impl Command for Snapshot {
     type Data = Tree;
 
     async fn run(self, cx: &Context) -> Result<Outcome<Tree>> {
-        let driver = cx.driver().await?;
+        let page = cx.page().await?;
         // A snapshot shows what has changed by showing what there is.
-        cx.gathered.lock().report.late = Default::default();
-        let budget = cx.read_budget(self.max_chars);
+        cx.reply.parts().report.late = Default::default();
+        let budget = cx.reply.read_budget(self.max_chars);
         let cursors = &cx.session().cursors;
         let (identity, text, cursor) = if let Some(cursor) = self.cursor {
-            let part = cx.follow(&cursor, budget).await?;
-            (identity_of(driver).await?, part.text, part.cursor)
+            let part = cx.reply.follow(&cursor, budget).await?;
+            (page.identity().await?, part.text, part.cursor)
         } else {
-            let heading_of =
-                |identity: &Identity| page_line(&identity.title, &identity.url, budget);
-            let room_of = |identity: &Identity| budget - length(&heading_of(identity)) - 1;
-            let (identity, reading) = match driver {
-                Driver::Engine(page) => {
-                    let (identity, scope) =
-                        (page.identity().await, scope_of(page, self.selector.as_deref()).await?);
-                    let reading =
-                        Reading::begin(&page.tab, scope, room_of(&identity), Purpose::Whole)
-                            .await?;
-                    (identity, reading)
-                }
-                Driver::Wire(page) => page.snapshot(self.selector.as_deref(), budget).await?,
-            };
-            let part = cursors.show(reading, room_of(&identity)).await?;
+            let (identity, reading) = page.snapshot(self.selector.as_deref(), budget).await?;
+            let heading = page_line(&identity.title, &identity.url, budget);
+            let part = cursors.show(reading, budget - length(&heading) - 1).await?;
             if self.selector.is_none() {
-                if let Driver::Engine(page) = driver {
-                    page.mark_seen().await;
-                }
-                cx.gathered.lock().has_shown_page = true;
+                page.mark_seen().await?;
+                cx.reply.parts().has_shown_page = true;
             }
-            let text = lines([heading_of(&identity), part.text]);
+            let text = lines([heading, part.text]);
             (identity, text, part.cursor)
         };
         Outcome::new(
@@ -124,11 +110,8 @@ impl Command for Find {
 
     async fn run(self, cx: &Context) -> Result<Outcome<Hits>> {
         let refs = cx.refs();
-        let mut found = match cx.driver().await? {
-            Driver::Engine(page) => page.search(&self.text, self.limit as usize).await?,
-            Driver::Wire(page) => page.search(&self.text, self.limit as usize).await?,
-        };
-        let budget = cx.read_budget(None);
+        let mut found = cx.page().await?.search(&self.text, self.limit as usize).await?;
+        let budget = cx.reply.read_budget(None);
         let words = quote(&clip(&self.text, 80));
         let mut listed = vec![match (found.total, found.folded.is_empty()) {
             (0, true) => format!("no hits for {words}"),
@@ -137,9 +120,15 @@ impl Command for Find {
             }
             (total, _) => format!("{} for {words}", count(total, "hit")),
         }];
-        if found.has_met_frame_limit() {
+        if found.has_met_frame_limit {
             listed.push(format!(
                 "not searched: any frames past the first {MOST_FRAMES}; browser_snapshot has them"
+            ));
+        }
+        if found.frames_loading > 0 {
+            listed.push(format!(
+                "not searched: {} still loading",
+                count(found.frames_loading, "frame")
             ));
         }
         listed.extend(found.folded.iter().map(|summary| summary.line(refs)));
@@ -195,15 +184,6 @@ struct ReadPage {
 }
 
 #[derive(Default, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-enum Format {
-    #[default]
-    Text,
-    Markdown,
-    Html,
-}
-
-#[derive(Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 struct Content {
     content: String,
@@ -218,25 +198,14 @@ impl Command for ReadPage {
     type Data = Content;
 
     async fn run(self, cx: &Context) -> Result<Outcome<Content>> {
-        let driver = cx.driver().await?;
-        let budget = cx.read_budget(self.max_chars);
+        let page = cx.page().await?;
+        let budget = cx.reply.read_budget(self.max_chars);
         let (identity, text, content, cursor) = if let Some(cursor) = self.cursor {
-            let part = cx.follow(&cursor, budget).await?;
+            let part = cx.reply.follow(&cursor, budget).await?;
             let whole = part.whole.as_deref().unwrap_or_default().to_owned();
-            (identity_of(driver).await?, part.text, whole, part.cursor)
+            (page.identity().await?, part.text, whole, part.cursor)
         } else {
-            let (identity, read) = match driver {
-                Driver::Engine(page) => {
-                    let scope = scope_of(page, self.selector.as_deref()).await?;
-                    (page.identity().await, page.read(scope, &self.format).await?)
-                }
-                Driver::Wire(page) => {
-                    let Content { content, url, title, .. } =
-                        page.forward_as("browser_read_page", json!({ "maxChars": null })).await?;
-                    let frames = std::mem::take(&mut page.notes.lock().frames);
-                    (Identity { url, title }, PageText { content, frames })
-                }
-            };
+            let (identity, read) = page.read(self.selector.as_deref(), self.format).await?;
             let frames: Vec<_> = read
                 .frames
                 .iter()
@@ -249,24 +218,10 @@ impl Command for ReadPage {
                 ]
                 .concat(),
             );
-            let part = cx.show_text(&read.content, budget.saturating_sub(length(&heading) + 1));
+            let part =
+                cx.reply.show_text(&read.content, budget.saturating_sub(length(&heading) + 1));
             (identity, lines([heading, part.text]), read.content, part.cursor)
         };
         Outcome::new(text, Content { content, url: identity.url, title: identity.title, cursor })
-    }
-}
-
-/// A read does not wait for its element: what is not there is an answer too.
-pub async fn scope_of(page: &Page, selector: Option<&str>) -> Result<Option<Target>> {
-    match selector {
-        Some(selector) => page.locate_now(selector).await.map(Some),
-        None => Ok(None),
-    }
-}
-
-pub async fn identity_of(driver: Driver<'_>) -> Result<Identity> {
-    match driver {
-        Driver::Engine(page) => Ok(page.identity().await),
-        Driver::Wire(page) => page.send("browser_get_url", json!({})).await,
     }
 }

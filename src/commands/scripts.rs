@@ -2,8 +2,8 @@
 
 use super::{inspection::log_heading, prelude::*};
 use crate::{
-    engine::World,
-    limits,
+    base::limits,
+    driver::World,
     report::{ConsoleEntry, text::length},
 };
 
@@ -32,7 +32,7 @@ struct Returned {
 impl Returned {
     fn show(cx: &Context, result: Value) -> Result<Outcome<Self>> {
         limits::check_result(&result)?;
-        Outcome::new(cx.show_json("result", &result), Self { result })
+        Outcome::new(cx.reply.show_json("result", &result), Self { result })
     }
 }
 
@@ -46,12 +46,7 @@ impl Command for ExecuteJs {
     }
 
     async fn run(self, cx: &Context) -> Result<Outcome<Returned>> {
-        let result = match cx.driver().await? {
-            Driver::Engine(page) => {
-                page.execute(&self.code, self.world.unwrap_or_default()).await?
-            }
-            Driver::Wire(page) => page.forward::<Returned>().await?.result,
-        };
+        let result = cx.page().await?.execute(&self.code, self.world).await?;
         Returned::show(cx, result)
     }
 }
@@ -75,17 +70,7 @@ impl Command for Evaluate {
     }
 
     async fn run(self, cx: &Context) -> Result<Outcome<Returned>> {
-        let result = match cx.driver().await? {
-            Driver::Engine(page) => page.evaluate(&self.expression, World::Main).await?,
-            Driver::Wire(page) => {
-                page.send::<Returned>(
-                    "browser_execute_js",
-                    json!({ "code": self.expression, "world": "MAIN" }),
-                )
-                .await?
-                .result
-            }
-        };
+        let result = cx.page().await?.evaluate(&self.expression).await?;
         Returned::show(cx, result)
     }
 }
@@ -128,7 +113,7 @@ impl Command for Console {
     type Data = Entries;
 
     async fn run(self, cx: &Context) -> Result<Outcome<Entries>> {
-        let (mut entries, dropped) = cx.page().await?.tab.console();
+        let (mut entries, dropped) = cx.engine().await?.tab.console();
         let least = self.level.map_or(0, |level| level as u8);
         let words = self.text.unwrap_or_default().to_lowercase();
         entries.retain(|entry| {
@@ -137,15 +122,15 @@ impl Command for Console {
         let older = entries.len().saturating_sub(self.limit.unwrap_or(100) as usize);
         entries.drain(..older);
 
-        let budget = cx.read_budget(None);
+        let budget = cx.reply.read_budget(None);
         let text = if let Some(cursor) = self.cursor {
-            cx.follow(&cursor, budget).await?.text
+            cx.reply.follow(&cursor, budget).await?.text
         } else {
             let heading =
                 log_heading(format!("console: {}", count(entries.len(), "line")), older, dropped);
             let listed: Vec<_> = entries.iter().map(|entry| entry.line(usize::MAX)).collect();
             let room = budget.saturating_sub(length(&heading) + 1);
-            lines([heading, cx.show_lines_in(&listed, room)])
+            lines([heading, cx.reply.show_lines_in(&listed, room)])
         };
         Outcome::new(text, Entries { entries, dropped })
     }

@@ -1,15 +1,15 @@
 //! Commands about commands, and the end of a session's browser.
 
-use super::{
-    Caller, Effect, manual,
-    prelude::*,
-    resolve,
-    toolsets::{self, Tool},
-};
+use super::{catalog, prelude::*};
 use crate::{
-    browser::Parting,
-    hub::dispatch,
-    options::BrowserChoice,
+    base::options::{BrowserChoice, Placement},
+    browser::OnLeave,
+    command::{
+        Caller,
+        toolsets::{self, Tool},
+    },
+    dispatch,
+    policy::Effect,
     report::{ACTION_BUDGET, READ_BUDGET, text::length},
 };
 
@@ -56,7 +56,7 @@ impl Step {
     }
 
     fn checked(&self, caller: &Caller) -> Result<(&'static Entry, Value)> {
-        let (entry, params) = resolve(caller, &self.command, self.params())?;
+        let (entry, params) = catalog().resolve(caller, &self.command, self.params())?;
         if entry.spec.name == Batch::SPEC.name {
             return Err(Error::new(Code::BadArgument, "a batch cannot hold a batch")
                 .next_step("List its steps."));
@@ -76,8 +76,19 @@ impl Command for Batch {
     fn time_limit(&self, usual: Duration) -> Duration {
         self.steps
             .iter()
-            .map(|step| dispatch::longest_time(&step.command, step.params(), usual))
+            .map(|step| dispatch::longest_time(catalog(), &step.command, step.params(), usual))
             .sum()
+    }
+
+    fn claim(&self, _: Claim) -> Claim {
+        let claim_of = |step: &Step| match catalog().lookup(&step.command) {
+            Ok(entry) => {
+                entry.prepare(step.params()).map(|it| it.claim(entry.spec)).unwrap_or_default()
+            }
+            // One that is passed to an extension may use any tab.
+            Err(_) => Claim { every_tab: true, ..Claim::default() }.beside_current_tab(),
+        };
+        self.steps.iter().map(claim_of).fold(Claim::default(), Claim::and)
     }
 
     async fn run(self, cx: &Context) -> Result<Outcome<Steps>> {
@@ -91,20 +102,21 @@ impl Command for Batch {
             .iter()
             .filter(|(entry, _)| matches!(entry.spec.effect, Effect::Reads | Effect::Scripts))
             .count();
-        let caller =
-            Caller { read_budget: (READS_BUDGET / reads.max(1)).max(200), ..cx.caller.clone() };
+        let mut caller = cx.caller.clone();
+        caller.style.read_budget = (READS_BUDGET / reads.max(1)).max(200);
 
         let (mut texts, mut results, mut error) = (Vec::new(), Vec::new(), None);
         for ((entry, params), number) in entries.into_iter().zip(1..) {
-            let (mut outcome, mut gathered) = dispatch::run_step(&caller, entry, params).await;
+            let (mut outcome, mut parts) =
+                dispatch::run_step(&caller, &cx.tab.turn.place, entry, params).await;
             // Each step says where it led, since the report knows only the last page.
             if let Some(place) =
-                gathered.report.moved_to.take().filter(|place| place.failure.is_none())
+                parts.report.moved_to.take().filter(|place| place.failure.is_none())
             {
                 outcome.text = lines([outcome.text, place.line()]);
-                gathered.report.stated_change = true;
+                parts.report.stated_change = true;
             }
-            cx.gathered.lock().append(gathered);
+            cx.reply.parts().append(parts);
             results.push(StepResult {
                 command: entry.full_name(),
                 success: outcome.error.is_none(),
@@ -128,8 +140,8 @@ impl Command for Batch {
         let mut text = lines(texts);
         let budget = READ_BUDGET - ACTION_BUDGET / 2;
         let asked_for_more = self.steps.iter().any(|step| step.params().get("maxChars").is_some());
-        if cx.gathered.lock().has_read && length(&text) > budget && !asked_for_more {
-            text = cx.show_text(&text, budget).text;
+        if cx.reply.parts().has_read && length(&text) > budget && !asked_for_more {
+            text = cx.reply.show_text(&text, budget).text;
         }
         Ok(Outcome { text, data: Steps { steps: results }, error })
     }
@@ -163,12 +175,12 @@ impl Command for Commands {
     type Data = CommandList;
 
     async fn run(self, cx: &Context) -> Result<Outcome<CommandList>> {
-        let (toolset, skill) = (cx.caller.tools, &cx.caller.skill);
+        let (toolset, skill) = (cx.caller.style.tools, &cx.caller.gate.skill);
         let (text, tools) = if let Some(name) = self.name {
-            let tool = toolsets::named(&name, skill)?;
-            (manual::explain(&tool), vec![tool])
+            let tool = toolsets::named(catalog(), &name, skill)?;
+            (tool.explain(), vec![tool])
         } else {
-            let unlisted = toolsets::unlisted(toolset, skill);
+            let unlisted = toolsets::unlisted(catalog(), toolset, skill);
             let summary = |tool: &Tool| format!("{}: {}", tool.signature(), tool.description);
             match unlisted.is_empty() {
                 true => ("every command is listed as a tool".into(), unlisted),
@@ -183,7 +195,7 @@ impl Command for Commands {
             data: (entry.data)(),
         };
         let listed: Vec<_> = text.lines().map(String::from).collect();
-        let text = cx.show_lines(&listed);
+        let text = cx.reply.show_lines(&listed);
         Outcome::new(text, CommandList { commands: tools.into_iter().map(described).collect() })
     }
 }
@@ -201,21 +213,38 @@ impl Command for Close {
         usual.max(Duration::from_secs(30))
     }
 
+    fn claim(&self, _: Claim) -> Claim {
+        Claim::closing()
+    }
+
     async fn run(self, cx: &Context) -> Result<Outcome<Done>> {
-        let Caller { session, browser, peers, config, .. } = &cx.caller;
+        let (session, placement) = (&cx.caller.session, &cx.caller.browser.placement);
         // In these two, tabs outlast the session's hold on the browser.
-        let may_have_tabs = match browser {
+        let may_have_tabs = match placement.browser {
             BrowserChoice::Extension(_) => {
-                session.has_binding() || peers.connected(config.extension).len() == 1
+                session.bound_browser().is_some()
+                    || cx.caller.peers().connected(cx.config().extension).len() == 1
             }
             BrowserChoice::DevTools(_) => session.expects_tabs(),
             _ => false,
         };
-        let is_away = may_have_tabs && session.ensure_browser(&cx.caller).await.is_err();
-        session.leave_browser(Parting::CloseTabs).await;
+        let is_away = may_have_tabs && session.ensure_browser(&cx.caller.browser).await.is_err();
+        session.leave_browser(OnLeave::CloseTabs).await;
         Outcome::done(match is_away {
-            false => cx.caller.closing_words(),
+            false => closing_words(placement),
             true => "closed nothing: this session's browser is not connected",
         })
+    }
+}
+
+fn closing_words(placement: &Placement) -> &'static str {
+    match placement.browser {
+        BrowserChoice::Extension(_) => "closed this session's tabs; the user's browser stays open",
+        BrowserChoice::WebDriver(_) => "browser closed and given back",
+        _ if placement.is_ephemeral => {
+            "browser closed; its cookies, storage and downloads are gone"
+        }
+        BrowserChoice::DevTools(_) => "closed this session's tabs; the browser stays open",
+        BrowserChoice::Managed => "browser closed",
     }
 }

@@ -7,9 +7,10 @@ use super::{
     prelude::*,
 };
 use crate::{
-    browser::{BLANK, TabId, WindowId, unknown_tab, unknown_window},
-    hub::Tabs,
+    base::tabs::{BLANK, TabId, WindowId, unknown_tab},
+    browser::unknown_window,
     policy::is_own_control,
+    session::Tabs,
 };
 
 pub fn commands() -> Vec<Entry> {
@@ -37,7 +38,7 @@ pub fn stages<'a>(cx: &Context, url: Option<&'a str>) -> Result<(&'a str, Option
 /// The session's tabs, if it may use this one.
 async fn tabs_with(cx: &Context, id: TabId) -> Result<Arc<Tabs>> {
     let tabs = cx.tabs().map_err(|_| unknown_tab(id))?;
-    tabs.seat(id).await?;
+    tabs.attachment(id).await?;
     Ok(tabs)
 }
 
@@ -67,13 +68,17 @@ impl Command for TabOpen {
         is_like_navigate(facts);
     }
 
+    fn claim(&self, _: Claim) -> Claim {
+        Claim::choosing()
+    }
+
     async fn run(self, cx: &Context) -> Result<Outcome<Opened>> {
         let (first, then) = stages(cx, self.url.as_deref())?;
         let tab_id = cx.open_tab(first, self.active).await?;
         let text = format!("opened tab {tab_id}");
         let url = match then {
             Some(url) => {
-                load(cx, cx.use_tab(tab_id).await?, url, None)
+                load(cx, cx.tab.take_new(tab_id).await?, url, None)
                     .await
                     .map_err(|error| error.progress(&text))?
                     .0
@@ -126,7 +131,7 @@ impl Command for TabsList {
             let mut open = tabs.browser.tabs().await?;
             open.retain(|tab| self.window_id.is_none_or(|window| window == tab.window_id));
             // The transcript's address signs its reader in.
-            open.retain(|tab| tab.is_own || !is_own_control(&tab.url, cx.caller.peers.port()));
+            open.retain(|tab| tab.is_own || !is_own_control(&tab.url, cx.caller.peers().port()));
             listed.extend(open.into_iter().map(|tab| ListedTab {
                 current: tabs.current() == Some(tab.id),
                 id: tab.id,
@@ -160,7 +165,7 @@ impl Command for TabsList {
         };
         let text = match listed.is_empty() {
             true => "no tabs are open".into(),
-            false => cx.show_lines(&listed.iter().map(line).collect::<Vec<_>>()),
+            false => cx.reply.show_lines(&listed.iter().map(line).collect::<Vec<_>>()),
         };
         Outcome::new(text, TabList { tabs: listed })
     }
@@ -182,21 +187,23 @@ impl Command for TabSwitch {
         .listed();
     type Data = Done;
 
+    fn claim(&self, _: Claim) -> Claim {
+        Claim::choosing()
+    }
+
     async fn run(self, cx: &Context) -> Result<Outcome<Done>> {
         let (id, tabs) = (self.tab_id, tabs_with(cx, self.tab_id).await?);
         tabs.browser.activate_tab(id).await?;
         if !tabs.make_current(id) {
-            let current = tabs.current().map(|_| format!("; {}", tabs.whereabouts()));
+            let current = tabs.current().map(|_| format!("; {}", tabs.describe_current()));
             return Outcome::done(format!(
                 "showed the user's tab {id}; pass its tabId to work in it{}",
                 current.unwrap_or_default()
             ));
         }
-        match cx.use_tab(id).await? {
-            // Looking would take the changes away from a command that is running there.
-            Driver::Engine(page) if !page.tab.is_idle() => {}
-            Driver::Engine(page) => page.report_whole(),
-            Driver::Wire(page) => page.report_arrival(None),
+        // Looking would take the changes away from a command that is running there.
+        if let Some(page) = cx.tab.take_if_free(id).await? {
+            page.report_whole();
         }
         Outcome::done(format!("switched to tab {id}"))
     }
@@ -219,10 +226,14 @@ impl Command for TabClose {
         .listed();
     type Data = Done;
 
+    fn claim(&self, usual: Claim) -> Claim {
+        Claim { chooses: true, ..usual }
+    }
+
     async fn run(self, cx: &Context) -> Result<Outcome<Done>> {
         let tabs = tabs_with(cx, self.tab_id).await?;
         tabs.close(self.tab_id).await?;
-        Outcome::done(format!("closed tab {}; {}", self.tab_id, tabs.whereabouts()))
+        Outcome::done(format!("closed tab {}; {}", self.tab_id, tabs.describe_current()))
     }
 }
 
@@ -245,18 +256,22 @@ impl Command for TabDuplicate {
         Spec::manages("tab_duplicate", EventType::Tab, "Duplicated tab").access(Access::Running);
     type Data = Copied;
 
+    fn claim(&self, usual: Claim) -> Claim {
+        Claim { chooses: true, is_urgent: false, ..usual }
+    }
+
     async fn run(self, cx: &Context) -> Result<Outcome<Copied>> {
         let (original, tabs) = (self.tab_id, tabs_with(cx, self.tab_id).await?);
         let text = |copy| format!("copied tab {original} as tab {copy}, which is now current");
         let copying = async {
             Ok(tabs.browser.duplicate_tab(original).await?.map(|copy| tabs.take_in(copy, true)))
         };
-        if let Some(copy) = tabs.making(cx.caller.config.max_tabs(), copying).await? {
+        if let Some(copy) = tabs.making(cx.config().max_tabs(), copying).await? {
             return Outcome::new(text(copy), Copied { tab_id: copy });
         }
         let (url, copy) = (tabs.get(original).await?.url(), cx.open_tab(BLANK, false).await?);
         if url != BLANK {
-            load(cx, cx.use_tab(copy).await?, &url, None)
+            load(cx, cx.tab.take_new(copy).await?, &url, None)
                 .await
                 .map_err(|error| error.progress(text(copy)))?;
         }

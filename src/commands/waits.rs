@@ -3,7 +3,6 @@
 use tokio::time::Instant;
 
 use super::prelude::*;
-use crate::{engine::Identity, wire::WirePage};
 
 const ELEMENT_TIMEOUT: u32 = 10_000;
 const PAGE_TIMEOUT: u32 = 30_000;
@@ -25,11 +24,6 @@ const fn wait_spec(name: &'static str, title: &'static str) -> Spec {
 
 fn milliseconds(count: u32) -> Duration {
     Duration::from_millis(count.into())
-}
-
-/// The stock extension answers alike whether or not a wait ran out.
-fn ran_out_unmarked(page: &WirePage, began: Instant, timeout: u32) -> bool {
-    page.is_stock() && began.elapsed() >= milliseconds(timeout)
 }
 
 /// Wait for something slow to appear, such as text=Done. Actions already wait for their own effects.
@@ -63,16 +57,10 @@ impl Command for WaitFor {
     }
 
     async fn run(self, cx: &Context) -> Result<Outcome<Found>> {
-        let driver = cx.driver().await?;
+        let page = cx.page().await?;
         let (timeout, began) = (self.timeout.unwrap_or(ELEMENT_TIMEOUT), Instant::now());
-        let node = match driver {
-            Driver::Engine(page) => {
-                page.wait_for_element(&self.selector, self.visible, milliseconds(timeout)).await?
-            }
-            Driver::Wire(page) => {
-                page.forward::<Found>().await?.found.then(|| page.target(&self.selector))
-            }
-        };
+        let node =
+            page.wait_for_element(&self.selector, self.visible, milliseconds(timeout)).await?;
         let elapsed = began.elapsed().as_millis() as u64;
         let text = match &node {
             Some(node) => format!("found {} after {elapsed} ms", node.label(cx.refs())),
@@ -112,20 +100,8 @@ impl Command for WaitForNavigation {
     }
 
     async fn run(self, cx: &Context) -> Result<Outcome<Reached>> {
-        let (timeout, began) = (self.timeout.unwrap_or(PAGE_TIMEOUT), Instant::now());
-        let (moved, identity) = match cx.driver().await? {
-            Driver::Engine(page) => {
-                (page.wait_for_navigation(milliseconds(timeout)).await?, page.identity().await)
-            }
-            Driver::Wire(page) => {
-                let Reached { url, title, timed_out } = page.forward().await?;
-                let moved = !timed_out && !ran_out_unmarked(page, began, timeout);
-                if moved {
-                    page.report_arrival(Some(url.clone()));
-                }
-                (moved, Identity { url, title })
-            }
-        };
+        let timeout = self.timeout.unwrap_or(PAGE_TIMEOUT);
+        let (moved, identity) = cx.page().await?.wait_for_navigation(milliseconds(timeout)).await?;
         let text = if moved {
             "the page navigated".into()
         } else {
@@ -163,13 +139,7 @@ impl Command for WaitForNetworkIdle {
     async fn run(self, cx: &Context) -> Result<Outcome<Idle>> {
         let timeout = self.timeout.unwrap_or(PAGE_TIMEOUT);
         let quiet = milliseconds(self.idle_time.unwrap_or(IDLE_TIME));
-        let began = Instant::now();
-        let is_idle = match cx.driver().await? {
-            Driver::Engine(page) => page.wait_for_network_idle(quiet, milliseconds(timeout)).await,
-            Driver::Wire(page) => {
-                !page.forward::<Idle>().await?.timed_out && !ran_out_unmarked(page, began, timeout)
-            }
-        };
+        let is_idle = cx.page().await?.wait_for_network_idle(quiet, milliseconds(timeout)).await?;
         let text = if is_idle {
             "the network is idle".into()
         } else {
@@ -233,10 +203,7 @@ impl Command for Wait {
                 .map(Outcome::into_json),
             _ => {
                 let time = milliseconds(timeout.unwrap_or(0));
-                let waited = match cx.driver().await? {
-                    Driver::Engine(page) => page.sleep(time).await,
-                    Driver::Wire(page) => page.act().await.map(|_| time)?,
-                };
+                let waited = cx.page().await?.sleep(time).await;
                 let waited = waited.as_millis() as u64;
                 Outcome::new(format!("waited {waited} ms"), json!({ "waited": waited }))
             }
@@ -268,9 +235,13 @@ impl Command for Humanize {
     const SPEC: Spec = Spec::reads("humanize", EventType::Move, "Paused").access(Access::Tab);
     type Data = Paused;
 
+    fn claim(&self, _: Claim) -> Claim {
+        Claim::default()
+    }
+
     async fn run(self, cx: &Context) -> Result<Outcome<Paused>> {
-        if let Some(id) = cx.tab_id() {
-            cx.tabs()?.seat(id).await?;
+        if let Some(id) = cx.tab.named {
+            cx.tabs()?.attachment(id).await?;
         }
         let duration_ms = match self.intensity {
             Some(Intensity::Light) => 200,

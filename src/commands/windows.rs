@@ -5,7 +5,10 @@ use super::{
     prelude::*,
     tabs::stages,
 };
-use crate::browser::{Geometry, NewWindow, WindowId, WindowInfo, unknown_window};
+use crate::{
+    base::tabs::WindowId,
+    browser::{Geometry, NewWindow, WindowInfo, unknown_window},
+};
 
 pub fn commands() -> Vec<Entry> {
     vec![
@@ -49,7 +52,7 @@ impl Command for WindowsList {
         };
         let text = match windows.is_empty() {
             true => "no windows are open".into(),
-            false => cx.show_lines(&windows.iter().map(line).collect::<Vec<_>>()),
+            false => cx.reply.show_lines(&windows.iter().map(line).collect::<Vec<_>>()),
         };
         Outcome::new(text, Listed { windows })
     }
@@ -84,11 +87,11 @@ impl Command for WindowOpen {
             let window = tabs.browser.open_window(first, self.incognito, size).await?;
             Ok(NewWindow { tab_id: window.tab_id.map(|id| tabs.take_in(id, false)), ..window })
         };
-        let window = tabs.making(cx.caller.config.max_tabs(), opening).await?;
+        let window = tabs.making(cx.config().max_tabs(), opening).await?;
         let tab = window.tab_id.map(|id| format!(" with tab {id}; pass that tabId to work in it"));
         let text = format!("opened window {}{}", window.window_id, tab.unwrap_or_default());
         if let (Some(id), Some(url)) = (window.tab_id, then) {
-            load(cx, cx.use_tab(id).await?, url, None)
+            load(cx, cx.tab.take_new(id).await?, url, None)
                 .await
                 .map_err(|error| error.progress(&text))?;
         }
@@ -113,6 +116,10 @@ impl Command for WindowClose {
         facts.closed_window = Some(self.window_id);
     }
 
+    fn claim(&self, _: Claim) -> Claim {
+        Claim::closing()
+    }
+
     async fn run(self, cx: &Context) -> Result<Outcome<Done>> {
         let tabs = cx.tabs().map_err(|_| unknown_window(self.window_id))?;
         let open = tabs.browser.tabs().await?;
@@ -120,7 +127,7 @@ impl Command for WindowClose {
         open.iter()
             .filter(|tab| tab.window_id == self.window_id)
             .for_each(|tab| tabs.note_closed(tab.id));
-        Outcome::done(format!("closed window {}; {}", self.window_id, tabs.whereabouts()))
+        Outcome::done(format!("closed window {}; {}", self.window_id, tabs.describe_current()))
     }
 }
 
@@ -138,9 +145,14 @@ impl Command for WindowResize {
         Spec::manages("window_resize", EventType::Tab, "Resized a window").access(Access::Running);
     type Data = Done;
 
+    fn claim(&self, usual: Claim) -> Claim {
+        usual.beside_current_tab()
+    }
+
     async fn run(self, cx: &Context) -> Result<Outcome<Done>> {
-        let browser = cx.browser().map_err(|_| unknown_window(self.window_id))?;
-        let caveat = browser.resize_window(self.window_id, self.geometry).await?;
+        let tabs = cx.tabs().map_err(|_| unknown_window(self.window_id))?;
+        let _screens = tabs.hold_screens().await;
+        let caveat = tabs.browser.resize_window(self.window_id, self.geometry).await?;
         Outcome::done_with(format!("changed window {}", self.window_id), caveat)
     }
 }

@@ -2,14 +2,22 @@
 
 use std::time::Duration;
 
-use futures_util::future::try_join;
 use serde_json::json;
 use tokio::time::sleep;
 
-use super::{Chord, Page, page::Settling, runtime::Runtime};
+use super::{
+    action::begin,
+    aim::clear_submission,
+    frames::{call_each, shown_frames},
+    input::send_input,
+    page::{Page, Settling},
+    settle::settle,
+    tab::Release,
+};
 use crate::{
+    base::error::Result,
     cdp::protocol::{DispatchKey, InsertText},
-    error::Result,
+    driver::Chord,
     report::Node,
 };
 
@@ -17,64 +25,67 @@ const HUMAN_PAUSE: Duration = Duration::from_millis(15);
 /// The key code with which an input method says that a key is its own.
 const INPUT_METHOD_KEY: u32 = 229;
 
-impl Page {
-    /// Presses a key in whatever has the focus. Returns where the focus went, if it moved.
-    pub async fn press_key(&self, chord: &Chord) -> Result<Option<Node>> {
-        let before = self.focused().await;
-        if chord.is("Enter") || chord.is("Space") {
-            self.clear_submission(None).await?;
+/// Presses a key in whatever has the focus. Returns where the focus went, if it moved.
+pub async fn press_key(page: &Page, chord: &Chord) -> Result<Option<Node>> {
+    let before = focused(page).await?;
+    if chord.is("Enter") || chord.is("Space") {
+        clear_submission(page, None).await?;
+    }
+    begin(page, Settling::AfterInput).await?;
+    send_input(page, chord.events()).await?;
+    settle(page).await?;
+    let before = before.map(|node| node.key);
+    let moved_to = focused(page).await?.filter(|after| before.as_ref() != Some(&after.key));
+    page.amend(|action| action.stated.extend(moved_to.clone()));
+    Ok(moved_to)
+}
+
+pub async fn is_on_mac(page: &Page) -> Result<bool> {
+    page.main().await?.call("isOnMac", json!([])).await
+}
+
+async fn focused(page: &Page) -> Result<Option<Node>> {
+    let lines = async {
+        call_each::<Option<Node>>(&shown_frames(&page.tab).await?, "focusedLine", json!([])).await
+    };
+    Ok(page.unless_left(lines).await?.into_iter().flatten().find_map(|(_, node)| node))
+}
+
+/// Each key is acknowledged before the next, so a page that moves the focus keeps up.
+pub async fn type_keys(page: &Page, text: &str, humanize: bool) -> Result<()> {
+    for letter in text.replace("\r\n", "\n").chars() {
+        let chord = Chord::typing(letter);
+        if chord.is("Enter") {
+            clear_submission(page, None).await?;
         }
-        self.begin(Settling::AfterInput).await?;
-        self.send_input(chord.events()).await?;
-        self.settle().await;
-        let before = before.map(|node| node.key);
-        let moved_to = self.focused().await.filter(|after| before.as_ref() != Some(&after.key));
-        self.amend(|action| action.stated.extend(moved_to.clone()));
-        Ok(moved_to)
-    }
-
-    pub async fn is_on_mac(&self) -> Result<bool> {
-        self.main().await?.call("isOnMac", json!([])).await
-    }
-
-    async fn focused(&self) -> Option<Node> {
-        let frames = self.if_responsive(async {
-            let frames = Runtime::of_shown_frames(&self.tab).await?;
-            Ok(Runtime::call_each::<Option<Node>>(&frames, "focusedLine", json!([])).await)
-        });
-        frames.await?.into_iter().find_map(|(_, node)| node)
-    }
-
-    /// Each key is acknowledged before the next, so a page that moves the focus keeps up.
-    pub(super) async fn type_keys(&self, text: &str, humanize: bool) -> Result<()> {
-        for letter in text.replace("\r\n", "\n").chars() {
-            let chord = Chord::typing(letter);
-            if chord.is("Enter") {
-                self.clear_submission(None).await?;
-            }
-            self.send_input(chord.events()).await?;
-            if humanize {
-                sleep(HUMAN_PAUSE).await;
-            }
+        send_input(page, chord.events()).await?;
+        if humanize {
+            sleep(HUMAN_PAUSE).await;
         }
-        Ok(())
     }
+    Ok(())
+}
 
-    /// Replaces the selection at once, as an input method does. Its key events wake the pages
-    /// that listen only for keys.
-    pub(super) async fn insert_text(&self, text: &str) -> Result<()> {
-        if text.is_empty() {
-            return self.send_input(Chord::parse("Backspace", &[])?.events()).await;
-        }
-        let key = |kind| DispatchKey {
-            r#type: kind,
-            key: "Unidentified".into(),
-            windows_virtual_key_code: INPUT_METHOD_KEY,
-            ..DispatchKey::default()
-        };
-        self.send_input([key("rawKeyDown")]).await?;
-        // The text goes out first, and neither waits for the other.
-        let text = self.send_input([InsertText { text: text.into() }]);
-        try_join(text, self.send_input([key("keyUp")])).await.map(drop)
+/// Replaces the selection at once, as an input method does. Its key events wake the pages
+/// that listen only for keys.
+pub async fn insert_text(page: &Page, text: &str) -> Result<()> {
+    if text.is_empty() {
+        return send_input(page, Chord::parse("Backspace", &[])?.events()).await;
     }
+    let key = |kind| DispatchKey {
+        r#type: kind,
+        key: "Unidentified".into(),
+        windows_virtual_key_code: INPUT_METHOD_KEY,
+        ..DispatchKey::default()
+    };
+    page.tab.check_unblocked()?;
+    // It is due even if the command ends before the next line does.
+    page.tab.state.send_modify(|state| state.owed.push(Release::Key(key("keyUp"))));
+    send_input(page, [key("rawKeyDown")]).await?;
+    page.tab.check_unblocked()?;
+    page.tab.state.send_modify(|state| drop(state.owed.pop()));
+    // The text goes out first, and neither waits for the other.
+    let text = send_input(page, [InsertText { text: text.into() }]);
+    let (text, release) = tokio::join!(biased; text, send_input(page, [key("keyUp")]));
+    text.and(release)
 }

@@ -1,49 +1,48 @@
-//! One tab: its frames, targets, input, settling, dialogs and capture.
+//! Drives a page over the DevTools protocol, and cannot tell what carries that.
 //!
-//! The engine is given a [`crate::cdp::Session`] and cannot tell what carries it. A [`Tab`]
-//! lives while the tab is attached, and records its events. A [`Page`] is one command's use of it.
+//! A [`Tab`] lives while the tab is attached, and records its events. A [`Page`] is one command's
+//! use of it. Each other file has the functions for one job, and `driver.rs` offers them to handlers.
 
+mod action;
+mod aim;
 mod capture;
-mod checkpoint;
-mod console;
-mod emulation;
-mod facts;
+mod dialog;
+mod driver;
+mod elements;
+mod emulate;
+mod errors;
 mod fields;
 mod forms;
 mod frames;
-mod geometry;
+mod health;
+mod input;
 mod keyboard;
-mod keys;
+mod locate;
 mod mouse;
 mod navigation;
-mod network;
 mod page;
 mod pointer;
 mod reading;
 mod recovery;
+mod report;
 mod runtime;
 mod script;
+mod scripts;
 mod scroll;
 mod search;
 mod settle;
-mod state;
 mod tab;
 mod target;
 mod waits;
 
-pub use capture::{Area, Control, Measures};
-pub use checkpoint::{Checkpoint, HeldLoad};
-pub use emulation::Emulation;
-pub use facts::Element;
-pub use forms::Upload;
-pub use geometry::{Point, Rect};
-pub use keys::{Chord, Modifier};
-pub use mouse::{Button, Gesture, Reached, Spot};
-pub use network::{Contents, Request};
-pub use page::{Identity, Limits, Page};
-pub use reading::{PageText, Purpose, Reading};
-pub use script::World;
-pub use scroll::Scrolled;
-pub use search::Found;
-pub use tab::{Tab, tab_closed};
-pub use target::Target;
+pub use action::finish;
+pub use capture::{Area, capture};
+pub use dialog::answer_dialog;
+pub use emulate::emulate;
+pub use health::unstick;
+pub use navigation::report_first_page;
+pub use page::{LoadDecision, Page};
+pub use reading::view;
+pub use recovery::ensure_responsive;
+pub use report::report;
+pub use tab::{Contents, Emulation, Request, Tab};

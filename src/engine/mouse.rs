@@ -1,224 +1,161 @@
 //! The mouse by itself: buttons, places and drags.
 
-use schemars::JsonSchema;
-use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::json;
 
-use super::{Page, Point, page::Settling, target::Purpose};
+use super::{
+    action::{begin, begin_on},
+    aim::{Purpose, aim},
+    capture::measures,
+    input::{button_event, clicks, movement, release, release_leftovers, send_input, step_to},
+    locate::{keep_trying, locate, locate_now},
+    page::{Page, Settling},
+    pointer::press_with,
+    tab::HeldButton,
+};
 use crate::{
-    cdp::protocol::{DispatchDrag, DispatchMouse, SetInterceptDrags},
-    error::{Code, Error, Result},
-    report::Node,
+    base::error::{Code, Error, Result},
+    cdp::protocol::{DispatchMouse, SetInterceptDrags},
+    driver::{Button, Gesture, Point, Reached, Spot},
 };
 
 const DRAG_STEPS: u8 = 8;
 /// Enough for the browser, and for most libraries, to take a press for a drag.
 const FIRST_PULL: f64 = 6.0;
+const PUT_BACK: &str = "picked up, and put back";
 
-#[derive(Clone, Copy, Default, Deserialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-pub enum Button {
-    #[default]
-    Left,
-    Right,
-    Middle,
-}
-
-pub enum Spot {
-    Element(String),
-    Point(Point),
-}
-
-#[derive(Clone, Copy)]
-pub enum Gesture {
-    Move,
-    Click { button: Button, count: u8 },
-    Down(Button),
-    Up(Button),
-}
-
-/// Where the pointer went.
-pub struct Reached {
-    pub point: Point,
-    pub node: Option<Node>,
-}
-
-/// What the mouse holds between commands.
-#[derive(Default)]
-pub struct Grip {
-    /// The button that is down, and where the pointer last was with it.
-    held: Option<(Button, Point)>,
-    /// The data of a native drag that has begun.
-    pub drag: Option<Value>,
-}
-
-pub(super) fn movement(Point { x, y }: Point) -> DispatchMouse {
-    DispatchMouse { r#type: "mouseMoved", x, y, button: "none", ..DispatchMouse::default() }
-}
-
-impl Button {
-    fn event(self, kind: &'static str, point: Point, click_count: u8) -> DispatchMouse {
-        let (button, bit) = match self {
-            Self::Left => ("left", 1),
-            Self::Right => ("right", 2),
-            Self::Middle => ("middle", 4),
-        };
-        let buttons = if kind == "mouseReleased" { 0 } else { bit };
-        DispatchMouse { r#type: kind, button, buttons, click_count, ..movement(point) }
-    }
-
-    /// A move alone is held until the next frame; the press behind it flushes it.
-    pub(super) fn clicks(self, point: Point, count: u8) -> Vec<DispatchMouse> {
-        let click =
-            |nth| ["mousePressed", "mouseReleased"].map(|kind| self.event(kind, point, nth));
-        std::iter::once(movement(point)).chain((1..=count).flat_map(click)).collect()
-    }
-}
-
-impl Page {
-    pub async fn mouse(&self, spot: &Spot, gesture: Gesture) -> Result<Reached> {
-        match gesture {
-            Gesture::Click { button, count } => {
-                self.press_at(spot, |point| button.clicks(point, count)).await
+pub async fn mouse(page: &Page, spot: &Spot, gesture: Gesture) -> Result<Reached> {
+    match gesture {
+        Gesture::Click { button, count } => {
+            press_at(page, spot, |point| clicks(button, point, count)).await
+        }
+        Gesture::Down(button) => {
+            let reached = pick_up(page, spot, button).await?;
+            page.tab.state.send_modify(|state| {
+                state.held_button.iter_mut().for_each(|held| held.origin = None)
+            });
+            Ok(reached)
+        }
+        Gesture::Move | Gesture::Up(_) => {
+            let reached = reach(page, spot).await?;
+            travel(page, reached.point).await?;
+            if let Gesture::Up(button) = gesture {
+                release(page, button, reached.point).await?;
             }
-            Gesture::Down(button) => {
-                let down = |point| vec![movement(point), button.event("mousePressed", point, 1)];
-                let reached = self.press_at(spot, down).await?;
-                // Otherwise the system would take a native drag over, and wait for a real mouse.
-                self.tab.session.tell(SetInterceptDrags { enabled: true });
-                self.tab.state.send_modify(|state| {
-                    state.grip = Grip { held: Some((button, reached.point)), drag: None }
-                });
-                Ok(reached)
-            }
-            Gesture::Move | Gesture::Up(_) => {
-                let reached = self.reach(spot).await?;
-                self.travel(reached.point).await?;
-                if let Gesture::Up(button) = gesture {
-                    self.release(button, reached.point).await?;
-                }
-                Ok(reached)
-            }
+            Ok(reached)
         }
     }
+}
 
-    pub async fn drag(&self, from: &Spot, to: &Spot) -> Result<(Reached, Reached)> {
-        // Nothing is picked up unless there is somewhere to put it.
-        match to {
-            Spot::Element(selector) => drop(self.locate(selector).await?),
-            Spot::Point(point) => self.check_in_view(*point).await?,
-        }
-        let start = self.mouse(from, Gesture::Down(Button::Left)).await?;
-        // The drag must begin before the page is scrolled to its end.
-        self.step_to(Point { x: start.point.x + FIRST_PULL, y: start.point.y + FIRST_PULL })
-            .await?;
-        match self.mouse(to, Gesture::Up(Button::Left)).await {
-            Ok(end) => Ok((start, end)),
-            Err(error) => {
-                self.step_to(start.point).await?;
-                self.release(Button::Left, start.point).await?;
-                Err(error.progress("picked up, and put back"))
-            }
-        }
-    }
-
-    async fn press_at(
-        &self,
-        spot: &Spot,
-        events: impl Fn(Point) -> Vec<DispatchMouse>,
-    ) -> Result<Reached> {
-        let Spot::Element(selector) = spot else {
-            let reached = self.reach(spot).await?;
-            return self.send_input(events(reached.point)).await.map(|()| reached);
-        };
-        self.keep_trying(|| async {
-            let target = self.locate_now(selector).await?;
-            Ok(Reached { point: self.press_with(&target, &events).await?, node: Some(target.node) })
-        })
-        .await
-    }
-
-    /// Finds the point, and begins the action.
-    async fn reach(&self, spot: &Spot) -> Result<Reached> {
-        match spot {
-            Spot::Point(point) => {
-                self.check_in_view(*point).await?;
-                self.begin(Settling::AfterInput).await?;
-                Ok(Reached { point: *point, node: None })
-            }
-            Spot::Element(selector) => {
-                self.keep_trying(|| async {
-                    let target = self.locate_now(selector).await?;
-                    let point = self.aim(&target, Purpose::Point).await?;
-                    self.begin_on(&target).await?;
-                    Ok(Reached { point, node: Some(target.node) })
-                })
-                .await
-            }
-        }
-    }
-
-    async fn check_in_view(&self, Point { x, y }: Point) -> Result<()> {
-        let viewport = self.tab.measures().await?.viewport;
-        if (0.0..viewport.width).contains(&x) && (0.0..viewport.height).contains(&y) {
-            return Ok(());
-        }
-        Err(Error::new(Code::Unreachable, "the point is outside the viewport")
-            .next_step("Scroll there, or give a selector."))
-    }
-
-    /// With a button down the pointer goes by steps, since pages follow a drag move by move.
-    async fn travel(&self, end: Point) -> Result<()> {
-        let held = self.tab.state.borrow().grip.held;
-        let Some((_, start)) = held else { return self.step_to(end).await };
-        for step in 1..=DRAG_STEPS {
-            self.step_to(start.towards(end, f64::from(step) / f64::from(DRAG_STEPS))).await?;
-        }
-        // A list ignores the pointer while its items make room.
-        let frame = self.action.lock().as_ref().and_then(|action| action.frame.clone());
-        let frame = match frame {
-            Some(frame) => frame,
-            None => self.main().await?,
-        };
-        if self.if_responsive(frame.call("untilStill", json!([]))).await == Some(true) {
-            self.step_to(end).await?;
-        }
-        Ok(())
-    }
-
-    async fn step_to(&self, point: Point) -> Result<()> {
-        let (mut button, mut drag) = (None, None);
-        self.tab.state.send_modify(|state| {
-            (button, drag) = (state.grip.held.map(|(button, _)| button), state.grip.drag.clone());
-            state.grip.held = button.map(|button| (button, point));
+/// Presses a button. Unless the command says otherwise, its end puts the button back and releases it.
+async fn pick_up(page: &Page, spot: &Spot, button: Button) -> Result<Reached> {
+    let down = |point| {
+        page.tab.state.send_modify(|state| {
+            let document = state.frames.documents;
+            state.held_button =
+                Some(HeldButton { button, at: point, origin: Some(point), drag: None, document });
         });
-        match (drag, button) {
-            (Some(data), _) => self.send_drag(&["dragEnter", "dragOver"], point, &data).await,
-            (None, Some(button)) => self.send_input([button.event("mouseMoved", point, 0)]).await,
-            (None, None) => self.send_input([movement(point)]).await,
+        vec![movement(point), button_event(button, "mousePressed", point, 1)]
+    };
+    let reached = press_at(page, spot, down).await?;
+    // Otherwise the system would take a native drag over, and wait for a real mouse.
+    let intercepted = page.tab.session.acknowledged(SetInterceptDrags { enabled: true });
+    page.unless_left(intercepted).await.map_err(|error| error.progress(PUT_BACK))?;
+    Ok(reached)
+}
+
+pub async fn drag(page: &Page, from: &Spot, to: &Spot) -> Result<(Reached, Reached)> {
+    // Nothing is picked up unless there is somewhere to put it.
+    match to {
+        Spot::Element(selector) => drop(locate(page, selector).await?),
+        Spot::Point(point) => check_in_view(page, *point).await?,
+    }
+    let start = pick_up(page, from, Button::Left).await?;
+    let carried = async {
+        // The drag must begin before the page is scrolled to its end.
+        step_to(page, Point { x: start.point.x + FIRST_PULL, y: start.point.y + FIRST_PULL })
+            .await?;
+        let end = reach(page, to).await?;
+        travel(page, end.point).await?;
+        page.tab.check_unblocked().map(|()| end)
+    };
+    let end = match carried.await {
+        Ok(end) => end,
+        Err(error) if error.code == Code::DialogOpen => {
+            return Err(error.progress("picked up, and put back once the dialog is answered"));
+        }
+        Err(error) => {
+            release_leftovers(page).await?;
+            return Err(error.progress(PUT_BACK));
+        }
+    };
+    release(page, Button::Left, end.point).await?;
+    Ok((start, end))
+}
+
+async fn press_at(
+    page: &Page,
+    spot: &Spot,
+    events: impl Fn(Point) -> Vec<DispatchMouse>,
+) -> Result<Reached> {
+    let Spot::Element(selector) = spot else {
+        let reached = reach(page, spot).await?;
+        return send_input(page, events(reached.point)).await.map(|()| reached);
+    };
+    keep_trying(page, || async {
+        let target = locate_now(page, selector).await?;
+        Ok(Reached {
+            point: press_with(page, &target, &events).await?,
+            node: Some(target.node),
+            is_trusted: true,
+        })
+    })
+    .await
+}
+
+/// Finds the point, and begins the action.
+async fn reach(page: &Page, spot: &Spot) -> Result<Reached> {
+    match spot {
+        Spot::Point(point) => {
+            check_in_view(page, *point).await?;
+            begin(page, Settling::AfterInput).await?;
+            Ok(Reached { point: *point, node: None, is_trusted: true })
+        }
+        Spot::Element(selector) => {
+            keep_trying(page, || async {
+                let target = locate_now(page, selector).await?;
+                let point = aim(page, &target, Purpose::Point).await?;
+                begin_on(page, &target).await?;
+                Ok(Reached { point, node: Some(target.node), is_trusted: true })
+            })
+            .await
         }
     }
+}
 
-    async fn release(&self, button: Button, point: Point) -> Result<()> {
-        let mut grip = Grip::default();
-        self.tab.state.send_modify(|state| grip = std::mem::take(&mut state.grip));
-        let released = match grip.drag {
-            Some(data) => self.send_drag(&["dragEnter", "dragOver", "drop"], point, &data).await,
-            None => self.send_input([button.event("mouseReleased", point, 1)]).await,
-        };
-        self.tab.session.tell(SetInterceptDrags { enabled: false });
-        released
+async fn check_in_view(page: &Page, Point { x, y }: Point) -> Result<()> {
+    let viewport = measures(&page.tab).await?.viewport;
+    if (0.0..viewport.width).contains(&x) && (0.0..viewport.height).contains(&y) {
+        return Ok(());
     }
+    Err(Error::new(Code::Unreachable, "the point is outside the viewport")
+        .next_step("Scroll there, or give a selector."))
+}
 
-    async fn send_drag(
-        &self,
-        kinds: &[&'static str],
-        Point { x, y }: Point,
-        data: &Value,
-    ) -> Result<()> {
-        for kind in kinds {
-            self.send_input([DispatchDrag { r#type: kind, x, y, data: data.clone() }]).await?;
-        }
-        Ok(())
+/// With a button down the pointer goes by steps, since pages follow a drag move by move.
+async fn travel(page: &Page, end: Point) -> Result<()> {
+    let held = page.tab.state.borrow().held_button.as_ref().map(|held| held.at);
+    let Some(start) = held else { return step_to(page, end).await };
+    for step in 1..=DRAG_STEPS {
+        step_to(page, start.towards(end, f64::from(step) / f64::from(DRAG_STEPS))).await?;
     }
+    // A list ignores the pointer while its items make room.
+    let frame = page.action.lock().as_ref().and_then(|action| action.frame.clone());
+    let frame = match frame {
+        Some(frame) => frame,
+        None => page.main().await?,
+    };
+    if page.unless_left(frame.call("untilStill", json!([]))).await? == Some(true) {
+        step_to(page, end).await?;
+    }
+    Ok(())
 }

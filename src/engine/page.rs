@@ -2,44 +2,41 @@
 
 use std::{sync::Arc, time::Duration};
 
+use futures_util::future::BoxFuture;
 use parking_lot::Mutex;
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-use serde_json::json;
-use tokio::{sync::OwnedMutexGuard, time::Instant};
+use serde_json::{Value, json};
+use tokio::time::Instant;
 
-use super::{Tab, recovery::mute_page, runtime::Runtime, state::TabState};
-use crate::{
-    cdp::{
-        self,
-        protocol::{HandleDialog, SetInterceptFileChooser},
-    },
-    deadline::Deadline,
-    error::{Code, Error, Result},
-    report::{
-        Dialog, Node, Refs, View,
-        changes::{Changes, Difference},
-    },
+use super::{
+    errors::{is_departure, page_changed},
+    runtime::Runtime,
+    tab::{Intercepting, Interceptor, Tab, Verdict},
+    target::Target,
 };
-
-#[derive(Clone)]
-pub struct Limits {
-    /// Waiting ends here, early enough to say why before the command's deadline.
-    pub give_up: Deadline,
-    /// How long a target is waited for.
-    pub patience: Duration,
-}
+use crate::{
+    base::error::Result,
+    cdp::{
+        CdpSession,
+        protocol::{RequestPaused, SetInterceptFileChooser},
+    },
+    driver::Limits,
+    report::{Node, Refs, View, changes::Changes},
+};
 
 pub struct Page {
     pub tab: Arc<Tab>,
     pub refs: Arc<Refs>,
     pub(super) limits: Limits,
     pub(super) action: Mutex<Option<Action>>,
-    _turn: Option<OwnedMutexGuard<()>>,
+    pub(super) last_filled: Mutex<Option<Target>>,
+    /// What the command has switched on. Dropping each switches it off.
+    pub(super) choosers_held: Mutex<Vec<ChooserHeld>>,
+    pub(super) load_guard: Mutex<Option<(LoadDecision, Intercepting)>>,
+    frames_left_out_before: u64,
 }
 
 /// What the report of an action needs to know from before it.
-pub(super) struct Action {
+pub struct Action {
     pub began_at: Instant,
     pub documents: u64,
     pub windows_opened: u64,
@@ -54,12 +51,10 @@ pub(super) struct Action {
     /// Whether that line tells of a change that is no node's.
     pub is_stated: bool,
     pub view: Option<View>,
-    /// Where the system's file chooser, which no agent can answer, is kept from opening.
-    pub choosers_held: Vec<cdp::Session>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Settling {
+pub enum Settling {
     /// Wait for what was started, and a little for something to start.
     AfterInput,
     /// Wait for what was started.
@@ -69,46 +64,36 @@ pub(super) enum Settling {
     Done,
 }
 
-#[derive(Default, Serialize, Deserialize, JsonSchema)]
-#[serde(default)]
-pub struct Identity {
-    pub url: String,
-    pub title: String,
-}
+/// Returns `None` for an address that may be loaded unasked, and else whether it is allowed.
+pub type LoadDecision = Arc<dyn Fn(&str) -> Option<BoxFuture<'static, bool>> + Send + Sync>;
+
+/// Keeps the system's file chooser, which no agent can answer, from opening in one process.
+pub struct ChooserHeld(pub CdpSession);
+
+struct PageLoads(LoadDecision);
 
 impl Page {
-    /// Waits for the tab's earlier commands.
-    pub async fn in_turn(tab: Arc<Tab>, refs: Arc<Refs>, limits: Limits) -> Self {
-        let turn = Arc::clone(&tab.queue).lock_owned().await;
-        tab.state.send_modify(|state| state.turns += 1);
-        Self { _turn: Some(turn), ..Self::out_of_turn(tab, refs, limits) }
-    }
-
-    pub fn out_of_turn(tab: Arc<Tab>, refs: Arc<Refs>, limits: Limits) -> Self {
-        Self { tab, refs, limits, action: Mutex::default(), _turn: None }
-    }
-
-    /// Recovers the page, waits for a navigation that is under way, and fails if the page
-    /// cannot answer.
-    pub async fn ensure_responsive(&self) -> Result<()> {
-        self.until_responsive().await.map_err(|error| match error.code {
-            Code::DialogOpen => error,
-            _ => error.progress("not started"),
-        })
-    }
-
-    async fn until_responsive(&self) -> Result<()> {
-        self.recover().await?;
-        let has_woken = |state: &TabState| !state.is_mute || state.closed || state.crashed;
-        self.tab.until(self.within(self.limits.patience), has_woken).await;
-        if self.wait_for_document().await.is_some()
-            && let Some(cause) = self.tab.unstick().await
-        {
-            return Err(
-                Error::new(Code::Timeout, cause).next_step("The tab is where it was; try again.")
-            );
+    pub fn new(tab: Arc<Tab>, refs: Arc<Refs>, limits: Limits) -> Self {
+        let frames_left_out_before = tab.state.borrow().frames_left_out;
+        let (action, last_filled, choosers_held, load_guard) = Default::default();
+        Self {
+            tab,
+            refs,
+            limits,
+            action,
+            last_filled,
+            choosers_held,
+            load_guard,
+            frames_left_out_before,
         }
-        self.tab.check_unblocked()
+    }
+
+    /// Until the command ends, each page that the tab would load waits for this decision.
+    pub async fn guard_loads(&self, decision: LoadDecision) -> Result<()> {
+        let subscription =
+            self.tab.interception.subscribe(Arc::new(PageLoads(Arc::clone(&decision))));
+        *self.load_guard.lock() = Some((decision, subscription.await?));
+        Ok(())
     }
 
     /// Whether anything may have been done to the page.
@@ -116,55 +101,13 @@ impl Page {
         self.action.lock().is_some()
     }
 
-    pub async fn identity(&self) -> Identity {
-        Identity {
-            title: self.if_responsive(self.tab.title()).await.unwrap_or_default(),
-            url: self.tab.url(),
-        }
+    /// Whether the command has passed over a frame that did not answer.
+    pub fn has_left_out_frames(&self) -> bool {
+        self.tab.state.borrow().frames_left_out > self.frames_left_out_before
     }
 
     pub(super) async fn main(&self) -> Result<Runtime> {
         Runtime::of_main_frame(&self.tab).await
-    }
-
-    /// Takes the "before" of an action. Call it just before input is sent; only the first call
-    /// of a command counts.
-    pub(super) async fn begin(&self, settling: Settling) -> Result<()> {
-        if self.has_acted() {
-            return Ok(());
-        }
-        if settling == Settling::AfterInput {
-            self.await_paint().await?;
-        }
-        let frames = Runtime::of_shown_frames(&self.tab).await?;
-        let hold_chooser = |enabled| self.tab.session.tell(SetInterceptFileChooser { enabled });
-        // Ahead of a call that is awaited: input takes another way to the page, and could overtake it.
-        hold_chooser(true);
-        let late = changes_in(&frames, "beginAction").await;
-        self.tab.check_unblocked().inspect_err(|_| hold_chooser(false))?;
-        self.start_watching(settling, late);
-        self.amend(|action| action.choosers_held.push(self.tab.session.clone()));
-        Ok(())
-    }
-
-    /// Until the report: between actions, the tab may be the user's to work in.
-    pub(super) fn hold_file_chooser(&self, session: &cdp::Session) {
-        self.amend(|action| {
-            if !action.choosers_held.contains(session) {
-                session.tell(SetInterceptFileChooser { enabled: true });
-                action.choosers_held.push(session.clone());
-            }
-        });
-    }
-
-    /// Waits until a new page would not drop input.
-    async fn await_paint(&self) -> Result<()> {
-        let document = Some(self.tab.state.borrow().frames.documents);
-        if !self.tab.takes_early_input && self.tab.state.borrow().painted != document {
-            self.main().await?.run("untilPainted", json!([])).await?;
-            self.tab.state.send_modify(|state| state.painted = document);
-        }
-        Ok(())
     }
 
     /// Has the reply report on the page as of now, without touching it.
@@ -181,7 +124,6 @@ impl Page {
             stated: Vec::new(),
             is_stated: false,
             view: None,
-            choosers_held: Vec::new(),
         });
     }
 
@@ -192,73 +134,83 @@ impl Page {
     }
 
     /// Has the reply report what changed since the last one.
-    pub fn report_changes(&self) {
+    pub(super) fn report_changes(&self) {
         self.start_watching(Settling::Done, Changes::default());
     }
 
-    /// The same, once what the user has started is over. `late` is from before they began.
-    pub fn report_users_work(&self, late: Changes) {
-        self.start_watching(Settling::Started, late);
-    }
-
     /// Has the reply show the page, as if it were new.
-    pub fn report_whole(&self) {
+    pub(super) fn report_view(&self) {
         if !self.has_acted() {
             self.report_changes();
         }
         self.amend(|action| action.view = Some(View::NewPage));
     }
 
-    /// What the page did on its own since the last reply.
-    pub async fn late_changes(&self) -> Changes {
-        let late = self.if_responsive(async {
-            Ok(changes_in(&Runtime::of_shown_frames(&self.tab).await?, "lateChanges").await)
-        });
-        late.await.unwrap_or_default()
+    /// For a tab whose popup has just closed: has the reply wait for the page to react.
+    pub fn report_reaction(&self) {
+        self.start_watching(Settling::AfterInput, Changes::default());
     }
 
-    /// Runs something optional. A dialog, a navigation or a closed tab ends it with `None`.
-    pub(super) async fn if_responsive<T>(
+    pub(super) fn within(&self, time: Duration) -> Instant {
+        (Instant::now() + time).min(self.limits.give_up.at())
+    }
+
+    pub(super) fn requests_in_flight(&self) -> Vec<String> {
+        let state = self.tab.state.borrow();
+        state.network.in_flight(&state.frames.place().url)
+    }
+
+    /// Whether the page has asked for a new tab or window since the action began.
+    pub fn opened_a_window(&self) -> bool {
+        let opened = self.tab.state.borrow().windows_opened;
+        self.action.lock().as_ref().is_some_and(|action| action.windows_opened < opened)
+    }
+
+    /// Runs something that only confirms or observes. It gives `None` if the page opens a dialog,
+    /// navigates or closes first. Any other failure is an error.
+    pub(super) async fn unless_left<T>(
         &self,
         work: impl Future<Output = Result<T>>,
-    ) -> Option<T> {
+    ) -> Result<Option<T>> {
         let held_up =
             self.tab.when(|state| state.is_blocked() || state.frames.fetching_url().is_some());
-        tokio::select! {
+        let done = tokio::select! {
             biased;
-            () = held_up => None,
-            done = work => done.ok(),
-        }
+            () = held_up => self.tab.check_unblocked().map(|()| None),
+            done = work => done.map(Some),
+        };
+        done.or_else(|error| if is_departure(&error) { Ok(None) } else { Err(error) })
     }
 
-    pub async fn answer_dialog(&self, accept: bool, text: Option<String>) -> Result<Dialog> {
-        let dialog = self.tab.dialog().ok_or_else(|| {
-            if self.tab.state.borrow().is_mute && !self.tab.has_crashed() {
-                return mute_page(&self.tab).progress("not answered");
-            }
-            Error::new(Code::NoDialog, "no alert, confirm or prompt is open")
-                .next_step("For a dialog that is part of the page, click its buttons.")
-        })?;
-        // The action that opened the dialog is still being watched in the page.
-        self.start_watching(Settling::AfterInput, Changes::default());
-        let is_leaving = accept && dialog.kind == "beforeunload";
-        // Forgotten first: the page may open its next dialog before our answer is acknowledged.
-        self.tab.state.send_modify(|state| {
-            state.dialog = None;
-            state.frames.main_mut().requested = is_leaving;
-        });
-        let prompt_text = text.or(dialog.default_text.clone());
-        self.tab.session.call(HandleDialog { accept, prompt_text }).await?;
-        Ok(dialog)
+    /// The same, for something that acts. A page that has left already was not acted on.
+    pub(super) async fn act_unless_left<T>(
+        &self,
+        work: impl Future<Output = Result<T>>,
+    ) -> Result<Option<T>> {
+        self.tab.check_unblocked()?;
+        if !self.tab.is_responsive() {
+            return Err(page_changed());
+        }
+        self.unless_left(work).await
     }
 }
 
-async fn changes_in(frames: &[Runtime], function: &str) -> Changes {
-    let differences = Runtime::call_each::<Option<Difference>>(frames, function, json!([])).await;
-    let mut changes = Changes::default();
-    differences
-        .into_iter()
-        .filter_map(|(_, difference)| difference)
-        .for_each(|each| changes.add(each));
-    changes
+impl Drop for ChooserHeld {
+    fn drop(&mut self) {
+        self.0.send_unchecked(SetInterceptFileChooser { enabled: false });
+    }
+}
+
+impl Interceptor for PageLoads {
+    fn pattern(&self) -> Value {
+        json!({ "resourceType": "Document" })
+    }
+
+    fn decide(&self, paused: &RequestPaused, is_main_frame: bool) -> BoxFuture<'static, Verdict> {
+        let decision = is_main_frame.then(|| self.0(&paused.request.url)).flatten();
+        Box::pin(async move {
+            let Some(is_allowed) = decision else { return Verdict::Continue };
+            if is_allowed.await { Verdict::Continue } else { Verdict::Abort }
+        })
+    }
 }

@@ -2,28 +2,28 @@
 
 use std::{collections::VecDeque, sync::Arc};
 
-use serde::{Deserialize, Serialize};
+use async_trait::async_trait;
+use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::time::timeout;
 
 use super::{
-    Page, Tab,
-    runtime::{FRAME_PATIENCE, Runtime},
-    tab::page_changed,
+    errors::{is_departure, page_changed},
+    frames::{FRAME_PATIENCE, link_children, note_left_out},
+    locate::inside,
+    page::Page,
+    runtime::Runtime,
+    tab::Tab,
     target::Target,
 };
-use crate::{error::Result, report::Node};
+use crate::{
+    base::error::Result,
+    driver::{Format, Identity, MoreNodes, PageText, Reading},
+    report::{Node, View},
+};
 
-/// A snapshot. Each frame's nodes follow its `iframe` node.
-pub struct Reading {
-    pub nodes: Vec<Node>,
-    /// A map of a long page.
-    pub outline: Vec<Node>,
-    pub behind_modal: bool,
-    /// The frames that are being read, the innermost last.
-    sources: Vec<Source>,
-    in_view: bool,
-}
+/// What the line above a view has beside the title.
+const HEADING_LENGTH: usize = 8;
 
 struct Source {
     runtime: Runtime,
@@ -42,9 +42,31 @@ struct Portion {
     blocks: Vec<u32>,
 }
 
+impl Source {
+    async fn open(runtime: Runtime, depth: usize, request: Value) -> Result<Self> {
+        link_children(&runtime).await?;
+        Ok(Self { portion: runtime.call("beginReading", json!([request])).await?, runtime, depth })
+    }
+
+    async fn read_on(&mut self, length: usize) -> Result<()> {
+        let id = self.portion.id;
+        let next: Option<Portion> =
+            self.runtime.call("continueReading", json!([id, length])).await?;
+        self.portion = Portion { id, ..next.ok_or_else(page_changed)? };
+        Ok(())
+    }
+}
+
+/// What a person can see, as `text`, `markdown` or `html`.
+pub async fn read(page: &Page, scope: Option<Target>, format: Format) -> Result<PageText> {
+    let (runtime, id) = inside(page, scope).await?;
+    link_children(&runtime).await?;
+    runtime.call("readPage", json!([id, format])).await
+}
+
 /// What a snapshot is for.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Purpose {
+pub enum Extent {
     Whole,
     OnScreen,
     /// A new page's first view. It may fold the blocks that the last one had too.
@@ -53,61 +75,76 @@ pub enum Purpose {
     },
 }
 
-#[derive(Deserialize)]
-pub struct PageText {
-    pub content: String,
-    /// Visible frames, whose content is not part of `content`.
-    pub frames: Vec<Node>,
+struct OpenFrames {
+    /// The frames that are being read, the innermost last.
+    sources: Vec<Source>,
+    in_view: bool,
 }
 
-impl Reading {
-    /// Starts at the scope, or wherever suits a reply of `length`.
-    pub async fn begin(
-        tab: &Arc<Tab>,
-        scope: Option<Target>,
-        length: usize,
-        purpose: Purpose,
-    ) -> Result<Self> {
-        let (runtime, scope) = match scope {
-            Some(target) => (target.runtime, Some(target.id)),
-            None => (Runtime::of_main_frame(tab).await?, None),
-        };
-        let in_view = purpose == Purpose::OnScreen;
-        let known = match purpose {
-            Purpose::FirstView { folds: true } => Some(tab.state.borrow().blocks.clone()),
-            Purpose::FirstView { folds: false } => Some(Vec::new()),
-            _ => None,
-        };
-        let is_first_view = known.is_some();
-        let request =
-            json!({ "scope": scope, "length": length, "inView": in_view, "known": known });
-        let mut source = Source::open(runtime, 0, request).await?;
-        if is_first_view {
-            tab.state
-                .send_modify(|state| state.blocks = std::mem::take(&mut source.portion.blocks));
-        }
-        Ok(Self {
-            nodes: Vec::new(),
-            outline: std::mem::take(&mut source.portion.outline),
-            behind_modal: source.portion.behind_modal,
-            sources: vec![source],
-            in_view,
-        })
+/// Starts at the scope, or wherever suits a reply of `length`.
+pub async fn begin_reading(
+    tab: &Arc<Tab>,
+    scope: Option<Target>,
+    length: usize,
+    purpose: Extent,
+) -> Result<Reading> {
+    let (runtime, scope) = match scope {
+        Some(target) => (target.runtime, Some(target.id)),
+        None => (Runtime::of_main_frame(tab).await?, None),
+    };
+    let in_view = purpose == Extent::OnScreen;
+    let known = match purpose {
+        Extent::FirstView { folds: true } => Some(tab.state.borrow().blocks.clone()),
+        Extent::FirstView { folds: false } => Some(Vec::new()),
+        _ => None,
+    };
+    let is_first_view = known.is_some();
+    let request = json!({ "scope": scope, "length": length, "inView": in_view, "known": known });
+    let mut source = Source::open(runtime, 0, request).await?;
+    if is_first_view {
+        tab.state.send_modify(|state| state.blocks = std::mem::take(&mut source.portion.blocks));
     }
+    Ok(Reading {
+        nodes: Vec::new(),
+        outline: std::mem::take(&mut source.portion.outline),
+        behind_modal: source.portion.behind_modal,
+        rest: Some(Box::new(OpenFrames { sources: vec![source], in_view })),
+    })
+}
 
-    /// One that was fetched all at once.
-    pub fn whole(nodes: Vec<Node>, outline: Vec<Node>, behind_modal: bool) -> Self {
-        Self { nodes, outline, behind_modal, sources: Vec::new(), in_view: false }
-    }
+/// What a reply shows of a page in place of its changes, with the title of a new one.
+pub async fn view(
+    tab: &Arc<Tab>,
+    view: View,
+    folds: bool,
+    length: usize,
+) -> Result<(Option<String>, Reading)> {
+    let (title, extent) = match view {
+        View::NewPage => (Some(title_of(tab).await?), Extent::FirstView { folds }),
+        View::OnScreen => (None, Extent::OnScreen),
+    };
+    let heading = title.as_ref().map_or(0, |title| title.chars().count().min(120)) + HEADING_LENGTH;
+    Ok((title, begin_reading(tab, None, length.saturating_sub(heading), extent).await?))
+}
 
-    pub fn is_complete(&self) -> bool {
-        self.sources.is_empty()
-    }
+/// A page that cannot answer has no title.
+pub async fn identity(page: &Page) -> Result<Identity> {
+    let title = match page.tab.is_responsive() {
+        true => page.unless_left(title_of(&page.tab)).await?,
+        false => None,
+    };
+    Ok(Identity { title: title.unwrap_or_default(), url: page.tab.url() })
+}
 
-    /// Fetches until the nodes after the one at `start` overfill `length`, or there are no more.
-    pub async fn fetch(&mut self, start: usize, length: usize) -> Result<()> {
+async fn title_of(tab: &Arc<Tab>) -> Result<String> {
+    Runtime::of_main_frame(tab).await?.call("pageTitle", json!([])).await
+}
+
+#[async_trait]
+impl MoreNodes for OpenFrames {
+    async fn fetch(&mut self, nodes: &mut Vec<Node>, start: usize, length: usize) -> Result<bool> {
         let size = |node: &Node| node.role.len() + node.name.chars().count() + 1;
-        let mut fetched: usize = self.nodes.iter().skip(start + 1).map(size).sum();
+        let mut fetched: usize = nodes.iter().skip(start + 1).map(size).sum();
         while let Some(source) = self.sources.last_mut() {
             let Some(mut node) = source.portion.lines.pop_front() else {
                 if source.portion.done {
@@ -119,12 +156,14 @@ impl Reading {
                     if self.sources.len() == 1 {
                         return Err(error);
                     }
-                    self.sources.pop();
+                    if let Some(source) = self.sources.pop().filter(|_| !is_departure(&error)) {
+                        note_left_out(&source.runtime.tab);
+                    }
                 }
                 continue;
             };
             node.depth += source.depth;
-            if self.nodes.len() > start {
+            if nodes.len() > start {
                 fetched += size(&node);
             }
             if let Some(frame_id) = &node.frame {
@@ -142,47 +181,8 @@ impl Reading {
                     _ => node.states.push("(does not answer)".into()),
                 }
             }
-            self.nodes.push(node);
+            nodes.push(node);
         }
-        Ok(())
-    }
-}
-
-impl Source {
-    async fn open(runtime: Runtime, depth: usize, request: Value) -> Result<Self> {
-        runtime.shown_children().await;
-        Ok(Self { portion: runtime.call("beginReading", json!([request])).await?, runtime, depth })
-    }
-
-    async fn read_on(&mut self, length: usize) -> Result<()> {
-        let id = self.portion.id;
-        let next: Option<Portion> =
-            self.runtime.call("continueReading", json!([id, length])).await?;
-        self.portion = Portion { id, ..next.ok_or_else(page_changed)? };
-        Ok(())
-    }
-}
-
-impl Page {
-    /// The frame and element that a read keeps to. An `iframe` stands for its page.
-    pub(super) async fn inside(&self, scope: Option<Target>) -> Result<(Runtime, Option<u32>)> {
-        Ok(match scope {
-            Some(Target { runtime, node: Node { frame: Some(frame_id), .. }, .. }) => {
-                (runtime.child(&frame_id).await?, None)
-            }
-            Some(target) => (target.runtime, Some(target.id)),
-            None => (self.main().await?, None),
-        })
-    }
-
-    /// What a person can see, as `text`, `markdown` or `html`.
-    pub async fn read(
-        &self,
-        scope: Option<Target>,
-        format: &(impl Serialize + Sync),
-    ) -> Result<PageText> {
-        let (runtime, id) = self.inside(scope).await?;
-        runtime.shown_children().await;
-        runtime.call("readPage", json!([id, format])).await
+        Ok(!self.sources.is_empty())
     }
 }

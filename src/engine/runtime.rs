@@ -8,51 +8,36 @@ use std::{
     time::Duration,
 };
 
-use futures_util::future::{join_all, try_join_all};
+use futures_util::future::try_join_all;
 use serde::{
     Deserialize,
     de::{DeserializeOwned, IgnoredAny},
 };
 use serde_json::{Value, json};
-use tokio::time::timeout;
+use tokio::time::Instant;
 
 use super::{
-    Tab,
-    frames::{IsolatedWorld, RUNTIME_WORLD},
-    tab::page_changed,
+    errors::page_changed,
+    scripts::RUNTIME_SOURCE,
+    tab::{IsolatedWorld, RUNTIME_WORLD, Tab, TabState},
 };
 use crate::{
-    cdp::{self, protocol::*},
-    embedded::extension_text,
-    error::{Code, Error, Result},
+    base::{
+        error::{Code, Error, Result},
+        json::parse_json,
+    },
+    cdp::protocol::*,
+    driver::Rect,
     journal::unix_milliseconds,
-    json::parse_json,
-    limits::MOST_FRAMES,
     report::text::{clip, one_line},
 };
 
-/// A hung advertisement must not hold up the page around it.
-pub const FRAME_PATIENCE: Duration = Duration::from_secs(2);
+const TIME_TO_TELL: Duration = Duration::from_millis(500);
 
 /// The key is a symbol, since an element's id can take over any global name. Values travel as
 /// JSON text, since `chrome.debugger` drops each null from an object.
 const CALL: &str =
     "(values, ...nodes) => globalThis[Symbol.for('pilotfish')](...JSON.parse(values), ...nodes)";
-
-pub fn page_script(name: &str) -> String {
-    extension_text(&format!("page/{name}"))
-}
-
-/// The scripts that a folder's `files.json` lists, in its order.
-fn joined_scripts(folder: &str) -> String {
-    let read = |name: &str| page_script(&format!("{folder}{name}"));
-    let files: Vec<String> = serde_json::from_str(&read("files.json")).unwrap_or_default();
-    files.iter().map(|name| read(name)).collect()
-}
-
-/// What runs in the page's own world. The function keeps its names from the page.
-pub static HOOK: LazyLock<String> =
-    LazyLock::new(|| format!("(() => {{\n{}}})();", joined_scripts("hook/")));
 
 /// A runtime may outlive the hub, so a new hub must not count from where an old one did.
 static LAST_CALL: LazyLock<AtomicU64> = LazyLock::new(|| (unix_milliseconds() * 1000).into());
@@ -64,24 +49,9 @@ enum Answer<T> {
     Refusal { code: Code, message: String },
 }
 
-static SOURCE: LazyLock<String> = LazyLock::new(|| {
-    let source = joined_scripts("");
-    format!(
-        "void (globalThis[Symbol.for('pilotfish')] ??= (() => {{\
-         'use strict';\n{source}\nreturn callRuntime; }})())"
-    )
-});
-
-/// Has each new document declare the runtime while it waits for its content. It does nothing there
-/// until it is started.
-pub fn preload(session: &cdp::Session) {
-    let world_name = Some(RUNTIME_WORLD);
-    session.tell(AddScript { source: SOURCE.clone(), world_name, run_immediately: false });
-}
-
 #[derive(Clone)]
 pub struct Runtime {
-    pub(super) tab: Arc<Tab>,
+    pub tab: Arc<Tab>,
     pub world: IsolatedWorld,
 }
 
@@ -90,7 +60,7 @@ impl Runtime {
     pub async fn of_frame(tab: &Arc<Tab>, frame_id: &str) -> Result<Self> {
         let world = isolated_world(tab, frame_id, RUNTIME_WORLD).await?;
         let runtime = Self { tab: Arc::clone(tab), world };
-        runtime.world.installed.get_or_try_init(|| runtime.install()).await?;
+        runtime.world.installed.get_or_try_init(|| Box::pin(runtime.install())).await?;
         Ok(runtime)
     }
 
@@ -105,18 +75,6 @@ impl Runtime {
         Some(Self { tab: Arc::clone(tab), world })
     }
 
-    /// The main frame's runtime, then those of the visible frames, outer ones first.
-    pub async fn of_shown_frames(tab: &Arc<Tab>) -> Result<Vec<Self>> {
-        let mut runtimes = vec![Self::of_main_frame(tab).await?];
-        let mut next = 0;
-        while next < runtimes.len() && runtimes.len() < MOST_FRAMES {
-            let children = runtimes[next].shown_children().await;
-            runtimes.extend(children);
-            next += 1;
-        }
-        Ok(runtimes)
-    }
-
     pub async fn parent(&self) -> Result<Option<Self>> {
         let parent_id = self.tab.state.borrow().frames.parent_of(&self.world.frame_id);
         match parent_id {
@@ -128,6 +86,16 @@ impl Runtime {
     /// The runtime of a frame in this one.
     pub async fn child(&self, frame_id: &str) -> Result<Self> {
         Self::of_frame(&self.tab, frame_id).await
+    }
+
+    /// Boxes of this frame, as they lie in the tab's viewport.
+    pub async fn in_tab(&self, mut rects: Vec<Rect>) -> Result<Vec<Rect>> {
+        let mut frame = self.clone();
+        while let Some(parent) = frame.parent().await? {
+            rects = parent.call("boxesThroughFrame", json!([frame.world.frame_id, rects])).await?;
+            frame = parent;
+        }
+        Ok(rects)
     }
 
     pub fn is_main(&self) -> bool {
@@ -144,40 +112,22 @@ impl Runtime {
         self.call::<IgnoredAny>(function, arguments).await.map(drop)
     }
 
-    /// Calls a function in each frame at once. Frames that do not answer are left out.
-    pub async fn call_each<T: DeserializeOwned>(
-        runtimes: &[Self],
-        function: &str,
-        arguments: Value,
-    ) -> Vec<(Self, T)> {
-        let answers = join_all(runtimes.iter().map(async |runtime| {
-            let answer = runtime.call(function, arguments.clone());
-            let answer = match runtime.is_main() {
-                true => answer.await,
-                false => timeout(FRAME_PATIENCE, answer).await.ok()?,
-            };
-            let is_fault = |error: &Error| error.code == Code::BrowserError;
-            if let Some(error) = answer.as_ref().err().filter(|error| is_fault(error)) {
-                tracing::warn!(%error, function, "a frame was left out");
-            }
-            Some((runtime.clone(), answer.ok()?))
-        }));
-        answers.await.into_iter().flatten().collect()
-    }
-
     async fn install(&self) -> Result<()> {
         let start = || self.run("startRuntime", json!([[self.tab.id, self.world.document]]));
-        // See `preload`. An older document lacks it, and so does a frame in another process.
+        // A document that is older than our attachment lacks it, and so does a frame in another process.
         if self.world.session != self.tab.session || start().await.is_err() {
             let unique_context_id = Some(self.world.unique_id.clone());
-            let source =
-                Evaluate { expression: SOURCE.clone(), unique_context_id, ..Evaluate::default() };
+            let source = Evaluate {
+                expression: RUNTIME_SOURCE.clone(),
+                unique_context_id,
+                ..Evaluate::default()
+            };
             // Calls run in the order sent, and a fault in the first shows in the second.
-            self.world.session.tell(source);
+            self.world.session.send_unchecked(source);
             start().await?;
         }
         // A closed root may hold more of them.
-        while self.tab.unless_blocked(self.open_closed_roots()).await.unwrap_or(false) {}
+        while self.tab.unless_blocked(self.open_closed_roots()).await? {}
         Ok(())
     }
 
@@ -193,7 +143,11 @@ impl Runtime {
             return_by_value: false,
             ..self.request("possibleHosts", json!([]), &[])
         });
-        let hosts = hosts.await?.result.deep_serialized_value;
+        let Called { result, exception_details } = self.answer_to(hosts).await?;
+        if let Some(exception) = exception_details {
+            return Err(runtime_fault(exception.message()));
+        }
+        let hosts = result.deep_serialized_value;
         let roots = hosts["value"]
             .as_array()
             .into_iter()
@@ -220,11 +174,13 @@ impl Runtime {
         let resolve = |node: &u64| {
             session.call(ResolveNode { backend_node_id: *node, execution_context_id: *context_id })
         };
-        let resolved = try_join_all(nodes.iter().map(resolve)).await?;
+        let resolved = self.answer_to(try_join_all(nodes.iter().map(resolve))).await?;
         let objects: Vec<_> =
             resolved.into_iter().filter_map(|node| node.object.object_id).collect();
         let called = self.ask::<IgnoredAny>(self.request(function, arguments, &objects)).await;
-        objects.into_iter().for_each(|object_id| session.tell(ReleaseObject { object_id }));
+        objects
+            .into_iter()
+            .for_each(|object_id| session.send_unchecked(ReleaseObject { object_id }));
         called.map(drop)
     }
 
@@ -247,56 +203,33 @@ impl Runtime {
         }
     }
 
-    async fn ask<T: DeserializeOwned>(&self, request: CallFunction) -> Result<T> {
-        self.tab.check_unblocked()?;
-        let call = self.world.session.call(request);
+    /// Waits for the answer to a call into this document, for as long as the document is there.
+    pub async fn answer_to<T>(&self, call: impl Future<Output = Result<T>>) -> Result<T> {
+        let IsolatedWorld { frame_id, document, .. } = &self.world;
+        let has_gone = |state: &TabState| state.frames.world_of_document(*document).is_none();
         let answer = async {
             tokio::select! {
                 biased;
-                // The browser refuses a call only when its context has gone.
-                answer = call => answer.map_err(|_| page_changed()),
-                () = self.tab.when(|state| state.frames.world_of_document(self.world.document).is_none()) => {
-                    Err(page_changed())
-                }
+                answer = call => unless_refused(&self.tab, frame_id, answer, has_gone).await,
+                () = self.tab.when(has_gone) => Err(page_changed()),
             }
         };
-        let called = self.tab.unless_blocked(answer).await?;
-        let fault =
-            |cause| Error::new(Code::BrowserError, format!("the page runtime failed: {cause}"));
+        self.tab.unless_blocked(answer).await
+    }
+
+    async fn ask<T: DeserializeOwned>(&self, request: CallFunction) -> Result<T> {
+        self.tab.check_unblocked()?;
+        let called = self.answer_to(self.world.session.call(request)).await?;
         if let Some(exception) = called.exception_details {
-            return Err(fault(exception.message()));
+            return Err(runtime_fault(exception.message()));
         }
         let text = called.result.value.as_str().unwrap_or_default();
-        match parse_json(text).map_err(|cause| fault(cause.to_string()))? {
+        match parse_json(text).map_err(|cause| runtime_fault(cause.to_string()))? {
             Answer::Value(value) => Ok(value),
             Answer::Refusal { code, message } => {
                 Err(Error::new(code, one_line(&clip(&message, 300))))
             }
         }
-    }
-
-    /// Also tells this runtime which of its elements holds which frame.
-    pub async fn shown_children(&self) -> Vec<Self> {
-        let children = self.tab.state.borrow().frames.children_of(&self.world.frame_id);
-        if children.is_empty() {
-            return Vec::new();
-        }
-        let shown = async {
-            let unlinked: Vec<String> = self.call("unlinkedFrames", json!([children])).await?;
-            join_all(unlinked.into_iter().map(|frame_id| self.link(frame_id))).await;
-            self.call::<Vec<String>>("shownFrames", json!([])).await
-        };
-        let shown =
-            timeout(FRAME_PATIENCE, shown).await.ok().and_then(Result::ok).unwrap_or_default();
-        let runtimes = shown.iter().take(MOST_FRAMES).map(async |frame_id| {
-            timeout(FRAME_PATIENCE, Self::of_frame(&self.tab, frame_id)).await.ok()?.ok()
-        });
-        join_all(runtimes).await.into_iter().flatten().collect()
-    }
-
-    async fn link(&self, frame_id: String) -> Result<()> {
-        let owner = self.world.session.call(GetFrameOwner { frame_id: frame_id.clone() }).await?;
-        self.run_with_nodes("linkFrame", json!([frame_id]), &[owner.backend_node_id]).await
     }
 }
 
@@ -306,13 +239,48 @@ pub async fn isolated_world(
     name: &'static str,
 ) -> Result<IsolatedWorld> {
     let known = || tab.state.borrow().frames.world(frame_id, name).cloned();
+    let documents = tab.state.borrow().frames.documents;
     if let Some(world) = known() {
         return Ok(world);
     }
     tab.check_unblocked()?;
     let session = tab.state.borrow().frames.session_of(frame_id).ok_or_else(page_changed)?;
+    tab.state.borrow().frames.check_prepared(&session)?;
     let created = session.call(CreateIsolatedWorld { frame_id: frame_id.into(), world_name: name });
     // The event that announces the world comes before the answer.
-    tab.unless_blocked(async { created.await.map_err(|_| page_changed()) }).await?;
+    let has_moved = |state: &TabState| {
+        state.frames.documents != documents
+            || state.frames.session_of(frame_id).as_ref() != Some(&session)
+    };
+    tab.unless_blocked(async { unless_refused(tab, frame_id, created.await, has_moved).await })
+        .await?;
     known().ok_or_else(page_changed)
+}
+
+/// The browser refuses a call into a document that has gone, sometimes before it tells of that. Any
+/// other refusal is a fault.
+pub async fn unless_refused<T>(
+    tab: &Tab,
+    frame_id: &str,
+    answer: Result<T>,
+    has_gone: impl Fn(&TabState) -> bool,
+) -> Result<T> {
+    let Err(refusal @ Error { code: Code::BrowserError, .. }) = answer else { return answer };
+    let has_left = |state: &TabState| {
+        has_gone(state) || state.frames.is_leaving(frame_id) || state.frames.is_navigating()
+    };
+    match tab.until(Instant::now() + TIME_TO_TELL, has_left).await {
+        true => Err(page_changed()),
+        false => Err(Error {
+            cause: format!("the browser refused a call into the page: {}", refusal.cause),
+            ..refusal
+        }),
+    }
+}
+
+fn runtime_fault(cause: String) -> Error {
+    Error::new(
+        Code::BrowserError,
+        format!("the page runtime failed: {}", one_line(&clip(&cause, 300))),
+    )
 }

@@ -6,11 +6,15 @@ use base64::{Engine, engine::general_purpose::STANDARD};
 use serde_json::Value;
 
 use crate::{
-    commands::lookup,
-    error::{self, Code},
-    home::{Home, SessionName},
-    hub::{self, Call, Front, Hub},
-    options::{BrowserChoice, Options},
+    approval::Front,
+    base::{
+        error::{self, Code, Result},
+        home::{Home, SessionName},
+        options::{BrowserChoice, Options},
+    },
+    commands::catalog,
+    dispatch,
+    hub::{Call, Hub},
     policy,
 };
 
@@ -97,11 +101,10 @@ impl Session {
 
     /// Runs a command, such as `click` or `browser_click`, with an object of its parameters.
     ///
-    /// Calls may run at the same time. Dropping the future cancels the command.
+    /// Calls may overlap. Those for one tab run in the order in which their futures are first
+    /// polled. Dropping the future cancels the command.
     pub async fn call(&self, command: &str, mut params: Value) -> Result<Reply, Error> {
-        if let Ok(entry) = lookup(command) {
-            entry.anchor_paths(&mut params);
-        }
+        catalog().anchor_paths(command, &mut params);
         let mut front = Front::default();
         front.working_folder = policy::working_folder();
         let call = Call {
@@ -111,7 +114,7 @@ impl Session {
             options: self.options.clone(),
             front,
         };
-        let hub::Reply { text, data, error, images, .. } = self.hub.call(call).await;
+        let dispatch::Reply { text, data, error, images, .. } = self.hub.call(call).await;
         if let Some(failure) = error {
             return Err(Error { code: failure.code.to_string(), text });
         }

@@ -4,6 +4,8 @@ pub mod cli;
 mod demo;
 mod http;
 pub mod library;
+#[cfg(test)]
+mod manual;
 mod mcp;
 mod questions;
 mod stdio;

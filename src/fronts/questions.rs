@@ -1,7 +1,7 @@
 //! A question as plain text, for an MCP client's form or a terminal.
 
 use crate::{
-    hub::desk::{Kind, Question},
+    approval::{Kind, Question},
     report::text::{lines, one_line},
 };
 

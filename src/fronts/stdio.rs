@@ -18,12 +18,17 @@ use tokio::{
 
 use super::mcp::{Backend, McpServer};
 use crate::{
-    config::Config,
-    home::{Home, SessionName},
-    hub::{Call, Front, Reply, client::Client, desk::Answer, unnamed},
-    json,
-    options::{Options, Toolset},
-    platform, policy,
+    approval::{Answer, Front},
+    base::{
+        config::Config,
+        home::{Home, SessionName},
+        json::without_lone_surrogates,
+        options::{Options, Toolset},
+        platform,
+    },
+    dispatch::Reply,
+    hub::{Call, client::Client, unnamed},
+    policy,
 };
 
 struct HubClient {
@@ -32,6 +37,7 @@ struct HubClient {
     flags: Options,
     options: Options,
     stored_flags: OnceCell<()>,
+    sending: Arc<tokio::sync::Mutex<()>>,
     is_own_session: bool,
     /// These two are held from the first call in a session of our own.
     claim: OnceLock<Option<File>>,
@@ -73,6 +79,7 @@ impl Backend for HubClient {
         arguments: Value,
         mut front: Front,
     ) -> Reply {
+        front.follow(&self.sending).await;
         self.keep_lease();
         let store_flags = || self.client.store_options(&self.session, &self.flags);
         if let Err(error) = self.stored_flags.get_or_try_init(store_flags).await {
@@ -97,6 +104,7 @@ pub async fn serve(client: Client, named: Option<SessionName>, flags: Options, o
         flags,
         options,
         stored_flags: OnceCell::new(),
+        sending: Arc::default(),
         claim: OnceLock::new(),
         lease: Mutex::default(),
     });
@@ -130,7 +138,7 @@ fn mended_input() -> impl AsyncRead {
     tokio::spawn(async move {
         let mut lines = BufReader::new(tokio::io::stdin()).split(b'\n');
         while let Some(line) = lines.next_segment().await? {
-            let line = json::without_lone_surrogates(&String::from_utf8_lossy(&line)) + "\n";
+            let line = without_lone_surrogates(&String::from_utf8_lossy(&line)) + "\n";
             writer.write_all(line.as_bytes()).await?;
         }
         std::io::Result::Ok(())

@@ -16,22 +16,19 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use tokio::time::{Instant, sleep, timeout};
 
-use super::{
-    Call, Front, Reply,
-    daemon::Address,
-    desk::Answer,
-    dispatch,
-    exchange::exchange,
-    progress::{MAY_HAVE_HAPPENED, NOT_STARTED},
-};
+use super::{Call, daemon::Address, exchange::exchange};
 use crate::{
-    commands,
-    config::Config,
-    error::{Code, Error, Result},
-    home::{Home, SessionName},
-    limits,
-    options::Options,
-    platform, pulse,
+    approval::{Answer, Front},
+    base::{
+        config::Config,
+        error::{Code, Error, Result},
+        home::{Home, SessionName},
+        limits,
+        options::Options,
+        platform, watchdog,
+    },
+    commands::catalog,
+    dispatch::{self, MAY_HAVE_HAPPENED, NOT_STARTED, Reply},
     report::text::clip,
 };
 
@@ -60,11 +57,10 @@ impl Client {
     async fn try_call(&self, mut call: Call, with_images: bool) -> Result<Reply> {
         limits::check_message(&call.arguments)?;
         // The hub does not know this process's working directory.
-        if let Ok(entry) = commands::lookup(&call.command) {
-            entry.anchor_paths(&mut call.arguments);
-        }
+        catalog().anchor_paths(&call.command, &mut call.arguments);
         let usual = Config::load(&self.home)?.browser.timeout();
-        let time_limit = dispatch::longest_time(&call.command, call.arguments.clone(), usual);
+        let time_limit =
+            dispatch::longest_time(catalog(), &call.command, call.arguments.clone(), usual);
         let command = clip(&call.command, 200);
         let command = utf8_percent_encode(&command, NON_ALPHANUMERIC);
         let mut query = url::form_urlencoded::Serializer::new(String::new())
@@ -165,9 +161,11 @@ impl Client {
     /// lock, no other hub can start.
     async fn kill_if_frozen(&self, address: &Address) -> Error {
         let patience =
-            pulse::patience(Config::load(&self.home).unwrap_or_default().browser.timeout());
-        pulse::until_silent(pulse::USUAL_PAUSE, patience, || self.tell(address, Method::GET, "/"))
-            .await;
+            watchdog::patience(Config::load(&self.home).unwrap_or_default().browser.timeout());
+        watchdog::until_silent(watchdog::USUAL_PAUSE, patience, || {
+            self.tell(address, Method::GET, "/")
+        })
+        .await;
         let is_in_reach = address.pid_space == Some(platform::pid_space());
         if !(is_in_reach && self.is_running(address) && platform::kill(address.pid).is_ok()) {
             return std::future::pending().await;

@@ -13,15 +13,21 @@ use std::{
 
 use serde::{Deserialize, Serialize};
 use tokio::{net::TcpListener, time::sleep};
-use tokio_util::{sync::CancellationToken, task::TaskTracker};
+use tokio_util::{
+    sync::CancellationToken,
+    task::{AbortOnDropHandle, TaskTracker},
+};
 
-use super::{Hub, leftovers, page_keys::PageKeys};
+use super::{Call, Hub, leftovers, page_keys::PageKeys};
 use crate::{
-    config::Config,
-    error::{Code, Error, Result},
-    home::{Home, new_secret, read_json, write_json},
-    options::Options,
-    platform,
+    base::{
+        config::Config,
+        error::{Code, Error, Result},
+        home::{Home, new_secret, read_json, write_json},
+        options::Options,
+        platform,
+    },
+    dispatch::{MAY_HAVE_HAPPENED, Reply},
 };
 
 const FORMAT_VERSION: u32 = 1;
@@ -65,6 +71,8 @@ pub struct Daemon {
     pub pages: TaskTracker,
     /// Cancelled to end the hub.
     pub stop: CancellationToken,
+    /// Commands run here. Requests are read on one thread, which keeps them in their order.
+    workers: tokio::runtime::Handle,
     _locks: [File; 2],
 }
 
@@ -88,7 +96,11 @@ impl Address {
 
 impl Daemon {
     /// Becomes the home's hub. Returns `None` if it has one.
-    pub async fn start(home: Home, options: Options) -> Result<Option<(Self, TcpListener)>> {
+    pub async fn start(
+        home: Home,
+        options: Options,
+        workers: tokio::runtime::Handle,
+    ) -> Result<Option<(Self, TcpListener)>> {
         let claim = lock_file(&home, "hub.claim")?;
         match claim.try_lock() {
             Ok(()) => {}
@@ -114,9 +126,22 @@ impl Daemon {
             page_keys: PageKeys::new()?,
             pages: TaskTracker::new(),
             stop: CancellationToken::new(),
+            workers,
             _locks: [ready, claim],
         };
         Ok(Some((daemon, listener)))
+    }
+
+    /// As [`Hub::call`], away from the thread that reads requests.
+    pub fn call(&self, call: Call) -> impl Future<Output = Reply> + use<> {
+        let reply = AbortOnDropHandle::new(self.workers.spawn(self.hub.call(call)));
+        async {
+            reply.await.unwrap_or_else(|cause| {
+                Error::new(Code::HubUnavailable, format!("the command broke off: {cause}"))
+                    .progress(MAY_HAVE_HAPPENED)
+                    .into()
+            })
+        }
     }
 
     /// Moves to the port of the settings, if that has changed or come free.
@@ -145,7 +170,7 @@ impl Daemon {
         self.stop.cancel();
         self.hub.close_browsers().await;
         if was_asked_to {
-            self.hub.open_sessions().iter().for_each(|session| session.end_tenure());
+            self.hub.open_sessions().iter().for_each(|session| session.forget_open_tabs());
         }
         self.catch_up_journals();
         // The extensions must hear of a new port before the old one falls silent.

@@ -13,11 +13,11 @@ use serde_json::Value;
 use tokio::net::TcpStream;
 use tokio_util::task::AbortOnDropHandle;
 
-use super::{
-    Front, Update,
-    daemon::{Address, USER_KEY_HEADER, user_key},
+use super::daemon::{Address, USER_KEY_HEADER, user_key};
+use crate::{
+    approval::{Front, Update},
+    base::{error::Result, home::Home},
 };
-use crate::home::Home;
 
 /// Percent-encoded, and empty for a front without one.
 pub const FOLDER_HEADER: &str = "pilotfish-working-folder";
@@ -49,6 +49,8 @@ pub(super) async fn exchange(
         .body(Full::new(Bytes::from(body.to_string())))?;
 
     let mut response = sender.send_request(request).await?;
+    // The hub answers with its headers once the call has its place.
+    front.note_placed();
     let (mut line, mut waiting) = (Vec::new(), None);
     while let Some(frame) = response.frame().await {
         let data = frame?.into_data().unwrap_or_default();
@@ -61,7 +63,7 @@ pub(super) async fn exchange(
             line.clear();
             match update {
                 Update::Waits(longest) => _ = waiting.insert(front.user_time.wait(longest)),
-                update => front.tell(update),
+                update => front.notify(update),
             }
         }
     }

@@ -7,10 +7,12 @@ use tokio::{task::spawn_blocking, time::sleep};
 
 use super::{Hub, unnamed};
 use crate::{
-    config::Config,
-    error::{Code, Error, Result},
-    home::SessionName,
-    journal::{Journal, Pruned},
+    base::{
+        config::Config,
+        error::{Code, Error, Result},
+        home::SessionName,
+    },
+    journal::{Journal, Pruned, Retention},
 };
 
 const SWEEP_PAUSE: Duration = Duration::from_secs(10 * 60);
@@ -44,7 +46,7 @@ impl Hub {
 
     /// Applies the settings' retention. It blocks.
     pub fn sweep(&self) -> Result<Swept> {
-        let retention = Config::load(&self.home)?.retention.limits();
+        let retention = Retention::from(&Config::load(&self.home)?.retention);
         let is_abandoned = |name: &SessionName| {
             let folder = self.home.session(name);
             unnamed::marked_at(&folder).is_some_and(|marked| {
@@ -58,7 +60,7 @@ impl Hub {
 
     /// Gives back and removes what a hub that was killed has left.
     pub fn clear_leftovers(&self) {
-        self.supplier.clear_leftovers(&Config::load(&self.home).unwrap_or_default());
+        self.sources.pool.clear_leftovers(&Config::load(&self.home).unwrap_or_default());
     }
 
     /// Never returns.

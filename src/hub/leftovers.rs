@@ -2,7 +2,7 @@
 
 use std::{fs, path::Path, time::Duration};
 
-use crate::home::Home;
+use crate::base::home::Home;
 
 /// A younger draft may be one that is being written.
 const LONGEST_DRAFT: Duration = Duration::from_secs(60);

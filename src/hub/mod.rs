@@ -1,69 +1,48 @@
-//! Sessions, the dispatch of commands, and the daemon's life. Nothing here knows how a command
+//! The daemon, its client, and the wiring of a call to its session. Nothing here knows how a command
 //! works.
 
-mod aftermath;
-mod asking;
-mod browsing;
-mod capacity;
 pub mod client;
-mod cursors;
 pub mod daemon;
-pub mod desk;
-pub mod dispatch;
-mod escort;
 mod exchange;
-mod front;
-mod gate;
-mod glimpse;
 mod housekeeping;
 mod leftovers;
 mod overview;
 mod page_keys;
-mod progress;
-mod reply;
-mod restarts;
-mod seat;
-mod session;
-mod tabs;
 pub mod unnamed;
-mod vision;
 
 use std::{collections::BTreeMap, sync::Arc, time::Duration};
 
-pub use aftermath::download_lines;
-pub use capacity::Capacity;
-pub use cursors::Part;
-pub use escort::Escort;
-pub use exchange::FOLDER_HEADER;
-pub use front::{Front, Update};
 use futures_util::future::join_all;
-pub use overview::{Overview, no_such_session};
 use parking_lot::Mutex;
-pub use reply::Reply;
 use serde_json::Value;
-pub use session::{Session, Standing};
-pub use tabs::Tabs;
 
 use crate::{
-    browser::{Parting, Supplier},
-    commands::Caller,
-    config::Config,
-    error::Result,
-    home::{Home, SessionName},
+    approval::{Asker, Front, Gate, Questions},
+    base::{
+        config::Config,
+        error::Result,
+        home::{Home, SessionName},
+        options::{Ask, Options},
+    },
+    browser::OnLeave,
+    command::{Caller, ReplyStyle},
+    commands::catalog,
+    dispatch::{self, Reply},
     journal::Library,
-    options::{Ask, Options, Placement, Toolset, Vision},
-    policy::{HostRules, Skill},
-    report::READ_BUDGET,
-    wire::Peers,
+    link::Peers,
+    policy::HostRules,
+    session::{BrowserRequest, BrowserSources, Session},
 };
+
+pub use exchange::FOLDER_HEADER;
+pub use overview::{Overview, no_such_session};
 
 pub struct Hub {
     pub home: Home,
     pub peers: Arc<Peers>,
-    pub desk: Arc<desk::Desk>,
+    pub questions: Arc<Questions>,
     pub library: Arc<Library>,
-    supplier: Arc<Supplier>,
-    capacity: Arc<Capacity>,
+    sources: Arc<BrowserSources>,
     /// Those of `pilotfish serve`. They apply where a caller has none.
     options: Options,
     sessions: Mutex<BTreeMap<SessionName, Arc<Session>>>,
@@ -83,21 +62,26 @@ impl Hub {
         let peers = Peers::new(home.clone())?;
         Ok(Arc::new(Self {
             library: Library::new(home.clone()),
-            supplier: Arc::new(Supplier::new(home.clone())),
-            capacity: Arc::default(),
+            sources: BrowserSources::new(Arc::clone(&peers)),
             home,
             peers,
-            desk: Arc::default(),
+            questions: Arc::default(),
             options,
             sessions: Mutex::default(),
         }))
     }
 
-    /// Dropping the future cancels the command.
-    pub async fn call(&self, call: Call) -> Reply {
-        match self.caller(&call) {
-            Ok(caller) => dispatch::call(&caller, &call.command, call.arguments).await,
-            Err(error) => error.into(),
+    /// The call has its place in its session's queue when this returns, so calls run in the order in
+    /// which they come here. Dropping the future cancels the command.
+    pub fn call(&self, call: Call) -> impl Future<Output = Reply> + use<> {
+        let accepted = self
+            .caller(&call)
+            .and_then(|caller| dispatch::accept(catalog(), caller, &call.command, call.arguments));
+        async {
+            match accepted {
+                Ok(reply) => reply.await,
+                Err(error) => error.into(),
+            }
         }
     }
 
@@ -105,32 +89,24 @@ impl Hub {
         let config = Arc::new(Config::load(&self.home)?);
         let session = self.session(&call.session)?;
         let options = session.options().or(&call.options).or(&self.options).or(&config.defaults);
-        let Placement { browser, headers, is_ephemeral } =
-            session.browser_with_tabs().unwrap_or_else(|| options.placement());
-        let tools = options.tools.unwrap_or_default();
-        let vision = match (tools, options.vision.unwrap_or_default()) {
-            (Toolset::Foxxycode, Vision::Auto) => Vision::Always,
-            (_, vision) => vision,
-        };
-        Ok(Caller {
-            session,
-            config,
-            browser,
-            browser_headers: headers,
-            is_ephemeral,
-            tools,
-            vision,
-            ask: options.ask.unwrap_or_default(),
-            approve: options.approve.unwrap_or_default(),
-            hosts: Arc::new(HostRules::new(options.allow_hosts, options.block_hosts)),
-            skill: Skill::load(&self.home)?,
+        let asker = Asker {
+            session: Arc::clone(&session),
+            home: self.home.clone(),
+            questions: Arc::clone(&self.questions),
             front: call.front.clone(),
-            desk: Arc::clone(&self.desk),
-            peers: Arc::clone(&self.peers),
-            supplier: Arc::clone(&self.supplier),
-            capacity: Arc::clone(&self.capacity),
-            read_budget: READ_BUDGET,
-        })
+            approve: options.approve.unwrap_or_default(),
+            patience: config.approvals.timeout(),
+        };
+        let (style, ask) = (ReplyStyle::new(&options, &config), options.ask.unwrap_or_default());
+        let browser = Arc::new(BrowserRequest {
+            placement: session.browser_with_tabs().unwrap_or_else(|| options.placement()),
+            hosts: HostRules::new(options.allow_hosts, options.block_hosts),
+            config,
+            sources: Arc::clone(&self.sources),
+        });
+        let skill = catalog().load_skill(&self.home)?;
+        let gate = Arc::new(Gate { asker, browser: Arc::clone(&browser), skill, ask });
+        Ok(Caller { session, browser, gate, style })
     }
 
     /// Whether it does for a caller that has no options of its own.
@@ -175,8 +151,8 @@ impl Hub {
     /// Lets go of every browser, for good. The user's keep their tabs.
     pub async fn close_browsers(&self) {
         let sessions = self.open_sessions();
-        let leaving = sessions.iter().map(|session| session.leave_browser(Parting::KeepTabs));
-        self.supplier.close(join_all(leaving)).await;
+        let leaving = sessions.iter().map(|session| session.leave_browser(OnLeave::KeepTabs));
+        self.sources.pool.close(join_all(leaving)).await;
     }
 
     fn open_sessions(&self) -> Vec<Arc<Session>> {

@@ -4,11 +4,14 @@ use std::{cmp::Reverse, sync::Arc};
 
 use serde::Serialize;
 
-use super::{Hub, Session, Standing};
+use super::Hub;
 use crate::{
-    error::{Code, Error, Result},
-    home::SessionName,
+    base::{
+        error::{Code, Error, Result},
+        home::SessionName,
+    },
     journal::{Audience, Summary},
+    session::{RunState, Session},
 };
 
 #[derive(Serialize)]
@@ -18,7 +21,7 @@ pub struct Overview {
     running: bool,
     /// Absent if what the session has stored cannot be read.
     #[serde(skip_serializing_if = "Option::is_none")]
-    standing: Option<Standing>,
+    standing: Option<RunState>,
     #[serde(flatten)]
     pub summary: Summary,
 }
@@ -37,7 +40,7 @@ impl Hub {
         let session = self.session(&name).ok();
         Some(Overview {
             running: session.as_ref().is_some_and(|session| session.tabs().is_ok()),
-            standing: session.map(|session| session.standing()),
+            standing: session.map(|session| session.run_state()),
             summary: self.library.read(&name, |index| index.summary(audience)),
             name,
         })
@@ -52,8 +55,7 @@ impl Hub {
 
     /// The user's browser in which an open session works now.
     pub fn browser_of(&self, name: &SessionName) -> Option<String> {
-        let session = self.sessions.lock().get(name).cloned()?;
-        Some(session.stored.lock().binding.as_ref()?.browser.clone())
+        self.sessions.lock().get(name).cloned()?.bound_browser()
     }
 
     /// For what must not create the session that it names.
@@ -67,7 +69,7 @@ impl Hub {
     /// Has the viewers told of a session's new lines, and of each pause, stop and resumption.
     pub(super) fn show_to_viewers(&self, session: &Session) {
         session.journal.belong_to(&self.library);
-        let (library, mut standing) = (Arc::clone(&self.library), session.watch_standing());
+        let (library, mut standing) = (Arc::clone(&self.library), session.watch_run_state());
         tokio::spawn(async move {
             while standing.changed().await.is_ok() {
                 library.note_change();

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use parking_lot::Mutex;
 use subtle::ConstantTimeEq;
 
-use crate::{error::Result, home::new_secret};
+use crate::base::{error::Result, home::new_secret};
 
 const TICKET_LIFE: Duration = Duration::from_secs(60);
 

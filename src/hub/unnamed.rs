@@ -11,12 +11,15 @@ use std::{
 use futures_util::future::join_all;
 use serde_json::json;
 
-use super::{Hub, Session};
+use super::Hub;
 use crate::{
+    base::{
+        config::Config,
+        home::{Home, SessionName},
+        platform,
+    },
     browser::PROFILE_FOLDER,
-    config::Config,
-    home::{Home, SessionName},
-    platform,
+    session::Session,
 };
 
 /// The name alone cannot tell, since a user may choose any. Its owner keeps it locked.
@@ -57,7 +60,8 @@ impl Hub {
     pub(super) async fn end_orphans(&self) {
         let holds_something = |name: &SessionName| {
             self.home.session(name).join(PROFILE_FOLDER).exists()
-                || Session::open(&self.home, name).is_ok_and(|session| session.has_binding())
+                || Session::open(&self.home, name)
+                    .is_ok_and(|session| session.bound_browser().is_some())
         };
         let orphans: Vec<_> = (self.home.session_names())
             .filter(|name| is_over(&self.home.session(name)) && holds_something(name))

@@ -11,7 +11,7 @@ use std::{
 use base64::{Engine, engine::general_purpose::STANDARD};
 use mime_guess::Mime;
 
-use crate::{
+use crate::base::{
     error::{Error, Result},
     platform,
 };

@@ -3,7 +3,7 @@
 use std::{fs, path::Path};
 
 use super::{FILE, Library, Record};
-use crate::{
+use crate::base::{
     error::{Code, Error, Result},
     home::{SessionName, write_file},
     platform,

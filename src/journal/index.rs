@@ -15,7 +15,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use sha2::{Digest, Sha256};
 
-use super::{Event, EventType, Record};
+use super::{Event, Record};
+use crate::base::event_type::EventType;
 
 /// So much of the first line, which holds a random id, tells one file from its replacement.
 const EDITION_BYTES: u64 = 128;

@@ -6,7 +6,7 @@ use parking_lot::{Mutex, RwLock};
 use tokio::sync::watch;
 
 use super::{Assets, FILE, Index, unix_milliseconds};
-use crate::home::{Home, SessionName};
+use crate::base::home::{Home, SessionName};
 
 pub struct Library {
     pub(super) home: Home,

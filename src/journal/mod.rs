@@ -16,41 +16,24 @@ use std::{
     time::{Duration, Instant, SystemTime},
 };
 
-pub use assets::Assets;
-pub use index::{Audience, Index, Mark, Summary};
-pub use library::Library;
 use parking_lot::Mutex;
-pub use record::Record;
-pub use retention::{Pruned, Retention, size_of};
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use serde_json::{Map, Value};
 use uuid::Uuid;
 
-use crate::error::{Code, Error, Result};
+use crate::base::{
+    error::{Code, Error, Result},
+    event_type::EventType,
+};
+
+pub use assets::Assets;
+pub use index::{Audience, Index, Mark, Summary};
+pub use library::Library;
+pub use record::Record;
+pub use retention::{Pruned, Retention, size_of};
 
 const FORMAT_VERSION: u32 = 1;
 const FILE: &str = "events.jsonl";
-
-/// Wolffish's event types. Its side panel crashes on any other.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum EventType {
-    Navigate,
-    Click,
-    Type,
-    Scroll,
-    Read,
-    Tab,
-    Script,
-    Cookie,
-    Wait,
-    Screenshot,
-    Download,
-    Debugger,
-    Move,
-    #[serde(other)]
-    Unknown,
-}
 
 /// What is known before a command acts.
 #[derive(Serialize)]
@@ -112,8 +95,8 @@ pub struct Journal {
 }
 
 /// A command under way. Dropping it writes its second line, so a cancelled command has one too.
-pub struct Entry<'a> {
-    journal: &'a Journal,
+pub struct OpenEntry {
+    journal: Arc<Journal>,
     pub event: Event,
     began: Instant,
     ending: Ending,
@@ -135,14 +118,14 @@ impl Journal {
     }
 
     /// A command that cannot be recorded must not run.
-    pub fn begin(&self, intent: &Intent) -> Result<Entry<'_>> {
+    pub fn begin(self: &Arc<Self>, intent: &Intent) -> Result<OpenEntry> {
         let (id, timestamp) = (Uuid::new_v4().to_string(), unix_milliseconds());
         line(&id, timestamp, intent).and_then(|line| self.append(&line)).map_err(|cause| {
             Error::storage("write the journal", &self.path)(cause).progress("not started")
         })?;
         let ending = Ending { error: Some(Code::Cancelled), ..Ending::default() };
         let event = Event { id, r#type: intent.r#type, title: intent.title.clone(), timestamp };
-        Ok(Entry { journal: self, event, began: Instant::now(), ending })
+        Ok(OpenEntry { journal: Arc::clone(self), event, began: Instant::now(), ending })
     }
 
     /// Writes the lines that have had to wait.
@@ -171,13 +154,13 @@ impl Journal {
     }
 }
 
-impl Entry<'_> {
+impl OpenEntry {
     pub fn end(mut self, ending: Ending) {
         self.ending = ending;
     }
 }
 
-impl Drop for Entry<'_> {
+impl Drop for OpenEntry {
     fn drop(&mut self) {
         let outcome = match self.ending.error {
             None => "done",

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
-use crate::json::parse_json;
+use crate::base::json::parse_json;
 
 /// One line reads as a record too. Wolffish's have only `id`, `type`, `title` and `timestamp`.
 #[derive(Serialize, Deserialize)]

@@ -15,12 +15,23 @@ use serde::Serialize;
 use tempfile::NamedTempFile;
 
 use super::{FILE, Library, Record, assets};
+use crate::base::config::RetentionConfig;
 
 #[derive(Clone, Copy)]
 pub struct Retention {
     pub longest: Option<Duration>,
     /// For the journals and assets of all sessions together.
     pub most_bytes: Option<u64>,
+}
+
+impl From<&RetentionConfig> for Retention {
+    fn from(config: &RetentionConfig) -> Self {
+        let limit = |value: u32, unit: u64| (value > 0).then(|| u64::from(value) * unit);
+        Self {
+            longest: limit(config.days, 24 * 60 * 60).map(Duration::from_secs),
+            most_bytes: limit(config.megabytes, 1_000_000),
+        }
+    }
 }
 
 #[derive(Default, Serialize)]

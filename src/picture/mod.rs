@@ -6,12 +6,13 @@ use std::io::Cursor;
 
 use base64::{Engine, engine::general_purpose::STANDARD};
 use image::{DynamicImage, codecs::jpeg::JpegEncoder, imageops::FilterType};
-pub use marks::Mark;
 
-use crate::{
+use crate::base::{
     config::ImageFormat,
     error::{Code, Error, Result},
 };
+
+pub use marks::Mark;
 
 /// Models refuse larger images once a conversation holds many.
 pub const LONGEST_SIDE: f64 = 2000.0;

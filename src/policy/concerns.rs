@@ -7,7 +7,7 @@ use regex::Regex;
 use serde::{Deserialize, Serialize};
 use url::Url;
 
-use crate::error::{Code, Error, Result};
+use crate::base::error::{Code, Error, Result};
 
 const PAYMENT_WORDS: [&str; 6] = ["bank", "paypal", "venmo", "stripe.com", "checkout", "payment"];
 

@@ -5,7 +5,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use crate::{
+use crate::base::{
     error::{Code, Error, Result},
     home::Home,
 };

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Concern, ledger::Ledger};
-use crate::{error::Result, home::Home};
+use crate::base::{error::Result, home::Home};
 
 const GRANTS: Ledger = Ledger { file: "approvals.json", loss: "you are then asked again" };
 

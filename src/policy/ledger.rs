@@ -4,7 +4,7 @@ use std::fs::File;
 
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
-use crate::{
+use crate::base::{
     error::{Error, Result},
     home::{Home, read_json, write_json},
 };

@@ -5,7 +5,8 @@ use std::collections::VecDeque;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::Value;
 
-pub const MASK: &str = "********";
+use crate::base::MASK;
+
 const MOST_REMEMBERED: usize = 32;
 /// A shorter value turns up inside other words.
 const DISTINCT_LENGTH: usize = 6;

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 use serde_json::{Map, Value};
 
-use super::MASK;
+use crate::base::MASK;
 
 /// Masks what a query, a form or JSON holds under a name like "password", whoever entered it.
 pub fn mask_password_fields(text: &str) -> String {

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use url::Url;
 
 use super::{ledger::Ledger, site_of};
-use crate::{
+use crate::base::{
     error::{Code, Error, Result},
     home::Home,
 };

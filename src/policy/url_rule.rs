@@ -2,7 +2,7 @@
 
 use url::{Host, Origin, ParseError, Url};
 
-use crate::error::{Code, Error, Result};
+use crate::base::error::{Code, Error, Result};
 
 /// Passes http and https addresses that have a host and no user name, except the hub's own.
 pub fn check_url(address: &str, hub_port: u16) -> Result<()> {

@@ -5,8 +5,9 @@ use serde_json::{Map, Value};
 
 use super::{json, seeded, text};
 use crate::{
-    commands::{Entry, entries, schema},
-    error::Code,
+    base::error::Code,
+    command::{Entry, schema},
+    commands::catalog,
 };
 
 /// A value that a schema takes as it is.
@@ -43,7 +44,8 @@ fn fitting(schema: &'static Value) -> BoxedStrategy<Value> {
 }
 
 fn good_call() -> impl Strategy<Value = (usize, Value)> {
-    (0..entries().len()).prop_flat_map(|at| (Just(at), fitting(&entries()[at].parameters)))
+    (0..catalog().entries().len())
+        .prop_flat_map(|at| (Just(at), fitting(&catalog().entries()[at].parameters)))
 }
 
 fn checked(entry: &Entry, arguments: Value) -> Result<Value, (Code, String)> {
@@ -65,7 +67,7 @@ proptest! {
 
     #[test]
     fn good_arguments_mean_the_same_in_any_spelling((at, arguments) in good_call()) {
-        let entry = &entries()[at];
+        let entry = &catalog().entries()[at];
         for spelling in [arguments.clone(), stringified(&arguments), arguments.to_string().into()] {
             prop_assert_eq!(checked(entry, spelling), Ok(arguments.clone()), "{}", entry.spec.name);
         }
@@ -77,7 +79,7 @@ proptest! {
         which: Index,
         value in json(),
     ) {
-        let entry = &entries()[at];
+        let entry = &catalog().entries()[at];
         let fields: Vec<_> = schema::fields(&entry.parameters).collect();
         let name = if fields.is_empty() { "other" } else { which.get(&fields).name };
         arguments[name] = value;

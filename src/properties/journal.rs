@@ -8,7 +8,7 @@ use tempfile::TempDir;
 
 use super::{json, seeded, text};
 use crate::{
-    home::{Home, SessionName},
+    base::home::{Home, SessionName},
     journal::{Audience, Library},
 };
 

@@ -21,6 +21,8 @@ pub struct Place {
     pub status: Option<u16>,
     /// Why the browser shows its own error page instead.
     pub failure: Option<String>,
+    /// Whether that is the answer to a form which the server may have got.
+    pub may_have_arrived: bool,
 }
 
 #[derive(Debug, Clone)]
@@ -45,6 +47,8 @@ pub struct RequestLine {
     /// The HTTP status, or the network's error.
     pub result: String,
     pub failed: bool,
+    /// It was meant to change something, may have reached the server, and got no answer.
+    pub is_cut_off: bool,
 }
 
 /// The browser's own reason for not sending a form.

@@ -22,7 +22,7 @@ export const commands = {
       async (error) => {
         call.notes.stayed =
           messageOf(error).endsWith("ERR_ABORTED") &&
-          (await noteIfDownload(new URL(url).href, workspace.session, 1000));
+          (await noteIfDownload(new URL(url).href, { session: workspace.session, tabId }, 1000));
         if (!call.notes.stayed) throw error;
       },
     );

@@ -7,14 +7,17 @@ use tokio::sync::Mutex;
 
 use super::{hosts::Hosts, router::Router};
 use crate::{
-    cdp::{self, Endpoint, dial::not_connected, protocol::*},
-    error::{Code, Result},
+    base::{
+        endpoint::Endpoint,
+        error::{Code, Result},
+    },
+    cdp::{CdpSession, dial::not_connected, protocol::*},
     policy::HostRules,
 };
 
 #[derive(Clone)]
 pub struct Chromium {
-    pub(super) session: cdp::Session,
+    pub(super) session: CdpSession,
     pub(super) router: Arc<Router>,
     pub(super) is_headless: bool,
     pub(super) place: Place,
@@ -30,7 +33,7 @@ pub(super) enum Place {
 impl Chromium {
     /// `shared_rules` are those of the sessions that will share it, if any do.
     pub fn here(
-        session: cdp::Session,
+        session: CdpSession,
         is_headless: bool,
         folder: &Path,
         shared_rules: Option<&HostRules>,
@@ -40,7 +43,7 @@ impl Chromium {
         Self { router: Router::listening_to(&session), session, is_headless, place }
     }
 
-    pub async fn elsewhere(session: cdp::Session, endpoint: &Endpoint) -> Result<Self> {
+    pub async fn elsewhere(session: CdpSession, endpoint: &Endpoint) -> Result<Self> {
         let version = session.call(GetVersion {}).await.map_err(|error| {
             let cause = match error.code {
                 Code::BrowserGone => "it closed the link at once".into(),

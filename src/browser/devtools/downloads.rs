@@ -9,9 +9,12 @@ use std::{
 
 use tokio::sync::{mpsc, oneshot};
 
-use super::courier::Courier;
+use super::remote_download::RemoteDownloader;
 use crate::{
-    browser::BrowserEvent,
+    base::{
+        error::Result,
+        tabs::{BrowserEvent, DownloadSource},
+    },
     cdp::protocol::{DownloadProgress, DownloadWillBegin},
 };
 
@@ -21,15 +24,16 @@ type Ending = Result<PathBuf, String>;
 pub struct Downloads {
     pub folder: PathBuf,
     /// For a browser that cannot write to the folder.
-    courier: Option<Courier>,
+    remote: Option<RemoteDownloader>,
     events: mpsc::UnboundedSender<BrowserEvent>,
-    running: HashMap<String, Running>,
+    running: HashMap<String, ActiveDownload>,
     /// The commands that wait for a download, each with any name for it, by the frame that is to begin it.
     expected: HashMap<String, (Option<String>, oneshot::Sender<Ending>)>,
     last_id: u64,
 }
 
-struct Running {
+struct ActiveDownload {
+    id: String,
     name: String,
     waiter: Option<oneshot::Sender<Ending>>,
     events: mpsc::UnboundedSender<BrowserEvent>,
@@ -38,11 +42,11 @@ struct Running {
 impl Downloads {
     pub fn new(
         folder: PathBuf,
-        courier: Option<Courier>,
+        remote: Option<RemoteDownloader>,
         events: mpsc::UnboundedSender<BrowserEvent>,
     ) -> Self {
         let (running, expected) = Default::default();
-        Self { folder, courier, events, running, expected, last_id: 0 }
+        Self { folder, remote, events, running, expected, last_id: 0 }
     }
 
     /// Returns a number for the download that a frame is about to begin, and its ending.
@@ -54,7 +58,7 @@ impl Downloads {
         let (waiter, ending) = oneshot::channel();
         self.expected.retain(|_, (_, waiter)| !waiter.is_closed());
         // A browser on a machine without a locale would drop a name that is not ASCII.
-        let name = name.filter(|_| self.courier.is_some()).map(String::from);
+        let name = name.filter(|_| self.remote.is_some()).map(String::from);
         self.expected.insert(frame_id.into(), (name, waiter));
         self.last_id += 1;
         (self.last_id, ending)
@@ -64,14 +68,15 @@ impl Downloads {
         self.expected.contains_key(frame_id)
     }
 
-    pub fn begin(&mut self, download: DownloadWillBegin) {
+    pub fn begin(&mut self, download: DownloadWillBegin, source: DownloadSource) {
+        let id = download.guid.clone();
         let (name, waiter) = self.expected.remove(&download.frame_id).unzip();
         if waiter.is_none() {
-            let _ = self.events.send(BrowserEvent::DownloadBegan);
+            let _ = self.events.send(BrowserEvent::DownloadBegan { id: Some(id.clone()), source });
         }
         let (name, events) =
             (name.flatten().unwrap_or(download.suggested_filename), self.events.clone());
-        self.running.insert(download.guid, Running { name, waiter, events });
+        self.running.insert(download.guid, ActiveDownload { id, name, waiter, events });
     }
 
     /// Lets the commands that wait know that no ending will come.
@@ -86,14 +91,14 @@ impl Downloads {
         if download.state != "completed" {
             return running.end(Err("it broke off, or the browser would not save it".into()));
         }
-        let Some(courier) = self.courier.clone() else {
+        let Some(remote) = self.remote.clone() else {
             let saved = self.folder.join(&download.guid);
             let named = free_path(&self.folder, &running.name);
             return running.end(Ok(fs::rename(&saved, &named).map_or(saved, |()| named)));
         };
         let (there, folder) = (download.file_path.clone(), self.folder.clone());
         tokio::spawn(async move {
-            let copy = courier.copy(there, &folder).await.map_err(|error| error.cause);
+            let copy = remote.copy(there, &folder).await.map_err(|error| error.cause);
             let named = copy.and_then(|copy| {
                 let path = free_path(&folder, &running.name);
                 copy.persist_noclobber(&path).map(|_| path).map_err(|cause| cause.to_string())
@@ -105,7 +110,7 @@ impl Downloads {
     }
 }
 
-impl Running {
+impl ActiveDownload {
     /// Tells the command that waits, or else the session.
     fn end(self, ending: Ending) {
         let untold = match self.waiter {
@@ -113,7 +118,8 @@ impl Running {
             None => Some(ending),
         };
         if let Some(ending) = untold {
-            let _ = self.events.send(BrowserEvent::DownloadEnded(ending.map_err(|_| self.name)));
+            let (id, ending) = (Some(self.id), ending.map_err(|_| self.name));
+            let _ = self.events.send(BrowserEvent::DownloadEnded { id, ending });
         }
     }
 }

@@ -7,11 +7,13 @@ use tokio::time::{sleep, timeout};
 
 use super::{Chromium, chromium::Place};
 use crate::{
+    base::{
+        embedded::extension_text,
+        error::{Code, Error, Result},
+        home::write_file,
+    },
     browser::{HOSTS_ELSEWHERE, cannot_hold_hosts},
     cdp::protocol::{LoadExtension, Navigate},
-    embedded::extension_text,
-    error::{Code, Error, Result},
-    home::write_file,
     policy::HostRules,
 };
 

@@ -2,9 +2,9 @@
 //! started for it or for several, or one elsewhere.
 
 mod chromium;
-mod courier;
 mod downloads;
 mod hosts;
+mod remote_download;
 mod router;
 mod scratch;
 mod services;
@@ -14,39 +14,44 @@ mod windows;
 use std::{collections::HashMap, sync::Arc, time::Duration};
 
 use async_trait::async_trait;
-pub use chromium::Chromium;
 use futures_util::future::join_all;
 use parking_lot::Mutex;
 use tokio::{sync::watch, time::timeout};
 
 use self::{
     chromium::Place,
-    courier::Courier,
     downloads::Downloads,
+    remote_download::RemoteDownloader,
     targets::{Target, Targets},
 };
 use super::{
-    Attachment, BLANK, Browser, Caveat, Parting, Surroundings, TabId, TabInfo, WindowId,
-    leftovers::{Note, PassingFolder},
-    running::Running,
+    Browser, Caveat, OnLeave, SessionResources, TabConnection, TabInfo,
+    handle::ChromiumHandle,
+    leftovers::{Note, TemporaryFolder},
 };
 use crate::{
-    cdp::{self, protocol::*},
-    error::Result,
+    base::{
+        error::Result,
+        tabs::{BLANK, TabId, WindowId},
+    },
+    cdp::{self, CdpSession, protocol::*},
     policy::HostRules,
 };
+
+pub use chromium::Chromium;
 
 /// A headless window's size says little about its viewport, so that is set for each tab.
 const HEADLESS_VIEWPORT: (u32, u32) = (1280, 720);
 const FOLDER_ELSEWHERE: &str = "/tmp/pilotfish-downloads-";
+const TIME_TO_REFUSE: Duration = Duration::from_millis(500);
 const TIME_TO_CLOSE_TABS: Duration = Duration::from_secs(5);
 
 /// How much of the Chromium is the session's.
-pub enum Tenure {
+pub enum Ownership {
     /// All of it.
     Owner,
     /// A context of its own, with a folder for its downloads. Both go when it leaves.
-    Context(PassingFolder),
+    Context(TemporaryFolder),
     /// The tabs that it opens in a profile which others use too. A note lists them under this origin.
     Guest(Note, String),
     /// All but the tabs that a lent browser came with, which its lender needs.
@@ -55,9 +60,9 @@ pub enum Tenure {
 
 pub struct DevTools {
     chromium: Chromium,
-    session: cdp::Session,
+    session: CdpSession,
     /// `None` once the session has left.
-    stay: Mutex<Option<Stay>>,
+    membership: Mutex<Option<Membership>>,
     /// Where its tabs open. `None` is the browser's profile.
     context: Option<String>,
     is_guest: bool,
@@ -66,29 +71,29 @@ pub struct DevTools {
     viewports: Mutex<HashMap<WindowId, (u32, u32)>>,
 }
 
-struct Stay {
-    running: Arc<Running>,
-    _downloads: Option<PassingFolder>,
+struct Membership {
+    running: Arc<ChromiumHandle>,
+    _downloads: Option<TemporaryFolder>,
 }
 
 impl DevTools {
-    pub async fn move_in(
-        running: Arc<Running>,
-        tenure: Tenure,
-        Surroundings { folder, last_tab_id, events }: Surroundings<'_>,
+    pub async fn join(
+        running: Arc<ChromiumHandle>,
+        ownership: Ownership,
+        SessionResources { folder, last_tab_id, events }: SessionResources<'_>,
     ) -> Result<Self> {
         let chromium = running.chromium.clone();
         let (owns_all, is_guest) =
-            (matches!(tenure, Tenure::Owner), matches!(tenure, Tenure::Guest(..)));
-        let is_lessee = matches!(tenure, Tenure::Lessee);
-        let (context, passing, note) = match tenure {
-            Tenure::Owner | Tenure::Lessee => (None, None, None),
-            Tenure::Context(folder) => (Some(new_context(&chromium).await?), Some(folder), None),
-            Tenure::Guest(note, origin) => (None, None, Some((note, origin))),
+            (matches!(ownership, Ownership::Owner), matches!(ownership, Ownership::Guest(..)));
+        let is_lessee = matches!(ownership, Ownership::Lessee);
+        let (context, passing, note) = match ownership {
+            Ownership::Owner | Ownership::Lessee => (None, None, None),
+            Ownership::Context(folder) => (Some(new_context(&chromium).await?), Some(folder), None),
+            Ownership::Guest(note, origin) => (None, None, Some((note, origin))),
         };
         let folder = passing.as_ref().map_or(folder.join("downloads"), |it| it.path.clone());
-        let courier = matches!(chromium.place, Place::Elsewhere)
-            .then(|| Courier { chromium: chromium.clone(), context: context.clone() });
+        let remote = matches!(chromium.place, Place::Elsewhere)
+            .then(|| RemoteDownloader { chromium: chromium.clone(), context: context.clone() });
         let targets = watch::Sender::new(Targets {
             tabs: Vec::new(),
             front: None,
@@ -96,14 +101,14 @@ impl DevTools {
             contexts: Vec::from_iter(context.clone()),
             note,
             last_tab_id,
-            downloads: Downloads::new(folder, courier, events.clone()),
+            downloads: Downloads::new(folder, remote, events.clone()),
             events,
         });
         chromium.router.add(&targets);
         let browser = Self {
             session: chromium.session.clone(),
             chromium,
-            stay: Mutex::new(Some(Stay { running, _downloads: passing })),
+            membership: Mutex::new(Some(Membership { running, _downloads: passing })),
             context,
             is_guest,
             targets,
@@ -129,7 +134,7 @@ impl DevTools {
                 ("allowAndName", Some(format!("{FOLDER_ELSEWHERE}{id}")))
             }
         };
-        self.session.tell(SetDownloadBehavior {
+        self.session.send_unchecked(SetDownloadBehavior {
             behavior,
             download_path,
             events_enabled: true,
@@ -162,7 +167,7 @@ impl DevTools {
     }
 
     /// The note stays if tabs do.
-    fn move_out(&self) {
+    fn withdraw(&self) {
         self.chromium.router.remove(&self.targets);
         self.targets.send_modify(|targets| {
             targets.downloads.abandon();
@@ -181,20 +186,23 @@ impl DevTools {
         }
     }
 
-    async fn fit_viewport(&self, target: &Target) -> Result<()> {
-        if self.chromium.is_headless {
-            let has_sizes = !self.viewports.lock().is_empty();
-            let window = if has_sizes { Some(self.window_of(target).await?) } else { None };
-            let size = window.and_then(|window| self.viewports.lock().get(&window).copied());
-            let (width, height) = size.unwrap_or(HEADLESS_VIEWPORT);
-            self.session.child(&target.session_id).tell(SetDeviceMetrics {
-                width,
-                height,
-                device_scale_factor: 1.0,
-                mobile: false,
-            });
+    /// The metrics that give a headless tab its window's size.
+    async fn viewport_of(&self, target: &Target) -> Result<Option<SetDeviceMetrics>> {
+        if !self.chromium.is_headless {
+            return Ok(None);
         }
-        Ok(())
+        let has_sizes = !self.viewports.lock().is_empty();
+        let window = if has_sizes { Some(self.window_of(target).await?) } else { None };
+        let size = window.and_then(|window| self.viewports.lock().get(&window).copied());
+        let (width, height) = size.unwrap_or(HEADLESS_VIEWPORT);
+        Ok(Some(SetDeviceMetrics { width, height, device_scale_factor: 1.0, mobile: false }))
+    }
+
+    async fn fit_viewport(&self, target: &Target) -> Result<()> {
+        let Some(metrics) = self.viewport_of(target).await? else { return Ok(()) };
+        let fitted = self.session.child(&target.session_id).call(metrics);
+        // The browser refuses at once. It agrees only when the page does, which may be held up.
+        timeout(TIME_TO_REFUSE, fitted).await.map_or(Ok(()), |answer| answer.map(drop))
     }
 
     /// Waits until the browser's events have caught up with its answer.
@@ -214,14 +222,14 @@ impl Drop for DevTools {
         if self.is_alive() && !self.targets.borrow().owns_all {
             drop(self.close_all());
         }
-        self.move_out();
+        self.withdraw();
     }
 }
 
 #[async_trait]
 impl Browser for DevTools {
     fn is_alive(&self) -> bool {
-        self.chromium.is_alive() && self.stay.lock().is_some()
+        self.chromium.is_alive() && self.membership.lock().is_some()
     }
 
     fn front_tab(&self) -> Option<TabId> {
@@ -305,25 +313,22 @@ impl Browser for DevTools {
         self.chromium.keep_to(rules).await
     }
 
-    async fn attach(&self, id: TabId) -> Result<Attachment> {
+    async fn attach(&self, id: TabId) -> Result<TabConnection> {
         let target = self.target(id)?;
-        self.fit_viewport(&target).await?;
-        Ok(Attachment {
+        Ok(TabConnection {
+            viewport: self.viewport_of(&target).await?,
             session: self.session.child(&target.session_id),
             takes_early_input: matches!(self.chromium.place, Place::Here(_)),
             was_reloaded: false,
         })
     }
 
-    async fn restore_viewport(&self, id: TabId) {
-        if let Ok(target) = self.target(id) {
-            // It fails only for a tab that has closed.
-            let _ = self.fit_viewport(&target).await;
-        }
+    async fn restore_viewport(&self, id: TabId) -> Result<()> {
+        self.fit_viewport(&self.target(id)?).await
     }
 
-    async fn leave(&self, parting: Parting) {
-        let Some(stay) = self.stay.lock().take() else { return };
+    async fn leave(&self, on_leave: OnLeave) {
+        let Some(membership) = self.membership.lock().take() else { return };
         if !self.targets.borrow().owns_all {
             let closed = async {
                 self.close_all().await;
@@ -331,7 +336,7 @@ impl Browser for DevTools {
             };
             let _ = timeout(TIME_TO_CLOSE_TABS, closed).await;
         }
-        self.move_out();
-        stay.running.leave(parting).await;
+        self.withdraw();
+        membership.running.leave(on_leave).await;
     }
 }

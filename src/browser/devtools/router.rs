@@ -16,24 +16,24 @@ use tokio::{
 
 use super::targets::Targets;
 use crate::{
-    cdp::{self, protocol::*},
-    error::{Code, Error, Result},
+    base::error::{Code, Error, Result},
+    cdp::{self, CdpSession, protocol::*},
 };
 
 /// A hung page never says whether a frame is its own.
 const TIME_TO_FIND_FRAME: Duration = Duration::from_secs(5);
 
-type Tenant = watch::Sender<Targets>;
+type SessionTargets = watch::Sender<Targets>;
 
 pub struct Router {
-    browser: cdp::Session,
+    browser: CdpSession,
     state: Mutex<State>,
     attaching: Once,
 }
 
 #[derive(Default)]
 struct State {
-    tenants: Vec<Tenant>,
+    owners: Vec<SessionTargets>,
     last_order: u64,
     /// Our requests for a tab that have no answer yet.
     orders: BTreeSet<u64>,
@@ -45,13 +45,13 @@ struct State {
 
 /// A tab that we opened, with its page held. Dropping it closes it.
 pub struct NewTab {
-    browser: cdp::Session,
+    browser: CdpSession,
     pub target_id: String,
     pub session_id: String,
 }
 
 impl Router {
-    pub fn listening_to(browser: &cdp::Session) -> Arc<Self> {
+    pub fn listening_to(browser: &CdpSession) -> Arc<Self> {
         let (state, attaching) = (Mutex::default(), Once::new());
         let router = Arc::new(Self { browser: browser.clone(), state, attaching });
         let listener = Arc::clone(&router);
@@ -59,13 +59,13 @@ impl Router {
         router
     }
 
-    pub fn add(&self, tenant: &Tenant) {
-        self.state.lock().tenants.push(tenant.clone());
-        self.attaching.call_once(|| self.browser.tell(SetAutoAttach::paused(&["page"])));
+    pub fn add(&self, owner: &SessionTargets) {
+        self.state.lock().owners.push(owner.clone());
+        self.attaching.call_once(|| self.browser.send_unchecked(SetAutoAttach::paused(&["page"])));
     }
 
-    pub fn remove(&self, tenant: &Tenant) {
-        self.state.lock().tenants.retain(|other| !other.same_channel(tenant));
+    pub fn remove(&self, owner: &SessionTargets) {
+        self.state.lock().owners.retain(|other| !other.same_channel(owner));
     }
 
     /// It goes on if the caller stops waiting, so that no tab is left held or without an owner.
@@ -117,7 +117,7 @@ impl Router {
             }
             Event::DownloadWillBegin(download) => {
                 match state.find(|targets| targets.has_frame(&download.frame_id)) {
-                    Some(tenant) => tenant.send_modify(|targets| targets.downloads.begin(download)),
+                    Some(owner) => owner.send_modify(|targets| targets.begin_download(download)),
                     None => {
                         let (end, ended) = oneshot::channel();
                         state.stray_downloads.insert(download.guid.clone(), end);
@@ -142,12 +142,12 @@ impl Router {
     fn hand_over(&self, state: &State, attached: AttachedToTarget) {
         let AttachedToTarget { session_id, target_info } = attached;
         match state.find(|targets| targets.owns(&target_info)) {
-            Some(tenant) => tenant.send_modify(|targets| {
+            Some(owner) => owner.send_modify(|targets| {
                 targets.add(target_info.target_id, session_id, target_info.opener_id);
             }),
             None => {
-                self.browser.child(&session_id).tell(Resume {});
-                self.browser.tell(Detach { session_id });
+                self.browser.child(&session_id).send_unchecked(Resume {});
+                self.browser.send_unchecked(Detach { session_id });
             }
         }
     }
@@ -159,45 +159,45 @@ impl Router {
         ended: oneshot::Receiver<DownloadProgress>,
     ) {
         let found = timeout(TIME_TO_FIND_FRAME, self.find_frame(download.frame_id.clone())).await;
-        let Ok(Some(tenant)) = found else { return };
-        tenant.send_modify(|targets| targets.downloads.begin(download));
+        let Ok(Some(owner)) = found else { return };
+        owner.send_modify(|targets| targets.begin_download(download));
         if let Ok(download) = ended.await {
-            tenant.send_modify(|targets| targets.downloads.end(&download));
+            owner.send_modify(|targets| targets.downloads.end(&download));
         }
     }
 
-    async fn find_frame(&self, mut frame_id: String) -> Option<Tenant> {
+    async fn find_frame(&self, mut frame_id: String) -> Option<SessionTargets> {
         // A frame in a process of its own is a target, which knows its parent.
         while let Ok(frame) = self.browser.call(GetTarget { target_id: frame_id.clone() }).await {
             frame_id = frame.target_info.parent_frame_id?;
-            if let Some(tenant) = self.state.lock().find(|targets| targets.has_frame(&frame_id)) {
-                return Some(tenant.clone());
+            if let Some(owner) = self.state.lock().find(|targets| targets.has_frame(&frame_id)) {
+                return Some(owner.clone());
             }
         }
         let mut answers = FuturesUnordered::new();
-        for tenant in &self.state.lock().tenants {
-            for tab in &tenant.borrow().tabs {
+        for owner in &self.state.lock().owners {
+            for tab in &owner.borrow().tabs {
                 let request = GetFrameOwner { frame_id: frame_id.clone() };
-                let (owner, tenant) =
-                    (self.browser.child(&tab.session_id).call(request), tenant.clone());
-                answers.push(async move { owner.await.ok().map(|_| tenant) });
+                let (holder, owner) =
+                    (self.browser.child(&tab.session_id).call(request), owner.clone());
+                answers.push(async move { holder.await.ok().map(|_| owner) });
             }
         }
         loop {
-            if let Some(tenant) = answers.next().await? {
-                return Some(tenant);
+            if let Some(owner) = answers.next().await? {
+                return Some(owner);
             }
         }
     }
 }
 
 impl State {
-    fn find(&self, is_it: impl Fn(&Targets) -> bool) -> Option<&Tenant> {
-        self.tenants.iter().find(|tenant| is_it(&tenant.borrow()))
+    fn find(&self, is_it: impl Fn(&Targets) -> bool) -> Option<&SessionTargets> {
+        self.owners.iter().find(|owner| is_it(&owner.borrow()))
     }
 
     fn tell_all(&self, change: impl Fn(&mut Targets)) {
-        self.tenants.iter().for_each(|tenant| tenant.send_modify(&change));
+        self.owners.iter().for_each(|owner| owner.send_modify(&change));
     }
 }
 
@@ -211,7 +211,8 @@ impl NewTab {
 impl Drop for NewTab {
     fn drop(&mut self) {
         if !self.target_id.is_empty() {
-            self.browser.tell(CloseTarget { target_id: std::mem::take(&mut self.target_id) });
+            self.browser
+                .send_unchecked(CloseTarget { target_id: std::mem::take(&mut self.target_id) });
         }
     }
 }

@@ -3,15 +3,17 @@
 
 use super::{Chromium, router::NewTab};
 use crate::{
-    browser::BLANK,
-    cdp::{self, protocol::*},
-    error::{Code, Error, Result},
+    base::{
+        error::{Code, Error, Result},
+        tabs::BLANK,
+    },
+    cdp::{CdpSession, protocol::*},
 };
 
 /// Dropping it closes it.
 pub struct Scratch {
     tab: NewTab,
-    pub session: cdp::Session,
+    pub session: CdpSession,
 }
 
 impl Chromium {
@@ -20,8 +22,8 @@ impl Chromium {
             CreateTarget { url: BLANK, background: true, new_window: None, browser_context_id };
         let tab = self.router.create(request).await?;
         let session = self.session.child(&tab.session_id);
-        session.tell(SetFocusEmulation { enabled: true });
-        session.tell(Resume {});
+        session.send_unchecked(SetFocusEmulation { enabled: true });
+        session.send_unchecked(Resume {});
         Ok(Scratch { tab, session })
     }
 }

@@ -12,9 +12,9 @@ use url::Url;
 
 use super::DevTools;
 use crate::{
+    base::error::{Code, Error, Result},
     browser::{Activity, Cookie, Download, NewCookie, Notification, Services},
-    cdp::{self, protocol::*},
-    error::{Code, Error, Result},
+    cdp::{self, CdpSession, protocol::*},
 };
 
 const FOCUSED_FIELD: &str =
@@ -167,12 +167,14 @@ impl Services for DevTools {
     }
 }
 
-fn save_response(session: &cdp::Session, response: RequestPaused, name: Option<&str>) {
+fn save_response(session: &CdpSession, response: RequestPaused, name: Option<&str>) {
     let request_id = response.request_id;
     let response_code = match response.response_status_code {
         Some(status @ 200..300) => status,
-        Some(400..) => return session.tell(FailRequest { request_id, error_reason: "Failed" }),
-        _ => return session.tell(ContinueRequest { request_id }),
+        Some(400..) => {
+            return session.send_unchecked(FailRequest { request_id, error_reason: "Failed" });
+        }
+        _ => return session.send_unchecked(ContinueRequest { request_id }),
     };
     let mut response_headers = response.response_headers.unwrap_or_default();
     let given = response_headers
@@ -188,5 +190,5 @@ fn save_response(session: &cdp::Session, response: RequestPaused, name: Option<&
         name: "Content-Disposition".into(),
         value: format!("attachment; {details}"),
     });
-    session.tell(ContinueResponse { request_id, response_code, response_headers });
+    session.send_unchecked(ContinueResponse { request_id, response_code, response_headers });
 }

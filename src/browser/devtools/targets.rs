@@ -9,13 +9,12 @@ use tokio::sync::mpsc;
 
 use super::downloads::Downloads;
 use crate::{
-    browser::{
-        BrowserEvent, TabId, WindowId,
-        leftovers::{Leftover, Note},
-        unknown_tab,
+    base::{
+        error::Result,
+        tabs::{BrowserEvent, DownloadSource, TabId, WindowId, unknown_tab},
     },
-    cdp::protocol::TargetInfo,
-    error::Result,
+    browser::leftovers::{Leftover, Note},
+    cdp::protocol::{DownloadWillBegin, TargetInfo},
 };
 
 #[derive(Clone)]
@@ -23,6 +22,7 @@ pub struct Target {
     pub tab: TabId,
     pub id: String,
     pub session_id: String,
+    pub opener: Option<TabId>,
     /// The window that it is listed in, if it was moved there.
     pub moved_to: Option<WindowId>,
 }
@@ -66,13 +66,21 @@ impl Targets {
         self.owns_all || self.tab_of(frame_id).is_some() || self.downloads.expects(frame_id)
     }
 
+    pub fn begin_download(&mut self, download: DownloadWillBegin) {
+        let source = match self.tabs.iter().find(|target| target.id == download.frame_id) {
+            Some(target) => DownloadSource::Tab { id: target.tab, opener: target.opener },
+            None => DownloadSource::Frame(download.frame_id.clone()),
+        };
+        self.downloads.begin(download, source);
+    }
+
     pub fn add(&mut self, id: String, session_id: String, opener: Option<String>) -> TabId {
         let tab = self.last_tab_id.fetch_add(1, Ordering::Relaxed) + 1;
         let opener = opener.and_then(|opener| self.tab_of(&opener));
         if opener.is_some() || self.tabs.is_empty() {
             self.front = Some(tab);
         }
-        self.tabs.push(Target { tab, id, session_id, moved_to: None });
+        self.tabs.push(Target { tab, id, session_id, opener, moved_to: None });
         self.announce(BrowserEvent::TabOpened { id: tab, opener });
         tab
     }

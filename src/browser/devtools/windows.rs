@@ -5,12 +5,12 @@ use serde_json::{Value, json};
 
 use super::{DevTools, HEADLESS_VIEWPORT, new_context};
 use crate::{
-    browser::{
-        BLANK, Browser, Caveat, Geometry, NewWindow, TabId, WindowId, WindowInfo, Windows,
-        unknown_window,
+    base::{
+        error::Result,
+        tabs::{BLANK, TabId, WindowId},
     },
+    browser::{Browser, Caveat, Geometry, NewWindow, WindowInfo, Windows, unknown_window},
     cdp::protocol::*,
-    error::Result,
 };
 
 impl DevTools {
@@ -29,7 +29,7 @@ impl DevTools {
         };
         self.targets.send_modify(|targets| {
             for browser_context_id in targets.contexts.extract_if(.., is_empty) {
-                self.session.tell(DisposeContext { browser_context_id });
+                self.session.send_unchecked(DisposeContext { browser_context_id });
             }
         });
         Ok(())

@@ -9,10 +9,13 @@ use serde_json::json;
 
 use super::Extension;
 use crate::{
-    browser::{TabId, cannot_hold_hosts},
-    error::{Code, Result},
+    base::{
+        error::{Code, Result},
+        tabs::TabId,
+    },
+    browser::cannot_hold_hosts,
+    link::Link,
     policy::HostRules,
-    wire::Link,
 };
 
 /// What the extension was last told, and over which link.
@@ -28,7 +31,7 @@ impl Extension {
     pub(super) async fn tell_hosts(&self, rules: Option<&HostRules>) -> Result<()> {
         let (wire, mut told) = (self.wire(), self.hosts.lock().await);
         let rules = rules.unwrap_or(&told.rules).clone();
-        let mut borrowed = self.tenants.borrowed_by(&self.session);
+        let mut borrowed = self.owners.borrowed_by(&self.session);
         borrowed.retain(|_| !rules.is_empty());
         let link = Arc::downgrade(&wire.link);
         if told.link.ptr_eq(&link) && told.rules == rules && told.borrowed == borrowed {

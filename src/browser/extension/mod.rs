@@ -16,24 +16,24 @@ use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Value, json};
 use tokio::{sync::mpsc, time::timeout};
 
-use super::{
-    Attachment, Browser, BrowserEvent, Caveat, Parting, TabId, TabInfo, Tenants, UNNAMED_TAB,
-    WindowId, unknown_tab,
-};
+use super::{Browser, Caveat, OnLeave, TabConnection, TabInfo};
 use crate::{
-    cdp,
-    config::ExtensionConfig,
-    error::{Code, Error, Result},
-    home::SessionName,
+    base::{
+        config::ExtensionConfig,
+        error::{Code, Error, Result},
+        home::SessionName,
+        tabs::{BrowserEvent, TabId, UNNAMED_TAB, WindowId, unknown_tab},
+    },
+    cdp::CdpSession,
+    link::{Channel, Link, Peers, TabOwners, Wanted},
     policy::HostRules,
-    wire::{Channel, Link, Peers, Wanted},
 };
 
 const TIME_TO_LEAVE: Duration = Duration::from_secs(3);
 
 pub struct Extension {
     peers: Arc<Peers>,
-    tenants: Arc<Tenants>,
+    owners: Arc<TabOwners>,
     session: String,
     /// The latest link to the browser, and the latest settings.
     present: Mutex<(Channel, ExtensionConfig)>,
@@ -59,11 +59,11 @@ impl Extension {
         session: SessionName,
         events: mpsc::UnboundedSender<BrowserEvent>,
     ) -> Self {
-        let tenants = peers.tenants(&link.id);
-        tenants.move_in(&session.to_string(), events);
+        let owners = peers.owners(&link.id);
+        owners.register(&session.to_string(), events);
         Self {
             peers,
-            tenants,
+            owners,
             session: session.to_string(),
             present: Mutex::new((Channel { link, session }, ExtensionConfig::default())),
             synced: Mutex::default(),
@@ -89,9 +89,9 @@ impl Extension {
         for tab in &mut tabs {
             // The extension remembers owners across a restart of the hub.
             if let Some(session) = &tab.session {
-                self.tenants.own(tab.id, session);
+                self.owners.own(tab.id, session);
             }
-            let holder = self.tenants.holder(tab.id);
+            let holder = self.owners.holder(tab.id);
             tab.is_own =
                 holder.as_ref().is_some_and(|holder| holder.owns && holder.session == self.session);
             tab.session = holder.map(|holder| holder.session);
@@ -117,7 +117,7 @@ impl Extension {
     }
 
     fn take_up(&self, id: TabId) -> TabId {
-        self.tenants.own(id, &self.session);
+        self.owners.own(id, &self.session);
         id
     }
 }
@@ -137,7 +137,7 @@ impl Browser for Extension {
         if self.synced.lock().ptr_eq(&synced) {
             return Ok(None);
         }
-        let may_have_tabs = !link.is_stock() || self.tenants.holds_any(&self.session);
+        let may_have_tabs = !link.is_stock() || self.owners.holds_any(&self.session);
         let tabs = if may_have_tabs { self.tabs().await? } else { Vec::new() };
         *self.synced.lock() = synced;
         Ok(Some(tabs))
@@ -170,7 +170,7 @@ impl Browser for Extension {
 
     async fn close_tab(&self, id: TabId) -> Result<()> {
         self.run("browser_tab_close", json!({ "tabId": id })).await?;
-        self.tenants.forget(id);
+        self.owners.forget(id);
         Ok(())
     }
 
@@ -189,7 +189,7 @@ impl Browser for Extension {
         if !self.all_tabs().await?.iter().any(|tab| tab.id == id) {
             return Err(unknown_tab(id));
         }
-        match self.tenants.borrow(id, &self.session) {
+        match self.owners.borrow(id, &self.session) {
             true => self.tell_hosts(None).await,
             false => {
                 Err(Error { cause: format!("tab {id} is another session's"), ..unknown_tab(id) })
@@ -198,7 +198,7 @@ impl Browser for Extension {
     }
 
     async fn return_tab(&self, id: TabId) {
-        self.tenants.forget(id);
+        self.owners.forget(id);
         // An extension whose link is down frees the tab by itself.
         let _ = self.tell_hosts(None).await;
     }
@@ -217,7 +217,7 @@ impl Browser for Extension {
         Err(Error::new(Code::DebuggerRefused, cause))
     }
 
-    async fn attach(&self, id: TabId) -> Result<Attachment> {
+    async fn attach(&self, id: TabId) -> Result<TabConnection> {
         let wire = self.wire();
         let transport = wire.link.relay(id);
         let attached: Answer = wire.call("pilotfish_attach", json!({ "tabId": id })).await?;
@@ -228,8 +228,9 @@ impl Browser for Extension {
                 .then_some("dialog: one was open when the session lost the tab, and was dismissed"),
         ];
         wire.link.notices.lock().insert(id, notices.into_iter().flatten().collect());
-        Ok(Attachment {
-            session: cdp::Session::connect(transport),
+        Ok(TabConnection {
+            session: CdpSession::connect(transport),
+            viewport: None,
             takes_early_input: false,
             was_reloaded: attached.reloaded && !attached.crashed,
         })
@@ -243,12 +244,12 @@ impl Browser for Extension {
         self.release(id, false).await;
     }
 
-    async fn leave(&self, parting: Parting) {
-        let held = self.tenants.move_out(&self.session, parting == Parting::KeepTabs);
+    async fn leave(&self, on_leave: OnLeave) {
+        let held = self.owners.unregister(&self.session, on_leave == OnLeave::KeepTabs);
         let let_go = held.iter().filter(|(id, _)| *id != UNNAMED_TAB).map(async |(id, holder)| {
             // A dialog could not be answered when the session comes back.
-            self.release(*id, holder.owns && parting == Parting::KeepTabs).await;
-            if holder.owns && parting == Parting::CloseTabs {
+            self.release(*id, holder.owns && on_leave == OnLeave::KeepTabs).await;
+            if holder.owns && on_leave == OnLeave::CloseTabs {
                 // The user may have closed it.
                 let _ = self.close_tab(*id).await;
             }
@@ -257,7 +258,7 @@ impl Browser for Extension {
             join_all(let_go).await;
             if !self.wire().link.is_stock() {
                 let _ = self
-                    .run("pilotfish_leave", json!({ "forGood": parting != Parting::KeepTabs }))
+                    .run("pilotfish_leave", json!({ "forGood": on_leave != OnLeave::KeepTabs }))
                     .await;
             }
         };

@@ -8,8 +8,8 @@ use serde_json::json;
 
 use super::Extension;
 use crate::{
+    base::error::Result,
     browser::{Activity, Cookie, Download, NewCookie, Notification, Services},
-    error::Result,
 };
 
 #[derive(Default, Deserialize)]

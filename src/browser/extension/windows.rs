@@ -6,8 +6,11 @@ use serde_json::json;
 
 use super::Extension;
 use crate::{
-    browser::{Caveat, Geometry, NewWindow, WindowId, WindowInfo, Windows},
-    error::{Code, Error, Result},
+    base::{
+        error::{Code, Error, Result},
+        tabs::WindowId,
+    },
+    browser::{Caveat, Geometry, NewWindow, WindowInfo, Windows},
 };
 
 #[derive(Default, Deserialize)]

@@ -4,7 +4,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::types::*;
-use crate::json::parse_json;
+use crate::base::json::parse_json;
 
 macro_rules! events {
     ($($name:literal $event:ident { $($field:ident: $kind:ty),* };)*) => {
@@ -81,6 +81,7 @@ events! {
     };
     "Page.lifecycleEvent" Lifecycle { frame_id: String, loader_id: String, name: String };
     "Page.navigatedWithinDocument" NavigatedWithinDocument { frame_id: String, url: String };
+    "Page.screencastFrame" ScreencastFrame { data: String, session_id: i64 };
     "Page.windowOpen" WindowOpen {};
 
     "Runtime.consoleAPICalled" ConsoleCalled {

@@ -11,7 +11,7 @@ macro_rules! methods {
         $(-> $reply:ident { $($answer:ident: $answer_kind:ty),* })?;
     )*) => {
         $(
-            #[derive(Serialize, Default)]
+            #[derive(Clone, Serialize, Default)]
             #[serde(rename_all = "camelCase")]
             pub struct $method { $($(#[$rule])* pub $field: $kind),* }
 
@@ -75,6 +75,7 @@ methods! {
     "Fetch.continueResponse" ContinueResponse {
         request_id: String, response_code: u16, response_headers: Vec<Header>
     };
+    "Fetch.disable" DisableFetch {};
     "Fetch.enable" EnableFetch { patterns: Value };
     "Fetch.failRequest" FailRequest { request_id: String, error_reason: &'static str };
 
@@ -125,6 +126,7 @@ methods! {
     "Page.navigateToHistoryEntry" NavigateToEntry { entry_id: u64 };
     "Page.printToPDF" PrintToPdf {} -> Printed { data: String };
     "Page.reload" Reload { ignore_cache: bool };
+    "Page.screencastFrameAck" AcknowledgeFrame { session_id: i64 };
     "Page.setInterceptFileChooserDialog" SetInterceptFileChooser { enabled: bool };
     "Page.setLifecycleEventsEnabled" SetLifecycleEvents { enabled: bool };
     "Page.startScreencast" StartScreencast {

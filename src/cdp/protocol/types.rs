@@ -6,7 +6,7 @@ use serde_json::{Map, Value};
 macro_rules! types {
     ($($name:literal $type:ident { $($field:ident: $kind:ty),* };)*) => {
         $(
-            #[derive(Serialize, Deserialize, Default)]
+            #[derive(Clone, Serialize, Deserialize, Default)]
             #[serde(rename_all = "camelCase", default)]
             pub struct $type { $(pub $field: $kind),* }
         )*

@@ -5,9 +5,11 @@ use serde_json::json;
 use url::Url;
 
 use crate::{
-    error::{Code, Error, Result},
-    home::Home,
-    hub::Reply,
+    base::{
+        error::{Code, Error, Result},
+        home::Home,
+    },
+    dispatch::Reply,
     policy::{
         grants::{self, Grant},
         site_of,

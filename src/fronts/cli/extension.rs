@@ -6,10 +6,13 @@ use clap::Subcommand;
 use serde_json::json;
 
 use crate::{
-    config::Config,
-    error::{Error, Result},
-    hub::{Reply, client::Client, daemon::Address},
-    wire::install,
+    base::{
+        config::Config,
+        error::{Error, Result},
+    },
+    dispatch::Reply,
+    hub::{client::Client, daemon::Address},
+    link::install,
 };
 
 #[derive(Subcommand)]

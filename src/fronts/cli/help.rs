@@ -3,7 +3,7 @@
 use clap::Command;
 
 use super::subcommands::kebab_case;
-use crate::{commands::entries, report::text::lines};
+use crate::{commands::catalog, report::text::lines};
 
 /// Under a `[subcommand]` line, its examples.
 const EXAMPLES: &str = include_str!("examples.txt");
@@ -48,8 +48,8 @@ fn examples_of(name: &str) -> Option<String> {
 }
 
 fn by_topic() -> String {
-    let width = entries().iter().map(|entry| entry.topic.len()).max().unwrap_or_default();
-    lines(entries().chunk_by(|one, next| one.topic == next.topic).map(|topic| {
+    let width = catalog().entries().iter().map(|entry| entry.topic.len()).max().unwrap_or_default();
+    lines(catalog().entries().chunk_by(|one, next| one.topic == next.topic).map(|topic| {
         let names = topic.iter().map(|entry| kebab_case(entry.spec.name));
         wrapped(format!("  {:width$}  ", topic[0].topic), names)
     }))
@@ -76,7 +76,7 @@ mod tests {
 
     use super::*;
     use crate::{
-        commands::{lookup, toolsets::Tool},
+        command::toolsets::Tool,
         fronts::cli::{Service, parse, subcommands},
     };
 
@@ -99,7 +99,7 @@ mod tests {
                 let (_, matches) = parse(&words).unwrap_or_else(|e| panic!("{example}: {e}"));
                 let (name, given) = matches.subcommand().unwrap();
                 assert!(heading == "[pilotfish]" || heading == format!("[{name}]"), "{example}");
-                if let Ok(entry) = lookup(name) {
+                if let Ok(entry) = catalog().lookup(name) {
                     let arguments = subcommands::arguments(&Tool::of(entry), given);
                     assert_eq!(entry.prepare(arguments).err().map(|e| e.cause), None, "{example}");
                 }
@@ -111,7 +111,7 @@ mod tests {
     fn every_service_and_everyday_command_has_an_example() {
         let services = Service::augment_subcommands(Command::new(""));
         let services = services.get_subcommands().map(|service| service.get_name().into());
-        let everyday = entries().iter().filter(|entry| entry.spec.listed);
+        let everyday = catalog().entries().iter().filter(|entry| entry.spec.listed);
         for name in services.chain(everyday.map(|entry| kebab_case(entry.spec.name))) {
             assert!(examples_of(&name).is_some(), "examples.txt has no [{name}]");
         }

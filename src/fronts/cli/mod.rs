@@ -6,6 +6,7 @@ mod extension;
 mod help;
 mod progress;
 mod secret;
+mod serve;
 mod sessions;
 mod setup;
 mod skill;
@@ -18,31 +19,27 @@ use std::{
     ffi::OsString,
     io::{self, Write},
     process::ExitCode,
-    time::Duration,
 };
 
 use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand, error::ErrorKind};
 use serde_json::json;
+
+use self::serve::no_threads;
+use super::{demo, stdio};
+use crate::{
+    base::{
+        error::{Code, Error, Result},
+        home::{Home, SessionName},
+        options::Options,
+    },
+    command::toolsets::{self, Tool},
+    commands::catalog,
+    dispatch::Reply,
+    hub::client::Client,
+};
+
 #[cfg(test)]
 pub use subcommands::usage;
-
-use super::{demo, http, stdio};
-use crate::{
-    commands::{
-        entries, lookup,
-        toolsets::{self, Tool},
-    },
-    error::{Code, Error, Result},
-    home::{Home, SessionName},
-    hub::{
-        Reply,
-        client::Client,
-        daemon::{Address, Daemon},
-    },
-    options::Options,
-    platform,
-    policy::Skill,
-};
 
 /// Gives an AI agent a browser, over MCP, this command line and HTTP.
 #[derive(Parser)]
@@ -117,7 +114,7 @@ fn command_line() -> clap::Command {
     let services = Service::augment_subcommands(Globals::command())
         .about("Gives an AI agent a browser, over MCP, this command line and HTTP");
     help::with_overview(services)
-        .subcommands(entries().iter().map(|entry| subcommands::declare(&Tool::of(entry))))
+        .subcommands(catalog().entries().iter().map(|entry| subcommands::declare(&Tool::of(entry))))
         .mut_subcommands(help::with_examples)
 }
 
@@ -126,11 +123,12 @@ fn parse(words: &[OsString]) -> Result<(Globals, ArgMatches), clap::Error> {
     let matches = command_line().try_get_matches_from(words).or_else(|usage| {
         let home = (usage.kind() == ErrorKind::InvalidSubcommand).then(Home::open);
         let Some(Ok(home)) = home else { return Err(usage) };
-        let skill =
-            Skill::load(&home).map_err(|e| clap::Error::raw(ErrorKind::Io, e.message() + "\n"))?;
+        let skill = catalog()
+            .load_skill(&home)
+            .map_err(|e| clap::Error::raw(ErrorKind::Io, e.message() + "\n"))?;
         let ours = command_line();
         let mut added: Vec<_> =
-            toolsets::added(&skill, "").iter().map(subcommands::declare).collect();
+            toolsets::added(catalog(), &skill, "").iter().map(subcommands::declare).collect();
         added.retain(|tool| ours.find_subcommand(tool.get_name()).is_none());
         ours.subcommands(added).try_get_matches_from(words)
     })?;
@@ -165,21 +163,14 @@ pub fn run_cli() -> ExitCode {
         Err(usage) => usage.exit(),
     };
 
-    // A client has little to do, and starts sooner without threads.
-    let is_hub = matches.subcommand_name() == Some("serve");
-    let mut builder = match is_hub {
-        true => tokio::runtime::Builder::new_multi_thread(),
-        false => tokio::runtime::Builder::new_current_thread(),
-    };
-    let runtime = match builder.enable_all().build() {
+    // One thread reads all requests, so they are taken in the order in which they came.
+    let runtime = match tokio::runtime::Builder::new_current_thread().enable_all().build() {
         Ok(runtime) => runtime,
-        Err(cause) => {
-            return print(Error::new(Code::HubUnavailable, cause.to_string()).into(), globals.json);
-        }
+        Err(cause) => return print(no_threads(cause).into(), globals.json),
     };
     let reply = runtime.block_on(run(&globals, &matches));
-    // The hub's commands clean up as they are dropped. A client may be stuck reading its input.
-    runtime.shutdown_timeout(if is_hub { Duration::from_secs(1) } else { Duration::ZERO });
+    // A client may be stuck reading its input.
+    runtime.shutdown_background();
     reply
         .unwrap_or_else(|error| Some(error.into()))
         .map_or(ExitCode::SUCCESS, |reply| print(reply, globals.json))
@@ -194,9 +185,9 @@ async fn run(globals: &Globals, matches: &ArgMatches) -> Result<Option<Reply>> {
     let Ok(service) = Service::from_arg_matches(matches) else {
         let Some((command, given)) = matches.subcommand() else { return Ok(None) };
         let (client, options, session) = (client()?, options()?, session.unwrap_or_default());
-        let tool = match lookup(command) {
+        let tool = match catalog().lookup(command) {
             Ok(entry) => Tool::of(entry),
-            Err(_) => toolsets::named(command, &*Skill::load(&client.home)?)?,
+            Err(_) => toolsets::named(catalog(), command, &*catalog().load_skill(&client.home)?)?,
         };
         let arguments = subcommands::arguments(&tool, given);
         progress::during(command, client.store_options(&session, &globals.flags)).await?;
@@ -209,7 +200,7 @@ async fn run(globals: &Globals, matches: &ArgMatches) -> Result<Option<Reply>> {
             return Ok(None);
         }
         Service::Serve { on_demand } => {
-            return serve(Home::open()?, on_demand, options()?).await.map(|()| None);
+            return serve::run(Home::open()?, on_demand, options()?).await.map(|()| None);
         }
         Service::Demo => return demo::run(Home::open()?, options()?).await.map(|()| None),
         Service::Setup(given) => given.run(matches, globals.json)?,
@@ -246,35 +237,6 @@ fn completions(shell: clap_complete::Shell) -> Reply {
     clap_complete::generate(shell, &mut command_line(), "pilotfish", &mut script);
     let script = String::from_utf8_lossy(&script);
     Reply::done(script.trim_end(), json!({ "script": script }))
-}
-
-async fn serve(home: Home, on_demand: bool, options: Options) -> Result<()> {
-    if on_demand {
-        platform::leave_terminal();
-    }
-    tracing_subscriber::fmt().with_writer(io::stderr).with_max_level(tracing::Level::WARN).init();
-    // A hub on demand has the environment of whichever client came first.
-    let options = if on_demand { Options::default() } else { Options { tools: None, ..options } };
-    match Daemon::start(home.clone(), options).await? {
-        Some((daemon, listener)) => {
-            let token_file = home.file("hub.json");
-            say(&format!(
-                "listening on http://127.0.0.1:{}; the token is in {}",
-                daemon.hub.peers.port(),
-                token_file.display()
-            ));
-            http::serve(daemon, listener, on_demand).await;
-            Ok(())
-        }
-        None if on_demand => Ok(()),
-        None => {
-            let port = Address::find(&home)?
-                .map(|address| format!(" on port {}", address.port))
-                .unwrap_or_default();
-            Err(Error::new(Code::HubUnavailable, format!("this home has a hub already{port}"))
-                .next_step("`pilotfish stop` ends it."))
-        }
-    }
 }
 
 /// Prints a line. A reader that has gone, such as `head`, is no fault.

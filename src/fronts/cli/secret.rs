@@ -6,9 +6,11 @@ use clap::Subcommand;
 use serde_json::json;
 
 use crate::{
-    error::{Code, Error, Result},
-    home::Home,
-    hub::Reply,
+    base::{
+        error::{Code, Error, Result},
+        home::Home,
+    },
+    dispatch::Reply,
     policy::secrets::{self, Secret},
     report::text::lines,
 };

@@ -6,9 +6,12 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::{
-    error::{Code, Error, Result},
-    home::SessionName,
-    hub::{Reply, client::Client},
+    base::{
+        error::{Code, Error, Result},
+        home::SessionName,
+    },
+    dispatch::Reply,
+    hub::client::Client,
     journal::unix_milliseconds,
     report::text::lines,
 };

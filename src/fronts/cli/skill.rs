@@ -11,10 +11,13 @@ use serde_json::json;
 
 use super::subcommands;
 use crate::{
-    commands::toolsets,
-    error::{Code, Error, Result},
-    home::{Home, write_file},
-    hub::Reply,
+    base::{
+        error::{Code, Error, Result},
+        home::{Home, write_file},
+    },
+    command::toolsets,
+    commands::catalog,
+    dispatch::Reply,
     policy::Skill,
     report::text::{clip, length, lines, one_line, quote},
 };
@@ -52,10 +55,10 @@ impl Action {
     pub fn run(self, home: &Home) -> Result<Reply> {
         let path = match self {
             Self::Print => {
-                let text = for_agents(&*Skill::load(home)?);
+                let text = for_agents(&*catalog().load_skill(home)?);
                 return Ok(Reply::done(text.trim_end(), json!({ "skill": text })));
             }
-            Self::Install { to } => install(to, &for_agents(&*Skill::load(home)?))?,
+            Self::Install { to } => install(to, &for_agents(&*catalog().load_skill(home)?))?,
             Self::Init => {
                 let path = Skill::path(home);
                 let text =
@@ -96,7 +99,7 @@ fn for_agents(skill: &Skill) -> String {
             description += &part;
         }
     }
-    let added = toolsets::added(skill, "");
+    let added = toolsets::added(catalog(), skill, "");
     let added = lines(added.iter().map(|tool| {
         format!("- `{}`: {}", subcommands::usage(tool), one_line(tool.description.trim()))
     }));

@@ -6,10 +6,13 @@ use std::ffi::OsString;
 use clap::{Arg, ArgAction, ArgMatches, Command};
 use serde_json::{Map, Value};
 
-use crate::commands::{
-    PREFIXES, bare_name, entries,
-    schema::{self, Field},
-    toolsets::Tool,
+use crate::{
+    command::{
+        schema::{self, Field},
+        toolsets::Tool,
+    },
+    commands::catalog,
+    policy::{PREFIXES, bare_name},
 };
 
 /// The id of an optional parameter that is given without its flag.
@@ -112,7 +115,8 @@ pub fn join_switch_values(words: Vec<OsString>) -> Vec<OsString> {
         let Some(flag) = word.to_str().and_then(|word| word.strip_prefix("--")) else {
             return false;
         };
-        let mut fields = entries().iter().flat_map(|entry| schema::fields(&entry.parameters));
+        let mut fields =
+            catalog().entries().iter().flat_map(|entry| schema::fields(&entry.parameters));
         fields.any(|field| is_switch(&field) && kebab_case(field.name) == kebab_case(flag))
     };
     let mut joined: Vec<OsString> = Vec::new();

@@ -7,14 +7,11 @@ use tokio::io::{AsyncBufReadExt, BufReader};
 
 use super::progress::Progress;
 use crate::{
+    approval::{Answer, Front, Kind, Question, Update},
+    base::{home::SessionName, options::Options},
+    dispatch::Reply,
     fronts::questions::{always_label, in_words},
-    home::SessionName,
-    hub::{
-        Call, Front, Reply, Update,
-        client::Client,
-        desk::{Answer, Kind, Question},
-    },
-    options::Options,
+    hub::{Call, client::Client},
     policy,
 };
 

@@ -9,12 +9,15 @@ use std::{
 use serde_json::json;
 
 use crate::{
-    error::{Code, Error, Result},
+    base::{
+        error::{Code, Error, Result},
+        home::{Home, SessionName},
+        platform,
+    },
+    dispatch::Reply,
     fronts::viewer::saved,
-    home::{Home, SessionName},
-    hub::{Reply, client::Client, no_such_session},
+    hub::{client::Client, no_such_session},
     journal::{Audience, Journal, Library},
-    platform,
     report::text::count,
 };
 

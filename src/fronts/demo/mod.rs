@@ -6,10 +6,12 @@ use serde_json::{Value, json};
 
 use super::cli::say;
 use crate::{
-    error::{Code, Error, Result},
-    home::{Home, SessionName},
+    base::{
+        error::{Code, Error, Result},
+        home::{Home, SessionName},
+        options::{BrowserChoice, Options, Toolset},
+    },
     hub::{Call, Hub, unnamed},
-    options::{BrowserChoice, Options, Toolset},
 };
 
 struct Agent<'a> {
@@ -56,7 +58,7 @@ async fn order_a_lamp(agent: &Agent<'_>, url: &str) -> Result<()> {
     let card = ref_of(&form, r#"textbox "Card number""#)?;
     let fields = json!([
         { "selector": ref_of(&form, r#"textbox "Email""#)?, "value": "kim@example.com" },
-        { "selector": ref_of(&form, r#"combobox "Shipping""#)?, "value": "Courier" },
+        { "selector": ref_of(&form, r#"combobox "Shipping""#)?, "value": "RemoteDownloader" },
         { "selector": card, "value": "4242" },
     ]);
     agent.call("fill_form", json!({ "fields": fields, "submit": true })).await?;

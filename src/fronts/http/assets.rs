@@ -12,9 +12,11 @@ use serde::Deserialize;
 use serde_json::json;
 
 use crate::{
-    error::{Code, Error, Result},
+    base::{
+        error::{Code, Error, Result},
+        home::SessionName,
+    },
     fronts::viewer::off_thread,
-    home::SessionName,
     hub::daemon::Daemon,
     journal::Assets,
 };

@@ -13,11 +13,15 @@ use percent_encoding::percent_decode;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
-use super::{door, parse_body};
+use super::{auth, parse_body};
 use crate::{
-    error::{Code, Error, Result},
-    hub::{Call, FOLDER_HEADER, Front, Reply, daemon::Daemon, desk::Answer},
-    options::{Approve, Ask, Options},
+    approval::{Answer, Front},
+    base::{
+        error::{Code, Error, Result},
+        options::{Approve, Ask, Options},
+    },
+    dispatch::Reply,
+    hub::{Call, FOLDER_HEADER, daemon::Daemon},
 };
 
 pub struct CallQuery {
@@ -50,10 +54,10 @@ impl CallQuery {
         let mut options: Options = serde_path_to_error::deserialize(Value::from(given))
             .map_err(|e| refuse(e.to_string()))?;
         if options.approve.is_some_and(|approve| approve != Approve::None) {
-            door::check_user_key(headers, user_key, "choose who approves")?;
+            auth::check_user_key(headers, user_key, "choose who approves")?;
         }
         // It is the default, and from the token alone must not outrank the user's `always`.
-        options.ask.take_if(|ask| *ask == Ask::Risky && !door::has_user_key(headers, user_key));
+        options.ask.take_if(|ask| *ask == Ask::Risky && !auth::has_user_key(headers, user_key));
         Ok(Self { session, options, images: images?, asks: asks? })
     }
 }
@@ -69,12 +73,14 @@ pub async fn run(
     let arguments = parse_body::<Option<Value>>(body)?.unwrap_or_default();
     let call =
         Call { session: session.parse()?, command, arguments, options, front: Front::default() };
-    let hub = Arc::clone(&daemon.hub);
-    let run = async move |call| {
-        let reply = hub.call(call).await;
-        Reply { images: if images { reply.images } else { Vec::new() }, ..reply }
+    let run = |call| {
+        let reply = daemon.call(call);
+        async move {
+            let reply = reply.await;
+            Reply { images: if images { reply.images } else { Vec::new() }, ..reply }
+        }
     };
-    let is_our_front = door::has_user_key(&headers, &daemon.user_key);
+    let is_our_front = auth::has_user_key(&headers, &daemon.user_key);
     let Some(folder) = headers.get(FOLDER_HEADER).filter(|_| is_our_front) else {
         return Ok(run(call).await.into_response());
     };
@@ -84,9 +90,12 @@ pub async fn run(
         Front::listening((!folder.is_empty()).then(|| (*folder).into()), asks);
     let updates = stream::poll_fn(move |task| updates.poll_recv(task));
     let updates = updates.map(|update| (false, format!("{}\n", json!(update))));
-    let reply = stream::once(async move {
-        (true, serde_json::to_string(&run(Call { front, ..call }).await).unwrap_or_default())
-    });
+    // Before the headers go out, which tell our fronts that their next call cannot overtake this one.
+    let reply = run(Call { front, ..call });
+    let reply =
+        stream::once(
+            async move { (true, serde_json::to_string(&reply.await).unwrap_or_default()) },
+        );
     let lines = stream::unfold(Some(Box::pin(stream::select(updates, reply))), async |lines| {
         let mut lines = lines?;
         let (is_last, line) = lines.next().await?;
@@ -106,8 +115,8 @@ pub async fn answer(
     headers: HeaderMap,
     body: Result<Bytes, BytesRejection>,
 ) -> Result<Reply> {
-    door::check_user_key(&headers, &daemon.user_key, "answer a question")?;
-    let counted = daemon.hub.desk.answer(&id, parse_body::<Answered>(body)?.answer);
+    auth::check_user_key(&headers, &daemon.user_key, "answer a question")?;
+    let counted = daemon.hub.questions.answer(&id, parse_body::<Answered>(body)?.answer);
     let text = if counted { "answered" } else { "no question waits for that answer" };
     Ok(Reply::done(text, json!({ "answered": counted })))
 }

@@ -15,11 +15,10 @@ use futures_util::{Stream, StreamExt, stream};
 use serde::Deserialize;
 use tokio::time::timeout;
 
-use super::{door, parse_query};
+use super::{auth, parse_query};
 use crate::{
-    error::Result,
+    base::{error::Result, home::SessionName},
     fronts::viewer::off_thread,
-    home::SessionName,
     hub::daemon::Daemon,
     journal::{Audience, Index, Mark},
 };
@@ -45,8 +44,8 @@ pub async fn list(
 ) -> Result<Response> {
     let (name, wanted): (SessionName, Wanted) = (name.parse()?, parse_query(&uri)?);
     // A stream may be opened before the session's first command.
-    if wanted.stream || door::text(&headers, header::ACCEPT).contains("text/event-stream") {
-        let mark = Mark::parse(door::text(&headers, LAST_EVENT_ID));
+    if wanted.stream || auth::text(&headers, header::ACCEPT).contains("text/event-stream") {
+        let mark = Mark::parse(auth::text(&headers, LAST_EVENT_ID));
         let ended = daemon.stop.clone().cancelled_owned();
         let events = follow(daemon, name, mark, wanted.limit).await.take_until(ended);
         let events = events.map(Ok::<_, Infallible>);

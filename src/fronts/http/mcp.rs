@@ -12,27 +12,30 @@ use rmcp::{
 };
 use serde_json::Value;
 
-use super::{commands::CallQuery, door};
+use super::{auth, commands::CallQuery};
 use crate::{
-    config::Config,
-    error::{Code, Error, Result},
+    approval::{Answer, Front},
+    base::{
+        config::Config,
+        error::{Code, Error, Result},
+        home::{Home, SessionName},
+        limits::LARGEST_MESSAGE,
+        options::Toolset,
+    },
+    dispatch::Reply,
     fronts::mcp::{Backend, McpServer},
-    home::{Home, SessionName},
-    hub::{Call, Front, Hub, Reply, daemon::Daemon, desk::Answer},
-    limits::LARGEST_MESSAGE,
-    options::Toolset,
+    hub::{Call, daemon::Daemon},
 };
 
-pub struct OverHttp {
-    hub: Arc<Hub>,
-    user_key: String,
-}
+pub struct OverHttp(Arc<Daemon>);
 
-pub fn service(daemon: &Daemon) -> StreamableHttpService<McpServer<OverHttp>, LocalSessionManager> {
+pub fn service(
+    daemon: &Arc<Daemon>,
+) -> StreamableHttpService<McpServer<OverHttp>, LocalSessionManager> {
     let config = StreamableHttpServerConfig::default()
         .enforce_origin_validation()
         .with_max_request_body_bytes(LARGEST_MESSAGE);
-    let backend = OverHttp { hub: Arc::clone(&daemon.hub), user_key: daemon.user_key.clone() };
+    let backend = OverHttp(Arc::clone(daemon));
     let server = McpServer::new(Arc::new(backend));
     StreamableHttpService::new(move || Ok(server.clone()), Arc::default(), config)
 }
@@ -42,13 +45,13 @@ impl OverHttp {
         let parts = request.extensions.get::<Parts>();
         let parts =
             parts.ok_or_else(|| Error::new(Code::BadArgument, "the request has no address"))?;
-        CallQuery::of(&parts.uri, &parts.headers, &self.user_key)
+        CallQuery::of(&parts.uri, &parts.headers, &self.0.user_key)
     }
 }
 
 impl Backend for OverHttp {
     fn home(&self) -> &Home {
-        &self.hub.home
+        &self.0.hub.home
     }
 
     fn toolset(&self, request: &RequestContext<RoleServer>) -> Toolset {
@@ -60,7 +63,7 @@ impl Backend for OverHttp {
     /// Whoever has only the token could be the agent, answering itself.
     fn speaks_for_user(&self, request: &RequestContext<RoleServer>) -> bool {
         let parts = request.extensions.get::<Parts>();
-        parts.is_some_and(|parts| door::has_user_key(&parts.headers, &self.user_key))
+        parts.is_some_and(|parts| auth::has_user_key(&parts.headers, &self.0.user_key))
     }
 
     async fn call(
@@ -75,12 +78,12 @@ impl Backend for OverHttp {
             Ok(Call { session, command, arguments, options, front })
         });
         match call {
-            Ok(call) => self.hub.call(call).await,
+            Ok(call) => self.0.call(call).await,
             Err(error) => error.into(),
         }
     }
 
     async fn answer(&self, question: &str, answer: Answer) {
-        self.hub.desk.answer(question, answer);
+        self.0.hub.questions.answer(question, answer);
     }
 }

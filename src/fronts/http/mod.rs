@@ -1,8 +1,8 @@
 //! The hub's HTTP server: the API, MCP over streamable HTTP, the transcript page and the wire protocol.
 
 mod assets;
+mod auth;
 mod commands;
-mod door;
 mod events;
 mod mcp;
 mod openapi;
@@ -32,11 +32,14 @@ use tokio::{
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
 use crate::{
-    config::Config,
-    error::{Code, Error, Result},
-    hub::{Reply, daemon::Daemon},
-    limits::LARGEST_MESSAGE,
-    options::{Ask, Options},
+    base::{
+        config::Config,
+        error::{Code, Error, Result},
+        limits::LARGEST_MESSAGE,
+        options::{Ask, Options},
+    },
+    dispatch::Reply,
+    hub::daemon::Daemon,
 };
 
 const PORT_CHECK: Duration = Duration::from_millis(500);
@@ -68,7 +71,7 @@ pub async fn serve(daemon: Daemon, listener: TcpListener, ends_when_idle: bool) 
                 .next_step("docs/connecting.md lists them.")
         })
         .layer(DefaultBodyLimit::max(LARGEST_MESSAGE))
-        .layer(middleware::from_fn_with_state(Arc::clone(&daemon), door::guard))
+        .layer(middleware::from_fn_with_state(Arc::clone(&daemon), auth::guard))
         .route("/", any(wire::connect))
         .merge(transcript::routes())
         .with_state(Arc::clone(&daemon));
@@ -120,7 +123,7 @@ async fn store_options(
     }
     let session = daemon.hub.session(&name.parse()?)?;
     if options.ask == Some(Ask::Risky) && daemon.hub.always_asks(&session)? {
-        door::check_user_key(&headers, &daemon.user_key, "turn off asking before every command")?;
+        auth::check_user_key(&headers, &daemon.user_key, "turn off asking before every command")?;
     }
     let stored = session.set_options(&options)?;
     Ok(Json(json!({ "name": name, "options": stored.masked() })))

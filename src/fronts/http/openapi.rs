@@ -5,11 +5,7 @@ use std::sync::Arc;
 use axum::{Json, extract::State};
 use serde_json::{Value, json};
 
-use crate::{
-    commands::{Entry, entries},
-    error::Code,
-    hub::daemon::Daemon,
-};
+use crate::{base::error::Code, command::Entry, commands::catalog, hub::daemon::Daemon};
 
 pub async fn document(State(daemon): State<Arc<Daemon>>) -> Json<Value> {
     let mut document: Value =
@@ -23,7 +19,7 @@ pub async fn document(State(daemon): State<Arc<Daemon>>) -> Json<Value> {
         codes.map(|code| code["const"].clone()).collect();
 
     let any_command = document["paths"]["/v1/sessions/{name}/commands/{command}"]["post"].clone();
-    for entry in entries() {
+    for entry in catalog().entries() {
         let path = format!("/v1/sessions/{{name}}/commands/{}", entry.full_name());
         let name = json!({ "$ref": "#/components/parameters/name" });
         document["paths"][path] =

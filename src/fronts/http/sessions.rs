@@ -11,14 +11,15 @@ use axum::{
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{door, parse_query};
+use super::{auth, parse_query};
 use crate::{
-    error::Result,
+    base::{error::Result, home::SessionName},
+    dispatch::Reply,
     fronts::viewer::off_thread,
-    home::SessionName,
-    hub::{Hub, Reply, Standing, daemon::Daemon},
+    hub::{Hub, daemon::Daemon},
     journal::{Audience, size_of},
     report::text::count,
+    session::RunState,
 };
 
 #[derive(Deserialize)]
@@ -52,7 +53,7 @@ pub async fn remove(
     Path(name): Path<String>,
     headers: HeaderMap,
 ) -> Result<Response> {
-    door::check_user_key(&headers, &daemon.user_key, "remove a session")?;
+    auth::check_user_key(&headers, &daemon.user_key, "remove a session")?;
     let name: SessionName = name.parse()?;
     if let Err(unknown) = daemon.hub.check_session(&name) {
         return Ok((StatusCode::NOT_FOUND, unknown).into_response());
@@ -78,9 +79,9 @@ pub async fn resume(
     Path(name): Path<String>,
     headers: HeaderMap,
 ) -> Result<Reply> {
-    door::check_user_key(&headers, &daemon.user_key, "resume a session")?;
-    let earlier = daemon.hub.session(&name.parse()?)?.set_standing(Standing::Running)?;
-    let resumed = earlier != Standing::Running;
+    auth::check_user_key(&headers, &daemon.user_key, "resume a session")?;
+    let earlier = daemon.hub.session(&name.parse()?)?.set_run_state(RunState::Running)?;
+    let resumed = earlier != RunState::Running;
     let text = format!("session {name} {}", if resumed { "may go on" } else { "was not stopped" });
     Ok(Reply::done(text, json!({ "resumed": resumed })))
 }

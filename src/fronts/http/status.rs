@@ -8,10 +8,13 @@ use serde_json::json;
 
 use super::parse_query;
 use crate::{
-    config::Config,
-    error::{Code, Error, Result},
-    hub::{Reply, daemon::Daemon},
-    wire::{Link, Peers, Wanted, install},
+    base::{
+        config::Config,
+        error::{Code, Error, Result},
+    },
+    dispatch::Reply,
+    hub::daemon::Daemon,
+    link::{Link, Peers, Wanted, install},
 };
 
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");

@@ -20,12 +20,12 @@ use futures_util::{SinkExt, StreamExt, future};
 use serde_json::{Value, json};
 use tokio::{sync::mpsc, time::timeout};
 
-use super::door;
+use super::auth;
 use crate::{
-    embedded::extension_file,
-    error::Result,
+    base::{embedded::extension_file, error::Result},
+    dispatch::Reply,
     fronts::viewer,
-    hub::{Reply, daemon::Daemon},
+    hub::daemon::Daemon,
     journal::Audience,
 };
 
@@ -43,12 +43,12 @@ pub fn routes() -> Router<Arc<Daemon>> {
             "/transcript/{*path}",
             get(async |Path(path): Path<String>, headers: HeaderMap| file(&path, &headers)),
         )
-        .route_layer(middleware::from_fn(door::guard_page))
+        .route_layer(middleware::from_fn(auth::guard_page))
 }
 
 /// `url` lasts as long as the hub. `onceUrl` is for a command line, which other users can read.
 pub async fn link(State(daemon): State<Arc<Daemon>>, headers: HeaderMap) -> Result<Reply> {
-    door::check_user_key(&headers, &daemon.user_key, "open the transcript")?;
+    auth::check_user_key(&headers, &daemon.user_key, "open the transcript")?;
     let page = format!("http://127.0.0.1:{}/transcript", daemon.hub.peers.port());
     let url = format!("{page}#key={}", daemon.page_keys.lasting);
     let once_url = format!("{page}#key={}", daemon.page_keys.new_ticket()?);
@@ -64,7 +64,7 @@ fn file(path: &str, headers: &HeaderMap) -> Response {
     let policy = format!(
         "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; \
          connect-src 'self' ws://{}; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
-        door::text(headers, header::HOST)
+        auth::text(headers, header::HOST)
     );
     let media_type = mime_guess::from_path(path).first_or_octet_stream();
     let headers = [

@@ -11,14 +11,13 @@ use futures_util::stream;
 use serde_json::Value;
 use tokio::sync::mpsc;
 
-use super::door;
+use super::auth;
 use crate::{
-    error::Result,
+    base::{error::Result, limits::LARGEST_MESSAGE},
     fronts::viewer,
     hub::{Hub, daemon::Daemon},
     journal::Audience,
-    limits::LARGEST_MESSAGE,
-    wire::{self, Link},
+    link::{self, Link},
 };
 
 pub async fn connect(
@@ -26,7 +25,7 @@ pub async fn connect(
     headers: HeaderMap,
     upgrade: Result<WebSocketUpgrade, WebSocketUpgradeRejection>,
 ) -> Result<Response> {
-    door::check_caller(&headers, &["chrome-extension://", "moz-extension://"])?;
+    auth::check_caller(&headers, &["chrome-extension://", "moz-extension://"])?;
     let hub = Arc::clone(&daemon.hub);
     let (peers, library) = (Arc::clone(&hub.peers), Arc::clone(&hub.library));
     let open_panel = Box::new(move |link, requests| serve_panel(&hub, link, requests));
@@ -34,7 +33,7 @@ pub async fn connect(
         Ok(upgrade) => upgrade
             .max_message_size(LARGEST_MESSAGE)
             .max_frame_size(LARGEST_MESSAGE)
-            .on_upgrade(|socket| wire::serve(peers, library, open_panel, socket)),
+            .on_upgrade(|socket| link::serve(peers, library, open_panel, socket)),
         // An extension asks this before each dial.
         Err(_) => StatusCode::UPGRADE_REQUIRED.into_response(),
     })

@@ -2,7 +2,7 @@
 //!
 //! Up to revision 2025-11-25 the server sends a request while the call runs. From 2026-07-28 it
 //! ends the call with a question, and the client repeats the call with the answer. The command is
-//! parked in between, so it never runs twice.
+//! suspended in between, so it never runs twice.
 
 use std::{collections::HashMap, sync::Arc, time::Duration};
 
@@ -22,16 +22,14 @@ use tokio_util::{sync::CancellationToken, task::AbortOnDropHandle};
 
 use super::{Backend, McpServer};
 use crate::{
-    error::{Code, Error},
+    approval::{Answer, Front, Kind, Question, Update},
+    base::error::{Code, Error, Result},
+    dispatch::Reply,
     fronts::questions::{always_label, in_words},
-    hub::{
-        Front, Reply, Update,
-        desk::{Answer, Kind, Question},
-    },
     journal::unix_milliseconds,
 };
 
-/// How long after its question's end a parked call keeps its reply.
+/// How long after its question's end a suspended call keeps its reply.
 const TIME_TO_RETURN: Duration = Duration::from_secs(600);
 const INPUT: &str = "question";
 
@@ -43,14 +41,14 @@ pub enum Progress {
 }
 
 /// Dropping it cancels the command.
-struct Running {
+struct PendingCall {
     reply: AbortOnDropHandle<Reply>,
     updates: mpsc::UnboundedReceiver<Update>,
 }
 
 /// By a key that only the client was given.
 #[derive(Clone, Default)]
-pub struct Parked(Arc<Mutex<HashMap<String, (Running, Question)>>>);
+pub struct SuspendedCalls(Arc<Mutex<HashMap<String, (PendingCall, Question)>>>);
 
 impl<B: Backend> McpServer<B> {
     /// Starts or takes up a call, and runs it until its reply or a question that ends this request.
@@ -76,7 +74,7 @@ impl<B: Backend> McpServer<B> {
             };
             match update {
                 Update::Asks(question) if is_repeated => {
-                    return Progress::NeedsInput(self.parked.park(running, *question));
+                    return Progress::NeedsInput(self.suspended.suspend(running, *question));
                 }
                 Update::Asks(question) => {
                     let settled = CancellationToken::new();
@@ -93,7 +91,7 @@ impl<B: Backend> McpServer<B> {
         &self,
         call: CallToolRequestParams,
         request: &RequestContext<RoleServer>,
-    ) -> Result<Running, Error> {
+    ) -> Result<PendingCall, Error> {
         let speaks_for_user = self.backend.speaks_for_user(request);
         let Some(key) = call.request_state else {
             let elicitation = request.client_capabilities().and_then(|client| client.elicitation);
@@ -103,10 +101,10 @@ impl<B: Backend> McpServer<B> {
             let (command, arguments) =
                 (call.name.into(), call.arguments.unwrap_or_default().into());
             let reply = async move { backend.call(&request, command, arguments, front).await };
-            return Ok(Running { reply: AbortOnDropHandle::new(tokio::spawn(reply)), updates });
+            return Ok(PendingCall { reply: AbortOnDropHandle::new(tokio::spawn(reply)), updates });
         };
-        let parked = speaks_for_user.then(|| self.parked.0.lock().remove(&key)).flatten();
-        let (running, question) = parked.ok_or_else(|| {
+        let suspended = speaks_for_user.then(|| self.suspended.0.lock().remove(&key)).flatten();
+        let (running, question) = suspended.ok_or_else(|| {
             Error::new(Code::Unanswered, "no call waits for that answer")
                 .progress("not started")
                 .next_step("Call it again without requestState.")
@@ -139,17 +137,17 @@ impl<B: Backend> McpServer<B> {
     }
 }
 
-impl Parked {
-    fn park(&self, running: Running, question: Question) -> InputRequiredResult {
+impl SuspendedCalls {
+    fn suspend(&self, running: PendingCall, question: Question) -> InputRequiredResult {
         let key = uuid::Uuid::new_v4().to_string();
         let form = InputRequest::Elicitation(form_for(&question));
         let time_left =
             Duration::from_millis(question.expires_at.saturating_sub(unix_milliseconds()));
         self.0.lock().insert(key.clone(), (running, question));
-        let (parked, abandoned) = (self.clone(), key.clone());
+        let (suspended, abandoned) = (self.clone(), key.clone());
         tokio::spawn(async move {
             sleep(time_left + TIME_TO_RETURN).await;
-            parked.0.lock().remove(&abandoned);
+            suspended.0.lock().remove(&abandoned);
         });
         InputRequiredResult::new(Some([(INPUT.into(), form)].into()), Some(key))
     }

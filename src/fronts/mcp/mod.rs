@@ -16,14 +16,18 @@ use rmcp::{
 use serde_json::Value;
 use tokio::time::{Instant, interval_at, sleep};
 
-use self::elicitation::{Parked, Progress};
+use self::elicitation::{Progress, SuspendedCalls};
 use crate::{
-    commands::{Effect, toolsets},
-    error::{Code, Error},
-    home::Home,
-    hub::{Front, Reply, desk::Answer},
-    options::Toolset,
-    policy::Skill,
+    approval::{Answer, Front},
+    base::{
+        error::{Code, Error, Result},
+        home::Home,
+        options::Toolset,
+    },
+    command::toolsets,
+    commands::catalog,
+    dispatch::Reply,
+    policy::{Effect, Skill},
 };
 
 const PROGRESS_PERIOD: Duration = Duration::from_millis(500);
@@ -51,18 +55,18 @@ pub trait Backend: Send + Sync + 'static {
 
 pub struct McpServer<B> {
     backend: Arc<B>,
-    parked: Parked,
+    suspended: SuspendedCalls,
 }
 
 impl<B> McpServer<B> {
     pub fn new(backend: Arc<B>) -> Self {
-        Self { backend, parked: Parked::default() }
+        Self { backend, suspended: SuspendedCalls::default() }
     }
 }
 
 impl<B> Clone for McpServer<B> {
     fn clone(&self) -> Self {
-        Self { backend: Arc::clone(&self.backend), parked: self.parked.clone() }
+        Self { backend: Arc::clone(&self.backend), suspended: self.suspended.clone() }
     }
 }
 
@@ -112,13 +116,15 @@ impl<B: Backend> ServerHandler for McpServer<B> {
         request: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
         let skill = Skill::load_or_built_in(self.backend.home());
-        let tools = toolsets::tools(self.backend.toolset(&request), &skill);
+        let tools = toolsets::tools(catalog(), self.backend.toolset(&request), &skill);
         Ok(ListToolsResult::with_all_items(tools.into_iter().map(mcp_tool).collect()))
     }
 
     /// For checking headers against arguments, which only a tool of the user's own can ask for.
     fn get_tool(&self, name: &str) -> Option<Tool> {
-        toolsets::named(name, &Skill::load_or_built_in(self.backend.home())).ok().map(mcp_tool)
+        toolsets::named(catalog(), name, &Skill::load_or_built_in(self.backend.home()))
+            .ok()
+            .map(mcp_tool)
     }
 
     async fn call_tool(

@@ -13,7 +13,7 @@ use serde_json::Value;
 use tokio::task::spawn_blocking;
 
 use crate::{
-    home::SessionName,
+    base::home::SessionName,
     hub::Hub,
     journal::{Audience, Record},
 };
@@ -31,7 +31,7 @@ pub async fn serve(
     requests: impl Stream<Item = Value>,
     send: impl Fn(String) + Send + Sync + 'static,
 ) {
-    let _attendance = hub.desk.attend(match &audience {
+    let _screen = hub.questions.add_screen(match &audience {
         Audience::Owner => None,
         Audience::Browser(browser) => Some(browser.clone()),
     });

@@ -8,8 +8,9 @@ use tokio::time::sleep;
 
 use super::{Viewer, off_thread};
 use crate::{
-    home::SessionName,
-    hub::{Overview, desk::Question},
+    approval::Question,
+    base::home::SessionName,
+    hub::Overview,
     journal::{Audience, Mark, Record},
 };
 
@@ -35,16 +36,16 @@ struct Told {
 impl Viewer {
     /// Never returns.
     pub(super) async fn keep_informed(self: &Arc<Self>) {
-        let (mut lines, mut desk) = (self.hub.library.changes(), self.hub.desk.watch());
+        let (mut lines, mut asked) = (self.hub.library.changes(), self.hub.questions.watch());
         let mut told = None;
         loop {
             lines.mark_unchanged();
-            let (viewer, questions) = (Arc::clone(self), desk.borrow_and_update().clone());
+            let (viewer, questions) = (Arc::clone(self), asked.borrow_and_update().clone());
             told = Some(off_thread(move || viewer.tell(told, questions)).await);
             sleep(LEAST_PAUSE).await;
             tokio::select! {
                 _ = lines.changed() => {}
-                _ = desk.changed() => {}
+                _ = asked.changed() => {}
                 () = sleep(LONGEST_PAUSE) => {}
             }
         }

@@ -8,10 +8,14 @@ use tokio::time::sleep;
 
 use super::{Viewer, off_thread};
 use crate::{
-    error::{Code, Error, Result},
-    home::SessionName,
-    hub::{Standing, desk::Answer, no_such_session},
+    approval::Answer,
+    base::{
+        error::{Code, Error, Result},
+        home::SessionName,
+    },
+    hub::no_such_session,
     journal::{Assets, Audience, Index},
+    session::RunState,
 };
 
 const MOST_EVENTS: usize = 1000;
@@ -22,11 +26,28 @@ const LOOK_PAUSE: Duration = Duration::from_millis(100);
 #[derive(Deserialize)]
 #[serde(tag = "ask", rename_all = "lowercase")]
 enum Request {
-    Events { session: String, before: Option<usize>, limit: usize },
-    Picture { session: String, name: String },
-    Glimpse { session: String },
-    Standing { session: String, standing: Standing },
-    Answer { question: String, answer: Answer },
+    Events {
+        session: String,
+        before: Option<usize>,
+        limit: usize,
+    },
+    Picture {
+        session: String,
+        name: String,
+    },
+    #[serde(rename = "glimpse")]
+    LiveView {
+        session: String,
+    },
+    #[serde(rename = "standing")]
+    RunState {
+        session: String,
+        standing: RunState,
+    },
+    Answer {
+        question: String,
+        answer: Answer,
+    },
 }
 
 impl Viewer {
@@ -59,15 +80,15 @@ impl Viewer {
             Request::Picture { session, name } => {
                 json!(picture(hub.library.assets(&self.shown_session(session).await?), name).await)
             }
-            Request::Glimpse { session } => {
-                json!(hub.session(&self.shown_session(session).await?)?.glimpse(&hub.home).await)
+            Request::LiveView { session } => {
+                json!(hub.session(&self.shown_session(session).await?)?.live_view(&hub.home).await)
             }
-            Request::Standing { session, standing } => {
-                hub.session(&self.shown_session(session).await?)?.set_standing(standing)?;
+            Request::RunState { session, standing } => {
+                hub.session(&self.shown_session(session).await?)?.set_run_state(standing)?;
                 Value::Null
             }
             Request::Answer { question, answer } => {
-                json!(self.is_asked(&question) && hub.desk.answer(&question, answer))
+                json!(self.is_asked(&question) && hub.questions.answer(&question, answer))
             }
         })
     }
@@ -84,7 +105,7 @@ impl Viewer {
 
     fn is_asked(&self, id: &str) -> bool {
         let Audience::Browser(browser) = &self.audience else { return true };
-        let questions = self.hub.desk.watch();
+        let questions = self.hub.questions.watch();
         questions.borrow().iter().any(|question| question.id == id && question.is_for(browser))
     }
 }

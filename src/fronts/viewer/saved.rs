@@ -14,8 +14,10 @@ use regex::{Captures, Regex};
 use serde_json::{Map, Value, json};
 
 use crate::{
-    embedded::{extension_files, extension_text},
-    home::SessionName,
+    base::{
+        embedded::{extension_files, extension_text},
+        home::SessionName,
+    },
     journal::{Assets, Record},
 };
 

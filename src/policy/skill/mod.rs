@@ -12,14 +12,15 @@ use std::{
 
 use parking_lot::Mutex;
 use serde::{Deserialize, de::IgnoredAny};
-pub use tools::SkillTool;
 
 use self::patterns::{ConfirmPattern, DangerPattern};
-use crate::{
+use crate::base::{
     config::section,
     error::{Code, Error, Result},
     home::{Home, read_text},
 };
+
+pub use tools::SkillTool;
 
 const FORMAT_VERSION: u32 = 1;
 const BUILT_IN: &str = include_str!("default.md");
@@ -76,10 +77,7 @@ impl Skill {
         // Compiling its patterns takes far longer than reading it.
         static LAST: Mutex<Option<Arc<Skill>>> = Mutex::new(None);
         let path = Self::path(home);
-        let refuse = |cause: String| {
-            Error::new(Code::BadConfig, format!("{}: {cause}", path.display()))
-                .next_step("No command runs until the user corrects it; see docs/skill.md.")
-        };
+        let refuse = |cause: String| Self::refusal(home, &cause);
         let source = match read_text(&path) {
             Err(cause) if cause.kind() == io::ErrorKind::NotFound && !path.is_symlink() => {
                 return Ok(Self::built_in());
@@ -92,6 +90,11 @@ impl Skill {
         let skill = Arc::new(Self::parse(&source).map_err(refuse)?.over(&Self::built_in()));
         *LAST.lock() = Some(Arc::clone(&skill));
         Ok(skill)
+    }
+
+    pub fn refusal(home: &Home, cause: &str) -> Error {
+        Error::new(Code::BadConfig, format!("{}: {cause}", Self::path(home).display()))
+            .next_step("No command runs until the user corrects it; see docs/skill.md.")
     }
 
     /// For listing tools: a fault in the file is told in the reply to each call.

@@ -6,9 +6,8 @@ use serde_json::Value;
 
 use super::{Skill, dialect::from_javascript};
 use crate::{
-    commands::PREFIXES,
-    error::Result,
-    policy::{Concern, blocked_by_policy},
+    base::error::Result,
+    policy::{Concern, PREFIXES, blocked_by_policy},
 };
 
 #[derive(Clone, Copy, PartialEq, Deserialize)]

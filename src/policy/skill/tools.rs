@@ -6,8 +6,8 @@ use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
 use crate::{
-    commands::{bare_name, lookup},
-    config::section,
+    base::{config::section, error::Result},
+    policy::bare_name,
 };
 
 #[derive(Deserialize)]
@@ -45,11 +45,7 @@ impl TryFrom<Written> for SkillTool {
         if !is_plain || !(1..=56).contains(&bare_name.len()) {
             return Err(format!("{name:.80?} is no tool's name: use letters, digits and `_`"));
         }
-        if executable.is_some() && lookup(&name).is_ok() {
-            return Err(format!(
-                "{name} is a command of Pilotfish's own, so it takes no executable"
-            ));
-        }
+
         let mut schema = json!({ "type": "object", "properties": {} });
         let mut required = Vec::new();
         for (parameter, facts) in parameters {

@@ -1,7 +1,7 @@
 //! The managed browser and its sandbox. It is started once, with a profile that is then removed.
 
-use super::Finding;
-use crate::{
+use super::report::Finding;
+use crate::base::{
     config::BrowserConfig,
     error::{Code, Error},
     home::Home,
@@ -42,12 +42,11 @@ mod trial {
 
     use super::*;
     use crate::{
+        base::{error::Result, platform},
         cdp::{
             launch::{Process, find_browser},
             protocol::{GetVersion, Method, Version},
         },
-        error::Result,
-        platform,
     };
 
     /// Chromium tells of a missing sandbox only in what it prints as it ends.

@@ -2,13 +2,15 @@
 
 use serde_json::Value;
 
-use super::Finding;
+use super::report::Finding;
 use crate::{
-    config::Config,
-    error::{Code, Error},
+    base::{
+        config::Config,
+        error::{Code, Error},
+        home::{Home, read_json},
+        options::BrowserChoice,
+    },
     fronts::http::status::{Extension, Status, VERSION},
-    home::{Home, read_json},
-    options::BrowserChoice,
     report::text::{clip, one_line},
 };
 

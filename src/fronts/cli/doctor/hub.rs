@@ -10,14 +10,17 @@ use hyper::Method;
 use tokio::time::timeout;
 use url::form_urlencoded;
 
-use super::{Finding, extension};
+use super::{extension, report::Finding};
 use crate::{
-    config::Config,
-    error::{Code, Error, Result},
+    base::{
+        config::Config,
+        error::{Code, Error, Result},
+        home::Home,
+        options::BrowserChoice,
+    },
+    dispatch::Reply,
     fronts::http::status::{BUILD, Status, VERSION},
-    home::Home,
-    hub::{Reply, client::Client, daemon::Address},
-    options::BrowserChoice,
+    hub::{client::Client, daemon::Address},
 };
 
 /// Covers its wait for an extension.

@@ -8,12 +8,15 @@ mod report;
 use report::{Finding, Report};
 
 use crate::{
-    config::Config,
-    error::{Error, Result},
-    home::{Home, SessionName, draft_for},
-    hub::Session,
-    options::{BrowserChoice, Options},
-    policy::{Skill, grants, secrets},
+    base::{
+        config::Config,
+        error::{Error, Result},
+        home::{Home, SessionName, draft_for},
+        options::{BrowserChoice, Options},
+    },
+    commands::catalog,
+    policy::{grants, secrets},
+    session::Session,
 };
 
 /// A fault in the home or in `config.yaml` leaves these unknown.
@@ -34,7 +37,7 @@ pub async fn examine(flags: &Options, session: &SessionName) -> Report {
     report.add("home", files.map(|_| home.path().display().to_string()).into());
 
     let settings = Config::load(&home).and_then(|config| Ok((config.port()?, config)));
-    let (environment, skill) = (Options::from_environment(), Skill::load(&home));
+    let (environment, skill) = (Options::from_environment(), catalog().load_skill(&home));
     let faults = [settings.as_ref().err(), environment.as_ref().err(), skill.as_ref().err()];
     let faults = faults.into_iter().flatten().cloned().map(Finding::Broken);
     report.add("config", faults.fold(files_read(&home), Finding::and));

@@ -4,9 +4,9 @@ use serde::Serialize;
 use serde_json::json;
 
 use crate::{
-    error::{Error, Result},
+    base::error::{Error, Result},
+    dispatch::Reply,
     fronts::cli::say,
-    hub::Reply,
     report::text::lines,
 };
 

@@ -7,6 +7,7 @@ use jsonc_parser::{
 use serde_json::{Value, json};
 
 use super::{Entry, NAME};
+use crate::base::error::Result;
 
 /// What is laxer than this, no client reads.
 const SYNTAX: ParseOptions = ParseOptions {

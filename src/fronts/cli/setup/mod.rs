@@ -12,15 +12,17 @@ use std::{
 
 use clap::{ArgMatches, CommandFactory, ValueEnum, parser::ValueSource};
 use serde::Serialize;
-use serde_json::json;
 
 use super::Globals;
 use crate::{
-    error::{Code, Error, Result},
-    home::Home,
-    hub::Reply,
-    platform::{application_folder, variable},
+    base::{
+        error::{Code, Error, Result},
+        home::Home,
+        platform::{application_folder, variable},
+    },
+    dispatch::Reply,
 };
+use serde_json::json;
 
 const NAME: &str = "pilotfish";
 

@@ -3,6 +3,7 @@
 use toml_edit::{DocumentMut, Item, Table, TableLike, TomlError, Value};
 
 use super::{Entry, NAME};
+use crate::base::error::Result;
 
 pub fn merge(text: &str, section: &str, entry: &Entry) -> Result<String, String> {
     let mut document: DocumentMut = text.parse().map_err(|cause| located(&cause, text))?;

@@ -1,0 +1,65 @@
+//! What the hub knows of the front that a call came through, and what it tells it meanwhile.
+
+use std::{path::PathBuf, sync::Arc, time::Duration};
+
+use parking_lot::Mutex;
+use serde::{Deserialize, Serialize};
+use tokio::sync::{OwnedMutexGuard, mpsc};
+
+use super::questions::Question;
+use crate::base::deadline::{UserTime, Waiting};
+
+#[derive(Clone, Default)]
+pub struct Front {
+    /// Uploads may be read from here.
+    pub working_folder: Option<PathBuf>,
+    /// Whether it can put a question to the user.
+    pub can_ask: bool,
+    pub user_time: UserTime,
+    updates: Option<mpsc::UnboundedSender<Update>>,
+    /// Keeps the front's next call back, which would go by another connection and could overtake this.
+    holds_next: Arc<Mutex<Option<OwnedMutexGuard<()>>>>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Update {
+    /// The call may wait this long for the user.
+    Waits(Duration),
+    Asks(Box<Question>),
+    /// The question with this id needs no answer any more.
+    Settled(String),
+}
+
+impl Front {
+    pub fn listening(
+        working_folder: Option<PathBuf>,
+        can_ask: bool,
+    ) -> (Self, mpsc::UnboundedReceiver<Update>) {
+        let (updates, received) = mpsc::unbounded_channel();
+        (Self { working_folder, can_ask, updates: Some(updates), ..Self::default() }, received)
+    }
+
+    /// Waits until the calls that came through here before it have their places in the hub.
+    pub async fn follow(&self, earlier: &Arc<tokio::sync::Mutex<()>>) {
+        let turn = Arc::clone(earlier).lock_owned().await;
+        *self.holds_next.lock() = Some(turn);
+    }
+
+    pub fn note_placed(&self) {
+        *self.holds_next.lock() = None;
+    }
+
+    pub fn notify(&self, update: Update) {
+        if let Some(updates) = &self.updates {
+            // A front that has gone cancels the call.
+            let _ = updates.send(update);
+        }
+    }
+
+    /// Stops the call's deadlines until the result is dropped.
+    pub fn wait_for_user(&self, longest: Duration) -> Waiting {
+        self.notify(Update::Waits(longest));
+        self.user_time.wait(longest)
+    }
+}

@@ -1,0 +1,15 @@
+//! The user's say: questions, the gate that every command passes, the load guard, and the pause.
+
+mod asking;
+mod front;
+mod gate;
+mod load_guard;
+mod permission;
+mod questions;
+
+pub use asking::Asker;
+pub use front::{Front, Update};
+pub use gate::{Gate, WAY_OUT};
+pub use load_guard::LoadGuard;
+pub use permission::Permission;
+pub use questions::{Answer, Kind, Question, Questions};

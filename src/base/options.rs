@@ -1,0 +1,412 @@
+//! The options that a caller chooses by flag, environment or `config.yaml`.
+
+use std::{env, ffi::OsStr, fmt, marker::PhantomData, str::FromStr};
+
+use clap::{ValueEnum, builder::TypedValueParser, error::ErrorKind};
+use serde::{Deserialize, Deserializer, Serialize, de};
+use serde_json::{Value, json};
+
+use super::{
+    endpoint::{HeaderLine, RemoteUrl},
+    error::{Code, Error, Result},
+    host_pattern::HostPattern,
+};
+
+const BROWSER_CHOICES: &str =
+    "managed, extension, extension:<which>, a ws(s):// or http(s):// address, webdriver:<address>";
+
+/// It is displayed without the tokens that its address may hold, and stored whole.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
+pub enum BrowserChoice {
+    /// A Chromium that Pilotfish starts, with a profile for the session.
+    #[default]
+    Managed,
+    /// The user's own browser. The words pick one of several.
+    Extension(Option<String>),
+    /// A browser that runs already.
+    DevTools(RemoteUrl),
+    /// One that this endpoint lends.
+    WebDriver(RemoteUrl),
+}
+
+/// All that decides which browser a session gets.
+#[derive(Clone, PartialEq)]
+pub struct Placement {
+    pub browser: BrowserChoice,
+    pub headers: Vec<HeaderLine>,
+    pub is_ephemeral: bool,
+}
+
+impl BrowserChoice {
+    pub fn url(&self) -> Option<&RemoteUrl> {
+        match self {
+            Self::DevTools(url) | Self::WebDriver(url) => Some(url),
+            Self::Managed | Self::Extension(_) => None,
+        }
+    }
+
+    pub fn is_extension(&self) -> bool {
+        matches!(self, Self::Extension(_))
+    }
+
+    fn is_same_server(&self, other: &Self) -> bool {
+        self.url().zip(other.url()).is_some_and(|(own, other)| own.is_same_server(other))
+    }
+}
+
+impl FromStr for BrowserChoice {
+    type Err = String;
+
+    fn from_str(written: &str) -> Result<Self, String> {
+        let text = written.trim();
+        let (kind, rest) =
+            text.split_once(':').map_or((text, None), |(kind, rest)| (kind, Some(rest.trim())));
+        match (&*kind.to_lowercase(), rest) {
+            ("managed", None) => Ok(Self::Managed),
+            ("extension", None) => Ok(Self::Extension(None)),
+            ("extension", Some(which)) if !which.is_empty() => {
+                Ok(Self::Extension(Some(which.to_lowercase())))
+            }
+            ("ws" | "wss" | "http" | "https", Some(_)) => text.parse().map(Self::DevTools),
+            ("webdriver", Some(address)) => match address.parse::<RemoteUrl>() {
+                Ok(url) if !url.is_socket() => Ok(Self::WebDriver(url)),
+                _ => Err("webdriver: takes an http:// or https:// address".into()),
+            },
+            _ => {
+                // The rest may be a mistyped address, with a token in it.
+                let end = text.find([':', '/', '?', '@']).unwrap_or(text.len());
+                let shown =
+                    format!("{:.60}{}", &text[..end], if end < text.len() { "…" } else { "" });
+                Err(format!("{shown:?} is not one of: {BROWSER_CHOICES}"))
+            }
+        }
+    }
+}
+
+impl TryFrom<String> for BrowserChoice {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        text.parse()
+    }
+}
+
+impl fmt::Display for BrowserChoice {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Managed => f.write_str("managed"),
+            Self::Extension(None) => f.write_str("extension"),
+            Self::Extension(Some(which)) => write!(f, "extension:{which}"),
+            Self::DevTools(url) => write!(f, "{url}"),
+            Self::WebDriver(url) => write!(f, "webdriver:{url}"),
+        }
+    }
+}
+
+impl From<BrowserChoice> for String {
+    fn from(choice: BrowserChoice) -> Self {
+        match choice {
+            BrowserChoice::DevTools(url) => url.into(),
+            BrowserChoice::WebDriver(url) => format!("webdriver:{}", Self::from(url)),
+            local => local.to_string(),
+        }
+    }
+}
+
+impl Placement {
+    pub fn check(&self) -> Result<()> {
+        if self.is_ephemeral && self.browser.is_extension() {
+            let cause = "--ephemeral cannot be used with --browser extension, which works in the user's own profile";
+            return Err(Error::new(Code::BadArgument, cause)
+                .next_step("Choose another --browser, or pass --ephemeral=false."));
+        }
+        Ok(())
+    }
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize, ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum Toolset {
+    /// The everyday commands
+    #[default]
+    Core,
+    /// Every command
+    All,
+    /// Every command, under Wolffish's ext_* names
+    Wolffish,
+    /// FoxxyCode's eight tools and reply lines; implies --vision always
+    Foxxycode,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize, ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum Vision {
+    /// Attach a screenshot when an action changed nothing that text can show
+    #[default]
+    Auto,
+    /// Attach a screenshot after every action
+    Always,
+    /// Take a screenshot only when asked
+    Off,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize, ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum Ask {
+    /// Before what puts your logins at risk, and what the skill file's patterns name
+    #[default]
+    Risky,
+    /// Before every command but screenshot and close
+    Always,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize, ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum Approve {
+    /// You answer
+    #[default]
+    User,
+    /// Yes to every question; what is blocked stays blocked
+    All,
+    /// No to every question
+    None,
+}
+
+/// Options from one source. What is unset is left to the next source.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, clap::Args)]
+#[serde(default, deny_unknown_fields)]
+pub struct Options {
+    /// managed (a Chromium that Pilotfish starts), extension (your own browser),
+    /// extension:<which> for one of several, a DevTools URL, or webdriver:<url> (stored with the session)
+    #[arg(long, global = true, help_heading = "Global options")]
+    #[arg(value_parser = Unechoed::<BrowserChoice>(PhantomData))]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub browser: Option<BrowserChoice>,
+
+    /// 'Name: value' for the server at --browser; repeatable; '' lifts them (stored with the session)
+    #[arg(long = "browser-header", value_name = "HEADER")]
+    #[arg(global = true, help_heading = "Global options")]
+    #[arg(value_parser = Unechoed::<HeaderLine>(PhantomData))]
+    #[serde(skip_serializing_if = "Option::is_none", deserialize_with = "headers")]
+    #[serde(alias = "browser_header", alias = "browserHeaders", alias = "browserHeader")]
+    pub browser_headers: Option<Vec<HeaderLine>>,
+
+    /// Keep nothing: a throw-away context in a shared browser; =false lifts it (stored with the session)
+    #[arg(long, num_args = 0..=1, require_equals = true, default_missing_value = "true")]
+    #[arg(value_name = "BOOL", hide_possible_values = true)]
+    #[arg(global = true, help_heading = "Global options")]
+    #[serde(skip_serializing_if = "Option::is_none", deserialize_with = "switch")]
+    pub ephemeral: Option<bool>,
+
+    /// When replies have a screenshot (stored with the session)
+    #[arg(long, global = true, help_heading = "Global options")]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub vision: Option<Vision>,
+
+    /// Which tools are listed, and how replies are worded (this process only)
+    #[arg(long, global = true, help_heading = "Global options")]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tools: Option<Toolset>,
+
+    /// When you are asked first (stored with the session)
+    #[arg(long, global = true, help_heading = "Global options")]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub ask: Option<Ask>,
+
+    /// Who answers (this process only)
+    #[arg(long, global = true, help_heading = "Global options")]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub approve: Option<Approve>,
+
+    /// Reach only host, *.host or host:port; repeatable; '*' lifts it (stored with the session)
+    #[arg(long = "allow-host", value_name = "HOST", value_delimiter = ',')]
+    #[arg(global = true, help_heading = "Global options")]
+    #[serde(skip_serializing_if = "Option::is_none", deserialize_with = "hosts")]
+    #[serde(alias = "allow_host", alias = "allowHosts", alias = "allowHost")]
+    pub allow_hosts: Option<Vec<HostPattern>>,
+
+    /// Never reach host, *.host or host:port; repeatable; '' lifts it (stored with the session)
+    #[arg(long = "block-host", value_name = "HOST", value_delimiter = ',')]
+    #[arg(global = true, help_heading = "Global options")]
+    #[serde(skip_serializing_if = "Option::is_none", deserialize_with = "hosts")]
+    #[serde(alias = "block_host", alias = "blockHosts", alias = "blockHost")]
+    pub block_hosts: Option<Vec<HostPattern>>,
+}
+
+impl Options {
+    pub fn from_environment() -> Result<Self> {
+        Ok(Self {
+            browser: secret_variable("PILOTFISH_BROWSER", str::parse)?,
+            browser_headers: secret_variable("PILOTFISH_BROWSER_HEADER", parse_headers)?,
+            ephemeral: variable("PILOTFISH_EPHEMERAL", parse_switch, "true, false")?,
+            vision: enum_variable("PILOTFISH_VISION")?,
+            tools: enum_variable("PILOTFISH_TOOLS")?,
+            ask: enum_variable("PILOTFISH_ASK")?,
+            approve: enum_variable("PILOTFISH_APPROVE")?,
+            allow_hosts: hosts_variable("PILOTFISH_ALLOW_HOST")?,
+            block_hosts: hosts_variable("PILOTFISH_BLOCK_HOST")?,
+        })
+    }
+
+    pub fn or(&self, fallback: &Self) -> Self {
+        // Headers that were given with one address are not for another.
+        let browsers = self.browser.as_ref().zip(fallback.browser.as_ref());
+        let headers_fit = browsers.is_none_or(|(own, other)| own.is_same_server(other));
+        let other_headers = || fallback.browser_headers.clone().filter(|_| headers_fit);
+        Self {
+            browser: self.browser.clone().or_else(|| fallback.browser.clone()),
+            browser_headers: self.browser_headers.clone().or_else(other_headers),
+            ephemeral: self.ephemeral.or(fallback.ephemeral),
+            vision: self.vision.or(fallback.vision),
+            tools: self.tools.or(fallback.tools),
+            ask: self.ask.or(fallback.ask),
+            approve: self.approve.or(fallback.approve),
+            allow_hosts: self.allow_hosts.clone().or_else(|| fallback.allow_hosts.clone()),
+            block_hosts: self.block_hosts.clone().or_else(|| fallback.block_hosts.clone()),
+        }
+    }
+
+    pub fn placement(&self) -> Placement {
+        let browser = self.browser.clone().unwrap_or_default();
+        let headers = browser.url().and(self.browser_headers.clone()).unwrap_or_default();
+        Placement { browser, headers, is_ephemeral: self.ephemeral.unwrap_or_default() }
+    }
+
+    /// Whether it has headers and no address. If kept so, they would go to any later one.
+    pub fn has_stray_headers(&self) -> bool {
+        self.browser_headers.iter().flatten().any(|line| !line.masked().is_empty())
+            && self.browser.as_ref().and_then(BrowserChoice::url).is_none()
+    }
+
+    /// As a reply may show them.
+    pub fn masked(&self) -> Value {
+        let mut shown = json!(self);
+        if let Some(browser) = &self.browser {
+            shown["browser"] = browser.to_string().into();
+        }
+        if let Some(headers) = &self.browser_headers {
+            shown["browser_headers"] = headers.iter().map(HeaderLine::masked).collect();
+        }
+        shown
+    }
+
+    /// The part that a session remembers.
+    pub fn lasting(&self) -> Self {
+        Self { tools: None, approve: None, ..self.clone() }
+    }
+
+    /// Each option that is set, as a query takes it.
+    pub fn pairs(&self) -> Vec<(String, String)> {
+        let Value::Object(set) = json!(self) else { return Vec::new() };
+        let written = |option: &str, value: &Value| {
+            let items = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
+            let text = |item: &Value| item.as_str().map_or_else(|| item.to_string(), String::from);
+            items.iter().map(text).collect::<Vec<_>>().join(Self::separator(option))
+        };
+        set.iter().map(|(option, value)| (option.clone(), written(option, value))).collect()
+    }
+
+    /// What stands between an option's values in one text. A header may have commas of its own.
+    pub fn separator(option: &str) -> &'static str {
+        if option.starts_with("browser") { "\n" } else { "," }
+    }
+}
+
+/// Parses a flag whose value may hold a token, which clap's own message would repeat.
+#[derive(Clone)]
+struct Unechoed<T>(PhantomData<T>);
+
+impl<T: FromStr<Err = String> + Clone + Send + Sync + 'static> TypedValueParser for Unechoed<T> {
+    type Value = T;
+
+    fn parse_ref(
+        &self,
+        _: &clap::Command,
+        flag: Option<&clap::Arg>,
+        value: &OsStr,
+    ) -> Result<T, clap::Error> {
+        value.to_string_lossy().parse().map_err(|cause| {
+            let flag = flag.and_then(clap::Arg::get_long).unwrap_or_default();
+            let cause = format!("invalid value for --{flag}: {cause}\n");
+            clap::Error::raw(ErrorKind::ValueValidation, cause)
+        })
+    }
+}
+
+/// A map of names to values, a list of lines, or one text with a header on each line.
+fn headers<'de, D: Deserializer<'de>>(source: D) -> Result<Option<Vec<HeaderLine>>, D::Error> {
+    fn lines(written: &Value) -> String {
+        let all: Vec<_> = match written {
+            Value::String(text) => return text.clone(),
+            Value::Array(list) => list.iter().map(lines).collect(),
+            Value::Object(map) => {
+                map.iter().map(|(name, value)| format!("{name}: {}", lines(value))).collect()
+            }
+            other => return other.to_string(),
+        };
+        all.join("\n")
+    }
+    let written = Option::<Value>::deserialize(source)?;
+    written.map(|written| parse_headers(&lines(&written))).transpose().map_err(de::Error::custom)
+}
+
+fn parse_headers(text: &str) -> Result<Vec<HeaderLine>, String> {
+    text.lines().map(str::parse).collect()
+}
+
+/// A query has it as text.
+fn switch<'de, D: Deserializer<'de>>(source: D) -> Result<Option<bool>, D::Error> {
+    let Some(written) = Option::<Value>::deserialize(source)? else { return Ok(None) };
+    let text = written.as_str().map_or_else(|| written.to_string(), String::from);
+    let refuse = || de::Error::custom(format!("{text:.40?} is not true or false"));
+    parse_switch(&text).map(Some).ok_or_else(refuse)
+}
+
+fn parse_switch(text: &str) -> Option<bool> {
+    match &*text.trim().to_lowercase() {
+        "true" | "1" => Some(true),
+        "false" | "0" => Some(false),
+        _ => None,
+    }
+}
+
+/// A list, or one text with commas.
+fn hosts<'de, D: Deserializer<'de>>(source: D) -> Result<Option<Vec<HostPattern>>, D::Error> {
+    match Value::deserialize(source)? {
+        Value::String(text) => parse_hosts(&text).map(Some).map_err(de::Error::custom),
+        list => serde_json::from_value(list).map_err(de::Error::custom),
+    }
+}
+
+fn parse_hosts(text: &str) -> Result<Vec<HostPattern>, String> {
+    text.split(',').map(str::parse).collect()
+}
+
+fn hosts_variable(name: &str) -> Result<Option<Vec<HostPattern>>> {
+    variable(name, |text| parse_hosts(text).ok(), "host, *.host, host:port, with commas between")
+}
+
+fn enum_variable<T: ValueEnum>(name: &str) -> Result<Option<T>> {
+    let choices = T::value_variants().iter().filter_map(T::to_possible_value);
+    let names: Vec<_> = choices.map(|choice| choice.get_name().to_owned()).collect();
+    variable(name, |text| T::from_str(text, true).ok(), &names.join(", "))
+}
+
+fn variable<T>(name: &str, parse: impl Fn(&str) -> Option<T>, choices: &str) -> Result<Option<T>> {
+    let Some(value) = env::var(name).ok().filter(|value| !value.is_empty()) else {
+        return Ok(None);
+    };
+    parse(&value).map(Some).ok_or_else(|| {
+        Error::new(Code::BadConfig, format!("{name} is {value:?}"))
+            .next_step(format!("Set it to one of: {choices}."))
+    })
+}
+
+/// One whose value may hold a token, and is not repeated.
+fn secret_variable<T>(name: &str, parse: impl Fn(&str) -> Result<T, String>) -> Result<Option<T>> {
+    let value = env::var(name).ok().filter(|value| !value.is_empty());
+    value.map(|value| parse(&value)).transpose().map_err(|cause| {
+        Error::new(Code::BadConfig, format!("{name}: {cause}")).next_step("Correct or unset it.")
+    })
+}

@@ -1,0 +1,118 @@
+//! Which commands an MCP client is shown, under which names, and in whose words.
+
+use serde_json::Value;
+
+use super::{Catalog, Entry, catalog::signature, foxxycode, schema};
+use crate::{
+    base::{error::Result, options::Toolset},
+    policy::{Skill, bare_name, skill::SkillTool},
+    report::text::lines,
+};
+
+const USUAL_PREFIX: &str = "browser_";
+
+pub struct Tool {
+    pub name: String,
+    pub description: String,
+    pub parameters: Value,
+    /// For one that the skill file adds, the command that carries it.
+    pub entry: &'static Entry,
+}
+
+impl Tool {
+    pub fn of(entry: &'static Entry) -> Self {
+        let (description, parameters) = (entry.description.clone(), entry.parameters.clone());
+        Self { name: entry.full_name(), description, parameters, entry }
+    }
+
+    pub fn signature(&self) -> String {
+        signature(&self.name, &self.parameters)
+    }
+
+    /// For an agent that asks about it.
+    pub fn explain(&self) -> String {
+        let parameters = schema::fields(&self.parameters).map(|field| {
+            format!("  {}: {}. {}", field.name, schema::notation(field.schema), field.explanation())
+                .trim_end()
+                .to_owned()
+        });
+        let head =
+            [self.signature(), self.description.clone(), self.entry.details.replace('\n', " ")];
+        lines(head.into_iter().chain(parameters))
+    }
+
+    /// Names and types stay ours, since the command is.
+    fn in_words_of(mut self, skill: &Skill) -> Self {
+        let Some(written) = skill.tool(self.entry.spec.name) else { return self };
+        self.description = written.description.clone().unwrap_or(self.description);
+        for field in schema::fields(&written.parameters) {
+            if let (Some(words), Some(own)) =
+                (field.schema.get("description"), self.parameters["properties"].get_mut(field.name))
+            {
+                own["description"] = words.clone();
+            }
+        }
+        self
+    }
+
+    /// A name that was written with a prefix gets this one.
+    fn added(catalog: &'static Catalog, tool: &SkillTool, prefix: &str) -> Option<Self> {
+        let has_prefix = tool.name.len() > tool.bare_name.len();
+        let carrier = if tool.executable.is_some() { "run_tool" } else { "extension_command" };
+        Some(Self {
+            name: if has_prefix {
+                format!("{prefix}{}", tool.bare_name)
+            } else {
+                tool.name.clone()
+            },
+            description: tool.description.clone().unwrap_or_default(),
+            parameters: tool.parameters.clone(),
+            entry: catalog.lookup(carrier).ok()?,
+        })
+    }
+}
+
+pub fn tools(catalog: &'static Catalog, toolset: Toolset, skill: &Skill) -> Vec<Tool> {
+    let reworded = |tool: Tool| tool.in_words_of(skill);
+    let prefix = match toolset {
+        Toolset::Foxxycode => return foxxycode::tools(catalog).into_iter().map(reworded).collect(),
+        Toolset::Wolffish => "ext_",
+        Toolset::Core | Toolset::All => USUAL_PREFIX,
+    };
+    let listed =
+        catalog.entries().iter().filter(|entry| entry.spec.listed || toolset != Toolset::Core);
+    let listed = listed.map(|entry| Tool {
+        name: format!("{prefix}{}", entry.spec.name),
+        parameters: schema::for_agents(&entry.parameters),
+        ..Tool::of(entry)
+    });
+    listed.map(reworded).chain(added(catalog, skill, prefix)).collect()
+}
+
+/// The skill file's own tools.
+pub fn added(catalog: &'static Catalog, skill: &Skill, prefix: &str) -> Vec<Tool> {
+    let is_last = |tool: &&SkillTool| {
+        skill.tool(&tool.bare_name).is_some_and(|last| std::ptr::eq(last, *tool))
+    };
+    let added =
+        skill.tools.iter().filter(|tool| catalog.lookup(&tool.name).is_err()).filter(is_last);
+    added.filter_map(|tool| Tool::added(catalog, tool, prefix)).collect()
+}
+
+pub fn unlisted(catalog: &'static Catalog, toolset: Toolset, skill: &Skill) -> Vec<Tool> {
+    let listed: Vec<_> =
+        tools(catalog, toolset, skill).iter().map(|tool| bare_name(&tool.name)).collect();
+    let unlisted =
+        catalog.entries().iter().filter(|entry| !listed.iter().any(|name| name == entry.spec.name));
+    unlisted.map(|entry| Tool::of(entry).in_words_of(skill)).collect()
+}
+
+pub fn named(catalog: &'static Catalog, name: &str, skill: &Skill) -> Result<Tool> {
+    match catalog.lookup(name) {
+        Ok(entry) => Ok(Tool::of(entry).in_words_of(skill)),
+        Err(unknown) => skill
+            .tool(&bare_name(name))
+            .and_then(|tool| Tool::added(catalog, tool, USUAL_PREFIX))
+            .ok_or(unknown),
+    }
+}

@@ -1,0 +1,164 @@
+//! The one path of every command, from any front or batch: take a place, record, wait, check, run,
+//! report. It is given the catalog, and does not know how any command works.
+
+mod admission;
+mod after_action;
+mod foxxycode;
+mod intent;
+mod perform;
+mod progress;
+mod reply;
+mod vision;
+mod withholding;
+
+use std::{
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+    },
+    time::Duration,
+};
+
+use futures_util::FutureExt;
+use serde_json::Value;
+
+use self::{
+    admission::admit,
+    intent::{LONGEST_RECORDED, ending, intent},
+    perform::perform,
+    reply::file_name,
+};
+use crate::{
+    base::{
+        error::{Error, Result},
+        tabs::stopped_by_user,
+    },
+    command::{Caller, Catalog, Entry, Outcome, Prepared, ReplyParts, Turn},
+    journal::{Ending, Event},
+    policy::{Access, Effect, Spec},
+    report::{
+        Report,
+        text::{clip, lines},
+    },
+    session::{QueuePlace, RunState},
+};
+
+pub use after_action::download_lines;
+pub use perform::LONGEST_REPORT;
+pub use progress::{MAY_HAVE_HAPPENED, NOT_STARTED};
+pub use reply::Reply;
+
+/// What a call may take beside its command: starting a browser, a view, a screenshot.
+const OVERHEAD: Duration = Duration::from_secs(20);
+
+/// Records a call, and gives it its place in the queue, before it returns. Dropping the future
+/// cancels the command.
+pub fn accept(
+    catalog: &'static Catalog,
+    caller: Caller,
+    command: &str,
+    arguments: Value,
+) -> Result<impl Future<Output = Reply> + use<>> {
+    let in_use = caller.session.in_use();
+    let (entry, arguments) = catalog.resolve(&caller, command, arguments)?;
+    let record = caller.session.journal.begin(&intent(entry, &arguments))?;
+    let prepared = entry.prepare(arguments.clone());
+    let claim = prepared.as_ref().map(|prepared| prepared.claim(entry.spec)).unwrap_or_default();
+    let place = Arc::new(caller.session.join_queue(claim, caller.front().user_time.clone()));
+    Ok(async move {
+        let _in_use = in_use;
+        let turn = Turn { place: Arc::clone(&place), is_step: false };
+        let (outcome, parts) =
+            run(&caller, turn, entry.spec, (&arguments, prepared), &record.event).await;
+        let masks = caller.masks();
+        let (ending, is_secret, has_run_script) =
+            (ending(&masks, &outcome, &parts), parts.is_secret, parts.has_run_script);
+        let (mut reply, screenshot) =
+            reply::compose(&caller, &place, entry.spec, &arguments, outcome, parts).boxed().await;
+        let recorded = (!is_secret).then(|| clip(&masks.mask(&reply.text), LONGEST_RECORDED));
+        // A script gets the passwords that the agent typed itself, if it asks for them.
+        reply.mask(&if has_run_script { masks.without_passwords() } else { masks });
+        if let Err(error) = caller.session.store_counters() {
+            tracing::warn!(%error, "the session's counters were not stored");
+        }
+        record.end(Ending { reply: recorded, screenshot, ..ending });
+        reply
+    })
+}
+
+/// Runs one step of a batch, in the batch's place. The batch words the reply.
+pub async fn run_step(
+    caller: &Caller,
+    place: &Arc<QueuePlace>,
+    entry: &Entry,
+    arguments: Value,
+) -> (Outcome<Value>, ReplyParts) {
+    let record = match caller.session.journal.begin(&intent(entry, &arguments)) {
+        Ok(record) => record,
+        Err(error) => return (error.into(), ReplyParts::default()),
+    };
+    let prepared = entry.prepare(arguments.clone());
+    let chooses = prepared.as_ref().is_ok_and(|prepared| prepared.claim(entry.spec).chooses);
+    let turn = Turn { place: Arc::clone(place), is_step: true };
+    let (outcome, parts) =
+        run(caller, turn, entry.spec, (&arguments, prepared), &record.event).await;
+    if chooses {
+        place.follow(None);
+    }
+    place.end_step();
+    let failure = outcome.error.as_ref().map(Error::to_string).unwrap_or_default();
+    let masks = caller.masks();
+    record.end(Ending {
+        reply: (!parts.is_secret)
+            .then(|| clip(&masks.mask(&lines([&failure, &outcome.text])), LONGEST_RECORDED)),
+        screenshot: parts.shots.first().and_then(|shot| file_name(&shot.path)),
+        ..ending(&masks, &outcome, &parts)
+    });
+    (outcome, parts)
+}
+
+/// A time by which a call has ended unless the hub itself is stuck.
+pub fn longest_time(
+    catalog: &Catalog,
+    command: &str,
+    arguments: Value,
+    usual: Duration,
+) -> Duration {
+    let prepared = catalog.lookup(command).and_then(|entry| entry.prepare(arguments));
+    prepared.map_or(usual, |prepared| prepared.time_limit(usual)) + usual + OVERHEAD
+}
+
+/// Gives way to a stop at any point. Its parts are boxed, since their state is large, and within a
+/// batch would overflow a thread's stack.
+async fn run(
+    caller: &Caller,
+    turn: Turn,
+    spec: Spec,
+    (given, prepared): (&Value, Result<Prepared>),
+    event: &Event,
+) -> (Outcome<Value>, ReplyParts) {
+    let mut run_state = caller.session.watch_run_state();
+    let stopped = async { _ = run_state.wait_for(|now| *now == RunState::Stopped).await };
+    let is_harmless = spec.access == Access::Session && spec.effect == Effect::Reads;
+    let has_begun = AtomicBool::new(false);
+    let mut notices = Vec::new();
+    let work = async {
+        let admitted = admit(caller, &turn, spec, given, prepared?, &mut notices).boxed().await?;
+        has_begun.store(true, Ordering::Relaxed);
+        Ok(perform(caller, turn, spec, admitted, std::mem::take(&mut notices), event).boxed().await)
+    };
+    let done = tokio::select! {
+        biased;
+        () = stopped, if !is_harmless => {
+            let has_begun = has_begun.load(Ordering::Relaxed);
+            Err(Error { progress: has_begun.then(|| MAY_HAVE_HAPPENED.into()), ..stopped_by_user() })
+        }
+        done = work => done,
+    };
+    done.unwrap_or_else(|error| {
+        (
+            error.into(),
+            ReplyParts { report: Report { notices, ..Report::default() }, ..ReplyParts::default() },
+        )
+    })
+}

@@ -1,0 +1,96 @@
+//! Running a handler within its deadline, and tidying up after it however it ends.
+
+use std::{sync::Arc, time::Duration};
+
+use futures_util::FutureExt;
+use serde_json::Value;
+use tokio::time::Instant;
+
+use super::{admission::Admitted, after_action, progress, withholding};
+use crate::{
+    command::{Caller, Context, Outcome, ReplyBuilder, ReplyParts, TabUse, Turn},
+    driver::Limits,
+    engine,
+    journal::Event,
+    policy::{Access, Effect, Spec},
+    report::Report,
+    session::OpenPage,
+};
+
+/// A command stops waiting this long before its deadline, so that it can say why.
+pub const LONGEST_REPORT: Duration = Duration::from_secs(2);
+
+pub async fn perform(
+    caller: &Caller,
+    turn: Turn,
+    spec: Spec,
+    Admitted { prepared, permission }: Admitted,
+    notices: Vec<String>,
+    event: &Event,
+) -> (Outcome<Value>, ReplyParts) {
+    let (began, user_time) = (Instant::now(), &caller.front().user_time);
+    let time_limit = prepared.time_limit(caller.config().browser.timeout());
+    let deadline = user_time.deadline(time_limit);
+    let limits = Limits {
+        give_up: user_time.deadline(time_limit - (time_limit / 4).min(LONGEST_REPORT)),
+        timeout: prepared.timeout,
+        approved_page: permission.approved_page.clone(),
+    };
+    let channel = caller.session.tabs().ok().and_then(|tabs| tabs.browser.channel());
+    let channel = channel.filter(|_| spec.access != Access::Session);
+    channel.iter().for_each(|channel| channel.show_event(caller.home(), event));
+    let reply = ReplyBuilder::new(
+        caller,
+        ReplyParts {
+            report: Report { notices, ..Report::default() },
+            has_run_script: spec.effect == Effect::Scripts,
+            is_secret: spec.has_secret_reply,
+            browser: channel.map(|channel| channel.link.id.clone()),
+            ..ReplyParts::default()
+        },
+    );
+    let tab = TabUse::new(caller, &reply, (spec, prepared.tab_id), turn, limits, permission);
+    let cx = Arc::new(Context { caller: caller.clone(), tab, reply });
+    let mut if_cancelled = TidiesTab(Some(Arc::clone(&cx)));
+
+    let work = async {
+        let mut outcome = prepared.run(&cx).await.unwrap_or_else(Outcome::from);
+        after_action::gather(&cx, began, &mut outcome).boxed().await;
+        Outcome { error: outcome.error.map(|error| progress::complete(&cx, error)), ..outcome }
+    };
+    let mut outcome = match deadline.run(cx.tab.load_guard.accompany(work.boxed())).await {
+        Some(outcome) => outcome,
+        None => progress::overdue(&cx, time_limit).await.into(),
+    };
+    if let Some(page) = cx.tab.opened().and_then(OpenPage::engine) {
+        engine::finish(page, outcome.error.is_some()).await;
+        cx.reply.parts().report.notices.extend(page.tab.take_notices());
+    }
+    if_cancelled.0 = None;
+    let mut parts = std::mem::take(&mut *cx.reply.parts());
+    // Each step of a batch has had a guard of its own.
+    if spec.access != Access::Session {
+        withholding::conclude(&cx.tab.load_guard, spec, &mut outcome, &mut parts);
+    }
+    (outcome, parts)
+}
+
+/// When a command is cancelled, stops the load or script that it left holding its tab, and undoes
+/// what it switched on.
+struct TidiesTab(Option<Arc<Context>>);
+
+impl Drop for TidiesTab {
+    fn drop(&mut self) {
+        let Some(cx) = self.0.take() else { return };
+        // The context keeps the command's place, so the next command waits for this.
+        tokio::spawn(async move {
+            if let Some(page) = cx.tab.opened().and_then(OpenPage::engine) {
+                // One that passed another command must not stop that one's work.
+                if cx.tab.spec.access != Access::Tab {
+                    engine::unstick(&page.tab).await;
+                }
+                engine::finish(page, true).await;
+            }
+        });
+    }
+}

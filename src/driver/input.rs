@@ -1,0 +1,85 @@
+//! What input is given, and what came of it.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::Point;
+use crate::report::Node;
+
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Button {
+    #[default]
+    Left,
+    Right,
+    Middle,
+}
+
+pub enum Spot {
+    Element(String),
+    Point(Point),
+}
+
+#[derive(Clone, Copy)]
+pub enum Gesture {
+    Move,
+    Click { button: Button, count: u8 },
+    Down(Button),
+    Up(Button),
+}
+
+/// Where the pointer went.
+pub struct Reached {
+    pub point: Point,
+    pub node: Option<Node>,
+    /// Whether the page takes the input for a person's.
+    pub is_trusted: bool,
+}
+
+/// The wire has a command for each. The engine tells by itself what a page needs.
+#[derive(Clone, Copy)]
+pub enum DragKind {
+    Mouse,
+    Drop,
+}
+
+/// Where a scroller is after scrolling, in CSS pixels.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Scrolled {
+    pub x: i64,
+    pub y: i64,
+    pub max_x: i64,
+    pub max_y: i64,
+    pub moved: bool,
+    /// The element that scrolled, if it was not the page.
+    pub inside: Option<Node>,
+}
+
+pub struct Scrolling {
+    /// The element that was brought into view.
+    pub revealed: Option<Node>,
+    /// Where the scroller is, as far as that is known.
+    pub at: Option<Scrolled>,
+}
+
+/// How a form was sent.
+pub enum Submission {
+    Clicked(Node),
+    PressedEnter,
+    /// Without its button. The browser sends it only if it finds it valid.
+    Requested {
+        form: Node,
+        is_valid: bool,
+    },
+}
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Upload {
+    #[schemars(length(min = 1))]
+    pub name: String,
+    /// Base64
+    pub content: String,
+    pub mime_type: Option<String>,
+}

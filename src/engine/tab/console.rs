@@ -1,0 +1,76 @@
+//! A tab's console, bounded.
+
+use std::collections::VecDeque;
+
+use crate::{
+    cdp::{
+        CdpSession,
+        protocol::{Event, ReleaseObjectGroup, RemoteObject},
+    },
+    report::{ConsoleEntry, text::clip},
+};
+
+const MOST_ENTRIES: usize = 1000;
+const LONGEST_ENTRY: usize = 2000;
+
+#[derive(Clone, Default)]
+pub struct ConsoleLog {
+    entries: VecDeque<ConsoleEntry>,
+    total: usize,
+    reported: usize,
+    /// The browser's time of the newest entry, and of the newest before the last attachment.
+    newest: f64,
+    known_until: f64,
+}
+
+impl ConsoleLog {
+    pub fn record(&mut self, event: &Event, source: &CdpSession) {
+        let (at, kind, text) = match event {
+            Event::ConsoleCalled(call) if call.r#type != "endGroup" => {
+                // The browser keeps every logged object alive for us until told otherwise.
+                if self.total % 100 == 99 {
+                    source.send_unchecked(ReleaseObjectGroup { object_group: "console" });
+                }
+                let words: Vec<_> = call.args.iter().map(RemoteObject::printed).collect();
+                (call.timestamp, call.r#type.as_str(), words.join(" "))
+            }
+            Event::ExceptionThrown(thrown) => {
+                (thrown.timestamp, "exception", thrown.exception_details.message())
+            }
+            // The browser's own complaints, such as CORS. Failed requests have their own line.
+            Event::LogEntryAdded(added)
+                if added.entry.level == "error" && added.entry.source != "network" =>
+            {
+                (added.entry.timestamp, "error", added.entry.text.clone())
+            }
+            _ => return,
+        };
+        if at > self.known_until {
+            self.newest = self.newest.max(at);
+            self.push(kind, &text);
+        }
+    }
+
+    /// On each attachment the browser tells the page's whole console again.
+    pub fn expect_replay(&mut self) {
+        self.known_until = self.newest;
+    }
+
+    pub fn push(&mut self, kind: &str, text: &str) {
+        if self.entries.len() == MOST_ENTRIES {
+            self.entries.pop_front();
+        }
+        self.entries
+            .push_back(ConsoleEntry { r#type: kind.into(), text: clip(text, LONGEST_ENTRY) });
+        self.total += 1;
+    }
+
+    pub fn all(&self) -> (Vec<ConsoleEntry>, usize) {
+        (self.entries.iter().cloned().collect(), self.total - self.entries.len())
+    }
+
+    pub fn take_unreported(&mut self) -> Vec<ConsoleEntry> {
+        let unreported = self.total - std::mem::replace(&mut self.reported, self.total);
+        self.entries.iter().skip(self.entries.len().saturating_sub(unreported)).cloned().collect()
+    }
+}

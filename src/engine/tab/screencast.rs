@@ -1,0 +1,123 @@
+//! The one owner of a tab's screencast. The browser runs only one, so it is as good as the most
+//! demanding subscriber needs, and stops with the last.
+
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use tokio::sync::watch;
+
+use crate::{
+    base::error::Result,
+    cdp::{
+        self, Acknowledgement, CdpSession,
+        protocol::{AcknowledgeFrame, ScreencastFrame, StartScreencast, StopScreencast},
+    },
+    picture::Image,
+};
+
+/// Enough to count as being seen.
+const TINY: Demand = Demand { quality: 1, longest_side: 16 };
+const LARGEST_SIDE: u32 = 10_000;
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Demand {
+    longest_side: u32,
+    quality: u8,
+}
+
+pub struct Screencast {
+    session: CdpSession,
+    demands: Mutex<Vec<Demand>>,
+    /// The latest frame, as a JPEG in base64.
+    frames: watch::Sender<String>,
+}
+
+/// Dropping it ends the subscription.
+pub struct Viewing {
+    screencast: Arc<Screencast>,
+    demand: Demand,
+    frames: watch::Receiver<String>,
+}
+
+impl Screencast {
+    pub fn new(session: CdpSession) -> Arc<Self> {
+        Arc::new(Self { session, demands: Mutex::default(), frames: watch::Sender::default() })
+    }
+
+    /// For a subscriber that looks at no frame. If the browser refuses, the tab is only slow.
+    pub fn keep_drawing(self: &Arc<Self>) -> Viewing {
+        self.subscribe(TINY).0
+    }
+
+    /// Frames at the page's own size, the first of them at once.
+    pub async fn watch(self: &Arc<Self>, quality: u8) -> Result<Viewing> {
+        let (viewing, started) = self.subscribe(Demand { quality, longest_side: LARGEST_SIDE });
+        started.await.map(|()| viewing)
+    }
+
+    fn subscribe(self: &Arc<Self>, demand: Demand) -> (Viewing, Acknowledgement) {
+        let mut demands = self.demands.lock();
+        demands.push(demand);
+        let viewing =
+            Viewing { screencast: Arc::clone(self), demand, frames: self.frames.subscribe() };
+        (viewing, self.start(demands.iter().copied().max().unwrap_or(demand)))
+    }
+
+    /// A running one takes no new settings, and sends no frame while the page is still.
+    fn start(&self, Demand { quality, longest_side }: Demand) -> Acknowledgement {
+        self.stop();
+        let (max_width, max_height) = (longest_side, longest_side);
+        self.session.acknowledged(StartScreencast {
+            format: "jpeg",
+            quality,
+            max_width,
+            max_height,
+        })
+    }
+
+    fn stop(&self) {
+        self.session.send_unchecked(StopScreencast {});
+        self.frames.send_replace(String::new());
+    }
+
+    pub fn deliver(&self, ScreencastFrame { data, session_id }: ScreencastFrame) {
+        // The browser sends a few frames and then waits for this, so tiny ones cost nothing.
+        if self.demands.lock().iter().any(|demand| *demand > TINY) && !is_tiny(&data) {
+            self.session.send_unchecked(AcknowledgeFrame { session_id });
+            self.frames.send_replace(data);
+        }
+    }
+}
+
+/// A frame of the earlier screencast may still be on its way.
+fn is_tiny(frame: &str) -> bool {
+    Image::from_base64(frame)
+        .is_ok_and(|image| image.width.max(image.height) <= TINY.longest_side as usize)
+}
+
+impl Viewing {
+    /// One that this subscriber has not had yet.
+    pub async fn next_frame(&mut self) -> Result<String> {
+        loop {
+            self.frames.changed().await.map_err(|_| cdp::browser_gone())?;
+            let frame = self.frames.borrow_and_update();
+            if !frame.is_empty() {
+                return Ok(frame.clone());
+            }
+        }
+    }
+}
+
+impl Drop for Viewing {
+    fn drop(&mut self) {
+        let mut demands = self.screencast.demands.lock();
+        if let Some(at) = demands.iter().position(|demand| *demand == self.demand) {
+            demands.swap_remove(at);
+        }
+        match demands.iter().copied().max() {
+            None => self.screencast.stop(),
+            Some(left) if left < self.demand => drop(self.screencast.start(left)),
+            Some(_) => {}
+        }
+    }
+}

@@ -1,0 +1,16 @@
+//! The hub's side of the wire protocol (docs/protocol.md): pairing, the connected extensions,
+//! commands to them, and the relay of the DevTools protocol.
+
+mod connection;
+mod history;
+pub mod install;
+mod names;
+mod pairing;
+mod peers;
+mod socket;
+mod tab_owners;
+
+pub use connection::{Channel, Link};
+pub use peers::{Peers, Wanted};
+pub use socket::serve;
+pub use tab_owners::TabOwners;

@@ -1,0 +1,30 @@
+//! Which browser a call wants, and where the hub gets its browsers.
+
+use std::sync::Arc;
+
+use super::capacity::Capacity;
+use crate::{
+    base::{config::Config, options::Placement},
+    browser::Pool,
+    link::Peers,
+    policy::HostRules,
+};
+
+pub struct BrowserSources {
+    pub peers: Arc<Peers>,
+    pub pool: Pool,
+    pub(super) capacity: Capacity,
+}
+
+pub struct BrowserRequest {
+    pub placement: Placement,
+    pub hosts: HostRules,
+    pub config: Arc<Config>,
+    pub sources: Arc<BrowserSources>,
+}
+
+impl BrowserSources {
+    pub fn new(peers: Arc<Peers>) -> Arc<Self> {
+        Arc::new(Self { pool: Pool::new(peers.home.clone()), peers, capacity: Capacity::default() })
+    }
+}

@@ -1,0 +1,143 @@
+//! One command's use of a tab that the extension drives by itself, without the engine.
+
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use serde::{
+    Deserialize,
+    de::{DeserializeOwned, IgnoredAny},
+};
+use serde_json::{Value, json};
+
+use crate::{
+    base::{
+        error::{Code, Error, Result},
+        tabs::{TabId, UNNAMED_TAB},
+    },
+    driver::{Limits, Scrolled},
+    link::Channel,
+    report::{
+        Node, Refs, Refusal,
+        text::{clip, one_line},
+    },
+};
+
+/// What outlasts a command.
+#[derive(Default)]
+pub struct StandaloneTab {
+    /// Pixels of the last screenshot for one of the page.
+    pub(super) scale: Mutex<Option<f64>>,
+}
+
+/// What our extension says beside a command's data. The stock one says nothing.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Notes {
+    pub url: Option<String>,
+    pub target: Option<Node>,
+    pub trusted: bool,
+    /// The page did not come back from the input, as when it opens a dialog.
+    pub blocked: bool,
+    /// There was no page to go back or forward to, or the address was a download.
+    pub stayed: bool,
+    pub scrolled: Option<Scrolled>,
+    pub frames: Vec<Node>,
+    pub refusals: Vec<Refusal>,
+    pub opened: Option<TabId>,
+    /// Set by the hub: the reply is to show the page.
+    #[serde(skip)]
+    pub has_arrived: bool,
+}
+
+pub struct StandalonePage {
+    pub tab_id: TabId,
+    pub notes: Mutex<Notes>,
+    pub(super) channel: Channel,
+    pub(super) tab: Arc<StandaloneTab>,
+    refs: Arc<Refs>,
+    limits: Limits,
+    /// The command that is being run, for a refusal to name.
+    command: &'static str,
+    /// The selector of the last field that was filled.
+    pub(super) last_filled: Mutex<String>,
+}
+
+impl StandalonePage {
+    pub fn new(
+        channel: Channel,
+        (tab_id, tab): (TabId, Arc<StandaloneTab>),
+        refs: Arc<Refs>,
+        limits: Limits,
+        command: &'static str,
+    ) -> Self {
+        let (notes, last_filled) = Default::default();
+        Self { tab_id, notes, channel, tab, refs, limits, command, last_filled }
+    }
+
+    pub fn is_stock(&self) -> bool {
+        self.channel.link.is_stock()
+    }
+
+    pub(super) fn is_on_mac(&self) -> bool {
+        self.channel.link.info.os.as_deref() == Some("macOS")
+    }
+
+    /// Sends a command that waits for its target.
+    pub(super) async fn send_patiently<T: DeserializeOwned>(
+        &self,
+        command: &str,
+        mut params: Value,
+    ) -> Result<T> {
+        params["timeout"] = json!(self.limits.timeout);
+        self.send(command, params).await
+    }
+
+    /// Sends an action, and returns its target.
+    pub(super) async fn act(&self, command: &str, params: Value) -> Result<Node> {
+        let selector = params["selector"].as_str().unwrap_or("it").to_owned();
+        self.send_patiently::<IgnoredAny>(command, params).await?;
+        Ok(self.target(&selector))
+    }
+
+    /// The element that the last command used. The stock extension's is known only by its selector.
+    pub(super) fn target(&self, selector: &str) -> Node {
+        let by_selector = || Node { role: one_line(&clip(selector, 200)), ..Node::default() };
+        Node { place: None, ..self.notes.lock().target.take().unwrap_or_else(by_selector) }
+    }
+
+    pub(super) async fn send<T: DeserializeOwned>(
+        &self,
+        command: &str,
+        mut params: Value,
+    ) -> Result<T> {
+        params["tabId"] = json!(Some(self.tab_id).filter(|id| *id != UNNAMED_TAB));
+        for name in ["selector", "sourceSelector", "targetSelector"] {
+            if let Some(number) = params[name].as_str().and_then(Refs::parse) {
+                let handle = self.refs.resolve(number, self.tab_id)?;
+                params[name] = format!("ref={}.{}", handle.document, handle.id).into();
+            }
+        }
+        let (data, notes) = self.channel.exchange(command, params, None).await?;
+        *self.notes.lock() = notes;
+        Ok(data)
+    }
+
+    /// Has the reply show the page that the tab is now at.
+    pub(super) fn report_arrival(&self, url: Option<String>) {
+        let mut notes = self.notes.lock();
+        notes.has_arrived = true;
+        notes.url = url.or(notes.url.take());
+    }
+
+    pub(super) async fn ask_ours<T: DeserializeOwned>(
+        &self,
+        command: &str,
+        params: Value,
+    ) -> Result<T> {
+        if self.is_stock() {
+            return Err(Error::new(Code::UnknownCommand, format!("the Wolffish extension cannot do browser_{}", self.command))
+                .next_step("Use browser_read_page or browser_get_interactive_elements, or install the Pilotfish extension."));
+        }
+        self.send(command, params).await
+    }
+}
