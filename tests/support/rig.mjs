@@ -191,18 +191,25 @@ class Agent {
   }
 }
 
-/** One site, home and MCP client for the tests of a file. Its session is called "test". */
-export async function useRig(flags = ["--vision", "off"]) {
+/**
+ * One site, home and MCP client for the tests of a file. Its session is called "test". A `tap` is
+ * put between the hub and the browser.
+ */
+export async function useRig(flags = ["--vision", "off"], tap = undefined) {
   const screen = IS_HEADED ? await startDisplay() : undefined;
   const [site, home] = [await startSite(), new Home(screen && { DISPLAY: screen.display })];
-  if (screen) home.configure("browser: {headless: false}");
-  const browser = MODE === "extension" ? await startLikeManaged(home, screen?.display) : undefined;
+  const program = tap && MODE === "managed" ? await tap.programIn(home.path) : "";
+  if (screen || program)
+    home.configure(`browser: {headless: ${!screen}, executable_path: "${program}"}`);
+  const browser =
+    MODE === "extension" ? await startLikeManaged(home, screen?.display, tap) : undefined;
   const agent = await home.mcp("--session", "test", "--browser", MODE, ...flags);
   after(async () => {
     site.close();
     await home.remove();
     await browser?.remove();
     screen?.close();
+    tap?.close();
   });
   return {
     browser,
@@ -221,14 +228,16 @@ export async function useRig(flags = ["--vision", "off"]) {
 }
 
 /** A user's browser with a managed one's viewport, which no bar or banner changes. */
-async function startLikeManaged(home, display) {
+async function startLikeManaged(home, display, tap) {
+  const extension = await install(home);
   const flags = [
     "--hide-scrollbars",
     "--screen-info={1920x1080}",
     "--silent-debugger-extension-api",
     "--test-type",
+    ...(tap ? [await tap.flagFor(home.hub().port)] : []),
   ];
-  const browser = await new UserBrowser(await install(home), { flags, display }).start();
+  const browser = await new UserBrowser(extension, { flags, display }).start();
   await until(() =>
     browser.observe(async () => {
       const [[tab], window] = [await chrome.tabs.query({}), await chrome.windows.getCurrent()];
