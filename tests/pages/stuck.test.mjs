@@ -5,7 +5,7 @@ import { randomUUID } from "node:crypto";
 import { beforeEach, test } from "node:test";
 import { kill, Shop } from "../faults/shop.mjs";
 import { hitsOf, newGate, openTab } from "../support/overlap.mjs";
-import { assertLacks, assertShows, until, useRig } from "../support/rig.mjs";
+import { assertLacks, assertShows, isRunning, until, useRig } from "../support/rig.mjs";
 
 const rig = await useRig();
 const { site } = rig;
@@ -117,12 +117,17 @@ test("so may one during which the browser's network process dies", async () => {
   assertMayHaveHappened(await shop.orderDuring(rig.agent, () => kill(pid)));
 });
 
-test("so may a click during which the browser freezes", async (t) => {
-  const shop = new Shop(site);
-  await rig.do("navigate", { url: shop.url });
+test("so may a form during whose sending the browser freezes", async (t) => {
+  const gate = newGate(site);
+  await rig.open(`<form method=post action=${gate.url}><button>Go`);
   const { pid } = processes().find(({ type }) => !type);
+  rig.home.configure("browser: {timeout_seconds: 10}");
+  const reply = rig.call("click", { selector: "button" });
+  assert.equal(await Promise.race([gate.reached, reply]), undefined);
+  // Once the browser has answered this, it has also told the hub of the navigation.
+  await rig.do("tabs_list");
+  process.kill(pid, "SIGSTOP");
   // A managed browser that stays frozen is ended by the hub.
-  t.after(() => processes().some((each) => each.pid === pid) && process.kill(pid, "SIGCONT"));
-  rig.home.configure("browser: {timeout_seconds: 12}");
-  assertMayHaveHappened(await shop.orderDuring(rig.agent, () => process.kill(pid, "SIGSTOP")));
+  t.after(() => isRunning(pid) && process.kill(pid, "SIGCONT"));
+  assertMayHaveHappened((await reply).text);
 });

@@ -25,6 +25,7 @@ export class Tap {
   heard = [];
   #failure;
   #held;
+  #watchers = [];
   #interceptions = new Map();
   #closers = [];
 
@@ -48,6 +49,13 @@ export class Tap {
       for (const forward of waiting.splice(0)) forward();
     };
     return { reached, release };
+  }
+
+  /** Resolves when the hub has made so many more calls. */
+  afterCalls(count) {
+    return new Promise((onReached) => {
+      this.#watchers.push({ total: this.calls.length + count, onReached });
+    });
   }
 
   /** The interceptions that are on in the tabs and frames that are still attached. */
@@ -149,6 +157,7 @@ export class Tap {
   #onCall(tab, { id, method, params, sessionId }, { forward, answer }) {
     const call = { target: `${tab}/${sessionId ?? ""}`, method, params };
     this.calls.push(call);
+    for (const { total, onReached } of this.#watchers) if (total === this.calls.length) onReached();
     const failure = this.#failure;
     if (failure?.method === method && ++failure.count === (failure.nth ?? failure.count)) {
       call.wasFailed = true;
