@@ -121,7 +121,7 @@ test("so may a form during whose sending the browser freezes", async (t) => {
   const gate = newGate(site);
   await rig.open(`<form method=post action=${gate.url}><button>Go`);
   const { pid } = processes().find(({ type }) => !type);
-  rig.home.configure("browser: {timeout_seconds: 10}");
+  rig.setDeadline(10);
   const reply = rig.call("click", { selector: "button" });
   assert.equal(await Promise.race([gate.reached, reply]), undefined);
   // Once the browser has answered this, it has also told the hub of the navigation.

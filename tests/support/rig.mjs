@@ -199,8 +199,11 @@ export async function useRig(flags = ["--vision", "off"], tap = undefined) {
   const screen = IS_HEADED ? await startDisplay() : undefined;
   const [site, home] = [await startSite(), new Home(screen && { DISPLAY: screen.display })];
   const program = tap && MODE === "managed" ? await tap.programIn(home.path) : "";
-  if (screen || program)
-    home.configure(`browser: {headless: ${!screen}, executable_path: "${program}"}`);
+  const setDeadline = (seconds) =>
+    home.configure(
+      `browser: {headless: ${!screen}, executable_path: "${program}", timeout_seconds: ${seconds}}`,
+    );
+  if (screen || program) setDeadline(30);
   const browser =
     MODE === "extension" ? await startLikeManaged(home, screen?.display, tap) : undefined;
   const agent = await home.mcp("--session", "test", "--browser", MODE, ...flags);
@@ -216,6 +219,7 @@ export async function useRig(flags = ["--vision", "off"], tap = undefined) {
     site,
     home,
     agent,
+    setDeadline,
     call: agent.call.bind(agent),
     do: agent.do.bind(agent),
     fails: agent.fails.bind(agent),
