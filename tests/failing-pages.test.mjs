@@ -67,7 +67,7 @@ sweep(
     await rig.open(`${PROBE}<a href=${url}>Go</a>`);
     return { args: { selector: "a" }, observe: isAt(url) };
   },
-  { agent: () => agentWithLogin(rig) },
+  { agent: () => agentWithLogin(rig), isCoarse: true },
 );
 
 test("a payment page is not loaded unasked when loads cannot be intercepted", async (t) => {

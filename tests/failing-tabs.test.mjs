@@ -6,8 +6,11 @@ import { listTabs, PROBE, rig, sweep } from "./sweep/sweep.mjs";
 
 const { site } = rig;
 
-/** It needs all that attaching sets up: frames, requests, the console and dialogs. */
-const BUSY_PAGE = `${PROBE}<iframe src=${site.crossSitePage("Inner")}></iframe>
+/** The single calls into a new page are failed under `navigate`, where no tab has to be opened. */
+const COARSE = { isCoarse: true };
+
+/** It needs all that attaching sets up: requests, the console and dialogs. */
+const BUSY_PAGE = `${PROBE}
   <button id=ask onclick="fetch('/missing').then(() => { console.log('Logged'); alert('Careful') })">
   Ask</button>`;
 
@@ -28,26 +31,34 @@ async function observeNewTab(url, earlier) {
   return { isOpen: true, isThere: tab.url === url };
 }
 
-sweep("opening a tab", "tab_open", async () => {
-  await rig.open(PROBE);
-  const [url, [earlier]] = [site.page(BUSY_PAGE), await listTabs()];
-  const observe = async () => {
-    const { isOpen, isThere } = await observeNewTab(url, earlier);
-    return { isDone: isThere, isBegun: isOpen };
-  };
-  return { args: { url }, observe };
-});
+sweep(
+  "opening a tab",
+  "tab_open",
+  async () => {
+    const [url, [earlier]] = [site.page(BUSY_PAGE), await listTabs()];
+    const observe = async () => {
+      const { isOpen, isThere } = await observeNewTab(url, earlier);
+      return { isDone: isThere, isBegun: isOpen };
+    };
+    return { args: { url }, observe };
+  },
+  COARSE,
+);
 
-sweep("following a link into a new tab", "click", async () => {
-  const url = site.page(BUSY_PAGE);
-  await rig.open(`${PROBE}<a href=${url} target=_blank>Go</a>`);
-  const [earlier] = await listTabs();
-  const observe = async () => ({ isDone: (await observeNewTab(url, earlier)).isOpen });
-  return { args: { selector: "a" }, observe };
-});
+sweep(
+  "following a link into a new tab",
+  "click",
+  async () => {
+    const url = site.page(BUSY_PAGE);
+    await rig.open(`${PROBE}<a href=${url} target=_blank>Go</a>`);
+    const [earlier] = await listTabs();
+    const observe = async () => ({ isDone: (await observeNewTab(url, earlier)).isOpen });
+    return { args: { selector: "a" }, observe };
+  },
+  COARSE,
+);
 
 async function twoTabs() {
-  await rig.open(`${PROBE}First`);
   const [{ id }] = await listTabs();
   return [id, await openTab(rig, `${PROBE}Second`)];
 }
@@ -55,7 +66,7 @@ async function twoTabs() {
 sweep("switching tabs", "tab_switch", async () => {
   const [tabId] = await twoTabs();
   const observe = async () => ({
-    isDone: await rig.value("document.body.innerText.includes('First')"),
+    isDone: await rig.value("!document.body.innerText.includes('Second')"),
   });
   return { args: { tabId }, observe };
 });

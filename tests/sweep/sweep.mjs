@@ -36,14 +36,17 @@ async function tidyUp(isSpoilt) {
   for (const { id } of tabs.slice(isReplaced ? 0 : 1)) await rig.do("tab_close", { tabId: id });
 }
 
-function failuresFor(calls) {
+function failuresFor(calls, { isCoarse }) {
   const methods = calls.map(({ method }) => method);
   return [...new Set(methods)].flatMap((method) => {
     const count = methods.filter((each) => each === method).length;
     const isEach =
       method === "Runtime.callFunctionOn" ||
       (method.startsWith("Input.dispatch") && count <= MOST_SINGLE_INPUTS);
-    const singles = Array.from({ length: isEach && count > 1 ? count : 0 }, (_, at) => at + 1);
+    const singles = Array.from(
+      { length: isEach && !isCoarse && count > 1 ? count : 0 },
+      (_, at) => at + 1,
+    );
     return [undefined, ...singles].map((nth) => [method, nth]);
   });
 }
@@ -72,15 +75,17 @@ function judge({ text, isError, images }, { isDone, isBegun = isDone }, { shows 
 }
 
 async function assertNextCommandWorks(agent) {
+  const clicks = () => rig.value("Number(probe.textContent)");
+  const earlier = await clicks();
   const { text, isError } = await agent.call("click", { selector: "#probe" });
   assert.ok(!isError && !text.includes("nothing changed"), `the next click gave: ${text}`);
-  assert.equal(await rig.value("probe.textContent"), "1", `the next click gave: ${text}`);
+  assert.equal(await clicks(), earlier + 1, `the next click gave: ${text}`);
 }
 
 /**
  * `prepare()` sets the scene, and returns the command's `args` and `observe()`. That tells whether
  * the effect `isDone`, and if it can be partial whether it `isBegun`. A read has no effect, and
- * names the words that it `shows`.
+ * names the words that it `shows`. One that `isCoarse` fails only all calls of a method at once.
  */
 export function sweep(what, command, prepare, expected = {}) {
   test(`${what} is an error or still true, whichever method fails`, async (t) => {
@@ -98,7 +103,7 @@ export function sweep(what, command, prepare, expected = {}) {
     };
 
     await tidyUp(true);
-    const failures = failuresFor(await attempt());
+    const failures = failuresFor(await attempt(), expected);
     assert.equal(reply.isError, false, reply.text);
     const faults = [];
     let isSpoilt = false;
