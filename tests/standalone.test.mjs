@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { useGuardedHome } from "./support/guarded.mjs";
-import { assertShows, until } from "./support/rig.mjs";
+import { assertLacks, assertShows, until } from "./support/rig.mjs";
 
 const { site, browser, agentFor } = await useGuardedHome();
 
@@ -238,4 +238,70 @@ test("a frame that may run no scripts takes a click", async (t) => {
   );
   await agent.do("click", { selector: "text=Follow" });
   await until(() => site.requests.some(({ path }) => path === "/followed"));
+});
+
+const DISMISSED = "was dismissed by the browser, since the tab is in the background";
+const OPEN = "is open, and only the user can answer it";
+
+test("a dialog that the browser dismisses is told, whatever input opened it", async (t) => {
+  const framed = site.crossSitePage(`<button onclick="confirm('Framed?')">Inner</button>`);
+  const agent = await agentAt(
+    t,
+    "standalone",
+    `<button id=remove onclick="log.push(confirm('Delete it?'))">Delete</button>
+    <button id=later onclick="setTimeout(() => alert('Saved'))">Save</button>
+    <input id=first onchange="alert('First')"><input id=second onkeyup="event.key === 'F2' && log.push(prompt('Name?'))">
+    <select onchange="confirm('Change?')"><option>S<option>L</select><iframe src="${framed}"></iframe>`,
+  );
+  const fields = ["#first", "#second"].map((selector) => ({ selector, value: "x" }));
+  for (const [command, params, dialog] of [
+    ["click", { selector: "#remove" }, 'confirm "Delete it?"'],
+    ["click", { selector: "#later" }, 'alert "Saved"'],
+    ["click", { selector: "text=Inner" }, 'confirm "Framed?"'],
+    ["select", { selector: "select", value: "L" }, 'confirm "Change?"'],
+    ["fill_form", { fields }, 'alert "First"'],
+    ["keypress", { key: "F2" }, 'prompt "Name?"'],
+  ]) {
+    const told = (await agent.do(command, params)).match(/^dialog: .*/gm);
+    assert.deepEqual(told, [`dialog: ${dialog} ${DISMISSED}`]);
+  }
+  assert.deepEqual(await read(agent, "log"), [false, null]);
+});
+
+test("a dialog that opens after the reply is told in the next", async (t) => {
+  const gate = site.gate("/checked");
+  const html = `<button onclick="fetch('/checked').then(() => log.push(confirm('Still?')))">Go</button>`;
+  const agent = await agentAt(t, "standalone", html);
+  assertLacks(await agent.do("click", { selector: "button" }), "dialog:");
+  gate.open();
+  await until(async () => (await read(agent, "log")).length > 0);
+  assertShows(await agent.do("snapshot"), `dialog: confirm "Still?" ${DISMISSED}`);
+  assertLacks(await agent.do("snapshot"), "dialog:");
+});
+
+test("a dialog that waits for the user is told, after synthetic and trusted input", async (t) => {
+  const html = `<button onclick="confirm('Delete it?')">Delete</button>`;
+  const trusted = await agentAt(t, "standalone", html);
+  await trusted.do("debugger_attach", { tabId: await tabOf(trusted) });
+  const shown = await agentFor(t, "standalone");
+  await shown.do("tab_open", { url: pageOf(html), active: true });
+  for (const agent of [trusted, shown]) {
+    const reply = await agent.do("click", { selector: "button" });
+    assertShows(reply, `dialog: confirm "Delete it?" ${OPEN}`);
+    assertLacks(reply, "it may show a dialog");
+    await agent.do("navigate", { url: pageOf("<p>Free") });
+  }
+});
+
+test("a frame that does not answer is left out, and the reply says so", async (t) => {
+  const hung = site.crossSitePage(`<script>onmessage = () => {
+    navigator.sendBeacon("/hanging");
+    for (;;);
+  }</script>`);
+  const agent = await agentAt(t, "standalone", `<p>Outer</p><iframe src="${hung}"></iframe>`);
+  await agent.do("snapshot");
+  await read(agent, "frames[0].postMessage('', '*'), 1");
+  await until(() => site.requests.some(({ path }) => path === "/hanging"));
+  assertShows(await agent.do("snapshot"), "Outer", "(does not answer)");
+  assertShows(await agent.do("find", { text: "Inner" }), "a frame of the page did not answer");
 });

@@ -112,7 +112,11 @@ async fn without_engine(
             report.moved_to = notes.url.clone().map(|url| Place { url, ..Place::default() });
             report.view = (!page.is_stock()).then_some(View::NewPage);
         }
-        report.pending.extend(notes.blocked.then(|| {
+        let dialogs = std::mem::take(&mut notes.dialogs);
+        report.browser_news.extend(dialogs.iter().map(|dialog| dialog.line()));
+        report.browser_news.extend((notes.silent_frames > 0).then(|| FRAMES_LEFT_OUT.into()));
+        let is_unexplained = notes.blocked && !dialogs.iter().any(|dialog| dialog.is_open());
+        report.pending.extend(is_unexplained.then(|| {
             "the page does not answer; it may show a dialog, which only the user can answer".into()
         }));
         (notes.trusted, notes.opened)

@@ -2,6 +2,7 @@
 //! frozen: a new command needs the engine.
 
 mod capture;
+mod dialogs;
 mod driver;
 mod page;
 

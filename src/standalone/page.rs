@@ -9,6 +9,7 @@ use serde::{
 };
 use serde_json::{Value, json};
 
+use super::dialogs::SeenDialog;
 use crate::{
     base::{
         error::{Code, Error, Result},
@@ -31,7 +32,7 @@ pub struct StandaloneTab {
 
 /// What our extension says beside a command's data. The stock one says nothing.
 #[derive(Default, Deserialize)]
-#[serde(default)]
+#[serde(default, rename_all = "camelCase")]
 pub struct Notes {
     pub url: Option<String>,
     pub target: Option<Node>,
@@ -44,6 +45,9 @@ pub struct Notes {
     pub frames: Vec<Node>,
     pub refusals: Vec<Refusal>,
     pub opened: Option<TabId>,
+    pub dialogs: Vec<SeenDialog>,
+    /// How many frames were left out because they did not answer.
+    pub silent_frames: usize,
     /// Set by the hub: the reply is to show the page.
     #[serde(skip)]
     pub has_arrived: bool,
@@ -117,8 +121,11 @@ impl StandalonePage {
                 params[name] = format!("ref={}.{}", handle.document, handle.id).into();
             }
         }
-        let (data, notes) = self.channel.exchange(command, params, None).await?;
-        *self.notes.lock() = notes;
+        let (data, mut notes): (T, Notes) = self.channel.exchange(command, params, None).await?;
+        // A command may send several, and the extension tells of each dialog once.
+        let mut kept = self.notes.lock();
+        notes.dialogs.splice(..0, kept.dialogs.drain(..));
+        *kept = notes;
         Ok(data)
     }
 
