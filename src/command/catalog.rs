@@ -13,7 +13,7 @@ use crate::{
         home::Home,
         tabs::TabId,
     },
-    policy::{Access, Facts, Skill, Spec, bare_name, skill::SkillTool},
+    policy::{Access, Effect, Facts, Skill, Spec, bare_name, skill::SkillTool},
     session::Claim,
 };
 
@@ -262,6 +262,7 @@ impl Prepared {
             tabs: Vec::from_iter(self.named_tab()),
             needs_current: spec.takes_tab_id() && self.tab_id.is_none(),
             only_waits: spec.event == EventType::Wait,
+            only_looks: spec.access == Access::Tab && spec.effect == Effect::Reads,
             is_urgent: !matches!(spec.access, Access::Page | Access::Turn),
             ..Claim::default()
         })

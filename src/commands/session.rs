@@ -88,7 +88,12 @@ impl Command for Batch {
             // One that is passed to an extension may use any tab.
             Err(_) => Claim { every_tab: true, ..Claim::default() }.beside_current_tab(),
         };
-        self.steps.iter().map(claim_of).fold(Claim::default(), Claim::and)
+        self.steps
+            .iter()
+            .map(claim_of)
+            .reduce(Claim::and)
+            .map(|all| Claim { is_urgent: false, ..all })
+            .unwrap_or_default()
     }
 
     async fn run(self, cx: &Context) -> Result<Outcome<Steps>> {

@@ -8,7 +8,7 @@ use super::progress;
 use crate::{
     approval::Permission,
     base::{error::Result, options::BrowserChoice, tabs::tab_closed},
-    command::{Caller, Prepared, Turn, tab_is_busy},
+    command::{Caller, Prepared, tab_is_busy},
     policy::{Access, Spec},
     report::text::one_line,
     session::{QueuePlace, RunState},
@@ -16,10 +16,6 @@ use crate::{
 
 /// Covers the wait for an extension to connect, after which the error says why none has.
 const LEAST_TIME_TO_REACH: Duration = Duration::from_secs(8);
-/// How long an urgent command waits for those ahead of it to move.
-const URGENT_PATIENCE: Duration = Duration::from_secs(3);
-/// Behind a dialog they end at once, or wait for its answer.
-const PATIENCE_AT_A_DIALOG: Duration = Duration::from_millis(250);
 
 pub struct Admitted {
     pub prepared: Prepared,
@@ -30,14 +26,14 @@ pub struct Admitted {
 /// `given` is the arguments as the caller wrote them.
 pub async fn admit(
     caller: &Caller,
-    turn: &Turn,
+    place: &QueuePlace,
     spec: Spec,
     given: &Value,
     prepared: Prepared,
     notices: &mut Vec<String>,
 ) -> Result<Admitted> {
-    let (gate, place) = (&caller.gate, &turn.place);
-    take_turn(caller, turn, spec, &prepared).await?;
+    let gate = &caller.gate;
+    take_turn(caller, place, spec, &prepared).await?;
     let current = || place.current().map(|current| current.id);
     let mut screened =
         gate.screen(spec, prepared.facts(spec, &gate.skill), given, &prepared.arguments)?;
@@ -63,7 +59,7 @@ pub async fn admit(
 
 async fn take_turn(
     caller: &Caller,
-    Turn { place, is_step }: &Turn,
+    place: &QueuePlace,
     spec: Spec,
     prepared: &Prepared,
 ) -> Result<()> {
@@ -73,17 +69,16 @@ async fn take_turn(
             .or(place.current().map(|current| current.id))
             .filter(|_| spec.takes_tab_id())
     };
-    let is_urgent = !is_step && prepared.claim(spec).is_urgent;
-    let patience = || match (is_urgent, tab().zip(caller.session.tabs().ok())) {
-        (false, _) => caller.config().browser.timeout(),
-        (true, Some((tab, tabs))) if tabs.has_dialog(tab) => PATIENCE_AT_A_DIALOG,
-        (true, _) => URGENT_PATIENCE,
-    };
+    let has_dialog = |tab| caller.session.tabs().is_ok_and(|tabs| tabs.has_dialog(tab));
+    let patience = caller.config().browser.timeout();
     loop {
         if caller.gate.asker.until_resumed().await? {
             place.note_waiting();
         }
-        if !place.until_turn(tab, patience, |time| caller.front().wait_for_user(time)).await {
+        if !place
+            .until_turn(tab, has_dialog, patience, |time| caller.front().wait_for_user(time))
+            .await
+        {
             return Err(tab_is_busy());
         }
         if caller.session.run_state() != RunState::Paused {

@@ -143,7 +143,8 @@ async fn run(
     let has_begun = AtomicBool::new(false);
     let mut notices = Vec::new();
     let work = async {
-        let admitted = admit(caller, &turn, spec, given, prepared?, &mut notices).boxed().await?;
+        let admitted =
+            admit(caller, &turn.place, spec, given, prepared?, &mut notices).boxed().await?;
         has_begun.store(true, Ordering::Relaxed);
         Ok(perform(caller, turn, spec, admitted, std::mem::take(&mut notices), event).boxed().await)
     };

@@ -14,7 +14,7 @@ use crate::{
         error::{Code, Error, Result},
         tabs::BLANK,
     },
-    cdp::protocol::{GetHistory, Navigate, NavigateToEntry, Reload},
+    cdp::protocol::{GetHistory, Method, Navigate, NavigateToEntry, Reload},
     report::changes::Changes,
 };
 
@@ -23,6 +23,21 @@ const LONGEST_BLANK: Duration = Duration::from_millis(300);
 
 /// Loads a URL. Returns whether it turned out to be a download.
 pub async fn navigate(page: &Page, url: &str, until_parsed: bool) -> Result<bool> {
+    despite_hang(page, || load(page, url, until_parsed)).await
+}
+
+/// A page may hang only once it is being left. A second attempt then ends it first.
+async fn despite_hang<T, F: Future<Output = Result<T>>>(
+    page: &Page,
+    attempt: impl Fn() -> F,
+) -> Result<T> {
+    match Box::pin(attempt()).await {
+        Err(_) if page.tab.state.borrow().is_stuck_leaving() => Box::pin(attempt()).await,
+        done => done,
+    }
+}
+
+async fn load(page: &Page, url: &str, until_parsed: bool) -> Result<bool> {
     let settling = if until_parsed { Settling::UntilParsed } else { Settling::Started };
     escape_if_stuck(page).await?;
     let navigated = start(page, Navigate { url: url.into() }, settling).await?;
@@ -51,18 +66,20 @@ pub async fn traverse(page: &Page, step: isize) -> Result<bool> {
     let mut entries = indices.skip(1).map_while(|index| history.entries.get(index));
     // The blank page that a tab starts with, or that it escaped to, is nothing to go to.
     let Some(entry) = entries.find(|entry| entry.url != BLANK) else { return Ok(false) };
-    match escape_if_stuck(page).await? {
-        true => load_afresh(page, entry.url.clone()).await?,
-        false => _ = start(page, NavigateToEntry { entry_id: entry.id }, Settling::Started).await?,
-    }
-    arrive(page).await.map(|()| true)
+    let method = NavigateToEntry { entry_id: entry.id };
+    despite_hang(page, || revisit(page, &entry.url, method.clone())).await.map(|()| true)
 }
 
 pub async fn reload(page: &Page, ignore_cache: bool) -> Result<()> {
     let url = page.tab.url();
+    despite_hang(page, || revisit(page, &url, Reload { ignore_cache })).await
+}
+
+/// Goes to a page of the history, or where the present one is stuck, to its address.
+async fn revisit(page: &Page, url: &str, method: impl Method) -> Result<()> {
     match escape_if_stuck(page).await? {
-        true => load_afresh(page, url).await?,
-        false => _ = start(page, Reload { ignore_cache }, Settling::Started).await?,
+        true => load_afresh(page, url.into()).await?,
+        false => _ = start(page, method, Settling::Started).await?,
     }
     arrive(page).await
 }
@@ -90,7 +107,9 @@ async fn arrive(page: &Page) -> Result<()> {
     if page.tab.state.borrow().frames.fetching_url().is_some()
         && let Some(cause) = unstick(&page.tab).await
     {
-        return Err(Error::new(Code::Timeout, cause).next_step("Check the address, or try again."));
+        let is_servers = page.tab.state.borrow().frames.awaits_page_since().is_none();
+        let next_step = if is_servers { "Check the address, or try again." } else { "Try again." };
+        return Err(Error::new(Code::Timeout, cause).next_step(next_step));
     }
     page.report_view();
     Ok(())

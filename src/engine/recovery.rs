@@ -7,7 +7,7 @@ use tokio::time::{sleep, timeout};
 
 use super::{
     errors::mute_page,
-    health::{answers_within, stop_for_good, unstick},
+    health::{answers_within, end_process, stop_for_good, unstick, while_leaving},
     input::release_leftovers,
     page::{Page, Settling},
     settle::{settle, wait_for_document},
@@ -49,8 +49,11 @@ pub async fn recover(page: &Page) -> Result<()> {
 
 async fn is_stuck(page: &Page) -> bool {
     let answers = async { Ok(answers_within(&page.tab, LONGEST_SILENCE).await) };
-    let is_mute = page.tab.state.borrow().is_mute;
-    is_mute
+    let is_known = {
+        let state = page.tab.state.borrow();
+        state.is_mute || state.is_stuck_leaving()
+    };
+    is_known
         || (page.tab.url() != BLANK && matches!(page.unless_left(answers).await, Ok(Some(false))))
 }
 
@@ -67,14 +70,15 @@ pub async fn escape_if_stuck(page: &Page) -> Result<bool> {
     }
     let had_crashed = tab.has_crashed();
     go_blank(page).await?;
-    if !had_crashed {
-        tab.note("tab: its page did not answer, and was ended".into());
-    }
+    tab.state.send_modify(|state| state.has_ended_page |= !had_crashed);
     Ok(true)
 }
 
 async fn go_blank(page: &Page) -> Result<()> {
     let tab = &page.tab;
+    if tab.state.borrow().is_stuck_leaving() {
+        end_process(tab).await;
+    }
     tab.state.send_modify(|state| (state.crashed, state.is_hung) = (false, false));
     let left = tab.session.call(Navigate { url: BLANK.into() });
     let is_over = |state: &TabState| match state.is_mute {
@@ -156,7 +160,7 @@ async fn until_responsive(page: &Page) -> Result<()> {
     recover(page).await?;
     let has_woken = |state: &TabState| !state.is_mute || state.closed || state.crashed;
     page.tab.until(page.within(page.limits.patience()), has_woken).await;
-    if wait_for_document(page).await.is_some()
+    if wait_for_document(page).await?.is_some()
         && let Some(cause) = unstick(&page.tab).await
     {
         return Err(
@@ -184,7 +188,7 @@ pub async fn start<M: Method>(
     page.tab.check_unblocked()?;
     page.start_watching(settling, Changes::default());
     page.tab.state.send_modify(|state| state.frames.main_mut().requested = true);
-    match page.tab.unless_blocked(page.tab.session.call(method)).await {
+    match while_leaving(&page.tab, page.tab.unless_blocked(page.tab.session.call(method))).await? {
         Err(error) if error.code == Code::DialogOpen => Ok(None),
         answer => answer.map(Some),
     }

@@ -63,7 +63,8 @@ pub async fn report(page: &Page) -> Result<Report> {
     } else if has_moved && place.url.trim_end_matches('#').contains('#') {
         report.view = Some(View::OnScreen);
     }
-    report.stated_change |= !stated.is_empty();
+    // A page that could not be looked at is not known to be unchanged.
+    report.stated_change |= !stated.is_empty() || !is_responsive;
     stated.iter().for_each(|node| report.changes.forget(node));
 
     page.tab.state.send_modify(|state| {

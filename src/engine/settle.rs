@@ -9,6 +9,7 @@ use tokio::time::{Instant, timeout_at};
 use super::{
     errors::is_departure,
     frames::{FRAME_PATIENCE, note_left_out, shown_frames},
+    health::{SILENT_BROWSER, browser_answers_within, while_leaving},
     page::{Action, Page, Settling},
     runtime::Runtime,
     tab::{Stage, TabState},
@@ -24,6 +25,8 @@ const CAP: Duration = Duration::from_secs(5);
 const LONGEST_PARSE: Duration = Duration::from_secs(10);
 /// As many as a browser follows when a server gives them.
 const MOST_REDIRECTS: u64 = 20;
+/// It fits between giving up and the deadline.
+const TIME_TO_ANSWER: Duration = Duration::from_secs(1);
 /// A page may call off a navigation that it asked for, and no event says so.
 const LONGEST_START: Duration = Duration::from_secs(1);
 
@@ -46,7 +49,11 @@ pub async fn wait_out(page: &Page, settling: Settling) -> Result<Vec<String>> {
     let mut grace = settling == Settling::AfterInput;
     let (mut unloaded, first_document) = (None, documents);
     loop {
-        if let Some(url) = wait_for_document(page).await {
+        if let Some(url) = wait_for_document(page).await? {
+            if !browser_answers_within(&page.tab, TIME_TO_ANSWER).await {
+                return Err(Error::new(Code::Timeout, SILENT_BROWSER)
+                    .next_step("Look at the page before you repeat it."));
+            }
             return Ok(vec![format!("navigation to {url}")]);
         }
         if page.tab.state.borrow().is_blocked() {
@@ -99,7 +106,7 @@ pub async fn wait_out(page: &Page, settling: Settling) -> Result<Vec<String>> {
 }
 
 /// Waits while the main frame is between documents. Returns the address that is overdue.
-pub async fn wait_for_document(page: &Page) -> Option<String> {
+pub async fn wait_for_document(page: &Page) -> Result<Option<String>> {
     let is_taken_up = |state: &TabState| {
         state.is_blocked() || !state.frames.main().is_some_and(|frame| frame.requested)
     };
@@ -108,10 +115,9 @@ pub async fn wait_for_document(page: &Page) -> Option<String> {
     }
     let has_arrived =
         |state: &TabState| state.is_blocked() || state.frames.fetching_url().is_none();
-    match page.limits.give_up.run(page.tab.when(has_arrived)).await {
-        Some(()) => None,
-        None => page.tab.state.borrow().frames.fetching_url(),
-    }
+    let arrived =
+        while_leaving(&page.tab, page.limits.give_up.run(page.tab.when(has_arrived))).await?;
+    Ok(page.tab.state.borrow().frames.fetching_url().filter(|_| arrived.is_none()))
 }
 
 /// The frame that got the input goes first, since the others react to it.

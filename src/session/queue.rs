@@ -23,6 +23,11 @@ use crate::base::{
     tabs::TabId,
 };
 
+/// How long a command that may pass those ahead of it waits for them to move.
+const TIME_TO_PASS: Duration = Duration::from_secs(3);
+/// Behind a dialog they end at once, or wait for its answer.
+const TIME_TO_PASS_AT_A_DIALOG: Duration = Duration::from_millis(250);
+
 /// What a command needs for itself.
 #[derive(Clone, Default)]
 pub struct Claim {
@@ -34,6 +39,8 @@ pub struct Claim {
     pub every_tab: bool,
     /// It does nothing but wait.
     pub only_waits: bool,
+    /// It reads what is known of the tab without asking its page, so it holds no other up for long.
+    pub only_looks: bool,
     /// It is a way to look into a tab that is held up, or to get out of it. So it passes a command
     /// that only waits, and one that has not moved for a while.
     pub is_urgent: bool,
@@ -93,6 +100,7 @@ impl Claim {
             needs_current: self.needs_current || other.needs_current,
             chooses: self.chooses || other.chooses,
             every_tab: self.every_tab || other.every_tab,
+            only_looks: self.only_looks && other.only_looks,
             ..Self::default()
         }
     }
@@ -158,19 +166,24 @@ impl QueuePlace {
     /// Waits until no earlier command is in its way, and then begins work in `tab`, if there is one.
     ///
     /// Returns false if those ahead have not moved for `patience`, unless one of them waits for the
-    /// user. An urgent command then goes ahead instead. `stop_clock` keeps the time from counting
-    /// toward the call's deadline.
+    /// user. `stop_clock` keeps the time from counting toward the call's deadline.
     pub async fn until_turn(
         &self,
         tab: impl Fn() -> Option<TabId>,
-        patience: impl Fn() -> Duration,
+        has_dialog: impl Fn(TabId) -> bool,
+        patience: Duration,
         stop_clock: impl Fn(Duration) -> Waiting,
     ) -> bool {
         let mut changes = self.queue.entries.subscribe();
         let mut ahead = self.try_turn(&tab);
         while !ahead.is_empty() {
             self.note_waiting();
-            let (began, patience) = (Instant::now(), patience());
+            let (began, may_pass) = (Instant::now(), self.may_pass(&ahead));
+            let patience = match may_pass {
+                true if tab().is_some_and(&has_dialog) => TIME_TO_PASS_AT_A_DIALOG,
+                true => TIME_TO_PASS,
+                false => patience,
+            };
             let _waiting = stop_clock(patience);
             let moved = async {
                 while changes.changed().await.is_ok() {
@@ -183,7 +196,7 @@ impl QueuePlace {
             };
             match timeout(patience, moved).await {
                 Ok(now) => ahead = now,
-                Err(_) if self.claim().is_urgent => return true,
+                Err(_) if may_pass => return true,
                 Err(_) if self.is_user_ahead(&ahead, began) => {}
                 Err(_) => return false,
             }
@@ -230,6 +243,13 @@ impl QueuePlace {
         if let Some(id) = is_due.then(&self.sessions_current).flatten() {
             self.follow(Some(id));
         }
+    }
+
+    fn may_pass(&self, ahead: &[u64]) -> bool {
+        let entries = self.queue.entries.borrow();
+        let mut others = entries.iter().filter(|entry| ahead.contains(&entry.number));
+        entries.iter().any(|own| own.number == self.number && own.claim.is_urgent)
+            || others.all(|other| other.claim.only_looks)
     }
 
     fn is_user_ahead(&self, ahead: &[u64], since: Instant) -> bool {
@@ -288,15 +308,6 @@ impl QueuePlace {
         let (mut entries, number) = (self.queue.entries.subscribe(), self.number);
         let is_next = move |entry: &Waiter| entry.number > number && entry.claim.may_use(tab);
         async move { _ = entries.wait_for(|entries| entries.iter().any(is_next)).await }
-    }
-
-    fn claim(&self) -> Claim {
-        let entries = self.queue.entries.borrow();
-        entries
-            .iter()
-            .find(|entry| entry.number == self.number)
-            .map(|own| own.claim.clone())
-            .unwrap_or_default()
     }
 
     fn change(&self, change: impl FnOnce(&mut Waiter)) {

@@ -112,6 +112,7 @@ methods! {
         #[serde(skip_serializing_if = "Option::is_none")] clip: Option<Clip>,
         capture_beyond_viewport: bool, optimize_for_speed: bool
     } -> Captured { data: String };
+    "Page.crash" CrashPage {};
     "Page.createIsolatedWorld" CreateIsolatedWorld { frame_id: String, world_name: &'static str };
     "Page.enable" EnablePage {};
     "Page.getFrameTree" GetFrameTree {} -> Frames { frame_tree: FrameTree };

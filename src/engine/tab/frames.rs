@@ -64,6 +64,8 @@ struct Fetch {
     loader_id: String,
     place: Place,
     is_post: bool,
+    /// Since when it has been up to the old page: before the request, and after its answer.
+    awaits_page_since: Option<Instant>,
 }
 
 #[derive(Clone)]
@@ -108,6 +110,11 @@ impl Frames {
     /// While this is set, the browser holds back every call into the page.
     pub fn fetching_url(&self) -> Option<String> {
         Some(self.main()?.fetching.as_ref()?.place.url.clone())
+    }
+
+    /// Since when a navigation has been waiting for the page that it leaves, and not for a server.
+    pub fn awaits_page_since(&self) -> Option<Instant> {
+        self.main()?.fetching.as_ref()?.awaits_page_since
     }
 
     pub fn is_navigating(&self) -> bool {
@@ -278,8 +285,12 @@ impl Frames {
             {
                 let frame = self.entry(&started.frame_id);
                 let place = Place { url: started.url.clone(), ..Place::default() };
-                frame.fetching =
-                    Some(Fetch { loader_id: started.loader_id.clone(), place, is_post: false });
+                frame.fetching = Some(Fetch {
+                    loader_id: started.loader_id.clone(),
+                    place,
+                    is_post: false,
+                    awaits_page_since: Some(Instant::now()),
+                });
                 frame.requested = false;
                 frame.navigated_at = Some(Instant::now());
             }
@@ -291,17 +302,22 @@ impl Frames {
             Event::RequestSent(sent) => {
                 if let Some(Some(fetch)) = self.fetch_of(&sent.request_id) {
                     fetch.is_post = sent.request.method == "POST";
+                    fetch.awaits_page_since = None;
                 }
             }
             Event::ResponseReceived(received) => {
                 if let Some(Some(fetch)) = self.fetch_of(&received.request_id) {
                     fetch.place.status = Some(received.response.status);
+                    fetch.awaits_page_since = Some(Instant::now());
                 }
             }
             Event::LoadingFailed(failed) => match self.fetch_of(&failed.request_id) {
                 // A download or an empty response: the old document stays.
                 Some(fetch) if failed.canceled == Some(true) => *fetch = None,
-                Some(Some(fetch)) => fetch.place.failure = Some(failed.error_text.clone()),
+                Some(Some(fetch)) => {
+                    fetch.place.failure = Some(failed.error_text.clone());
+                    fetch.awaits_page_since = Some(Instant::now());
+                }
                 _ => {}
             },
             // A page that was loading before we attached tells how far it has got.

@@ -272,7 +272,11 @@ impl Tab {
 
     pub fn take_notices(&self) -> Vec<String> {
         let mut notices = Vec::new();
-        self.state.send_modify(|state| notices = std::mem::take(&mut state.notices));
+        self.state.send_modify(|state| {
+            let ended = std::mem::take(&mut state.has_ended_page);
+            notices = std::mem::take(&mut state.notices);
+            notices.extend(ended.then(|| "tab: its page did not answer, and was ended".into()));
+        });
         notices
     }
 

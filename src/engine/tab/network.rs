@@ -220,9 +220,8 @@ impl NetworkLog {
     ) -> Vec<RequestLine> {
         let is_news = |request: &&Request| {
             let matters = matches!(&*request.r#type, "fetch" | "xhr" | "script");
-            let is_dropped = request.inner.was_cancelled && request.status.is_none();
             matters
-                && !is_dropped
+                && (!request.was_dropped() || request.is_cut_off())
                 && request.inner.sent_at >= since
                 && !polled.contains(&request.url)
         };
@@ -233,10 +232,8 @@ impl NetworkLog {
                 method: request.method.clone(),
                 address: request.address(page_url),
                 result,
-                failed: request.has_failed(),
-                is_cut_off: request.status.is_none()
-                    && !matches!(&*request.method, "GET" | "HEAD" | "OPTIONS")
-                    && request.error.as_deref().is_some_and(may_have_arrived),
+                failed: request.has_failed() && !request.was_dropped(),
+                is_cut_off: request.is_cut_off(),
             })
         };
         self.all().into_iter().filter(is_news).filter_map(line).collect()
@@ -267,6 +264,16 @@ impl Request {
             contents.body = text.or(Some(received.body));
         }
         Ok(contents)
+    }
+
+    /// By its page, or by the browser when its network process dies.
+    fn was_dropped(&self) -> bool {
+        self.inner.was_cancelled && self.status.is_none()
+    }
+
+    fn is_cut_off(&self) -> bool {
+        let may_change = !matches!(&*self.method, "GET" | "HEAD" | "OPTIONS");
+        may_change && self.status.is_none() && self.error.as_deref().is_some_and(may_have_arrived)
     }
 
     pub fn has_failed(&self) -> bool {

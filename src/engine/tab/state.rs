@@ -28,6 +28,8 @@ pub struct TabState {
     pub is_mute: bool,
     /// It was busy at a deadline, and could not be stopped.
     pub is_hung: bool,
+    /// Its page was ended to get the tab away from it, and no reply has said so.
+    pub has_ended_page: bool,
     /// The tab is one of the user's own.
     pub is_users: bool,
     /// What was done to get the tab back, for the next reply.
@@ -59,6 +61,11 @@ impl TabState {
     /// Whether the page cannot answer until something else happens.
     pub fn is_blocked(&self) -> bool {
         self.closed || self.crashed || self.is_mute || self.dialog.is_some()
+    }
+
+    /// Whether the page hangs in the way of the next one, and could not be stopped.
+    pub fn is_stuck_leaving(&self) -> bool {
+        self.is_hung && self.frames.awaits_page_since().is_some()
     }
 
     /// What holds for the tab's next attachment.
