@@ -25,7 +25,10 @@ const rig = await useRig(undefined, tap);
 const { site } = rig;
 
 const COUNTER = "<button onclick='this.textContent++'>0</button>";
-const countIn = (tabId) => rig.value("Number(document.body.innerText)", tabId);
+const countIn = async (tabId) =>
+  Number(
+    (await rig.http("evaluate", { expression: "document.body.innerText", tabId })).data.result,
+  );
 
 const spareTab = await openTab(rig, COUNTER);
 let mainTab;
