@@ -285,10 +285,11 @@ test("a reply shows its own page, and nothing of the command that comes next", a
 });
 
 /** Has `emulate` arrive while a picture that the agent did not ask for is being taken. */
-async function assertEmulatesDuring(takePicture) {
-  const held = tap.hold(/^Page\.captureScreenshot|^Emulation\.setDeviceMetrics/);
-  const picture = takePicture();
-  await held.reached;
+async function assertEmulatesDuring(methods, takePicture) {
+  const held = tap.hold(new RegExp(`${methods}|setDeviceMetrics`));
+  const picture = takePicture(held.reached);
+  // A picture from a screencast that already runs needs no call.
+  await Promise.race([held.reached, picture]);
   const { reply } = await arrive(rig, "emulate", { width: 375 });
   await rig.do("snapshot", { tabId: spareTab });
   held.release();
@@ -303,12 +304,17 @@ test("the journal's picture does not undo an emulation that comes meanwhile", as
   const setVision = (vision) => rig.home.http("PUT", "/v1/sessions/test", { vision });
   t.after(() => setVision("off"));
   await setVision("auto");
-  await assertEmulatesDuring(() => rig.open("<p>Wide").then(() => setVision("off")));
+  await assertEmulatesDuring("captureScreenshot", async (begun) => {
+    await rig.open("<p>Wide");
+    await setVision("off");
+    await begun;
+  });
 });
 
 test("nor does the live view's", async (t) => {
   await rig.open("<p>Wide");
-  await assertEmulatesDuring((await controlsFor(t, rig.home)).look);
+  const { look } = await controlsFor(t, rig.home);
+  await assertEmulatesDuring("captureScreenshot|startScreencast", look);
 });
 
 // From here on the session holds a login, so that scripts and payment pages are asked about.
