@@ -1,6 +1,7 @@
 // What is blocked and asked about where the browser has the user's logins.
 
 import assert from "node:assert/strict";
+import { randomUUID } from "node:crypto";
 import { mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
@@ -166,15 +167,19 @@ test("what --approve all allowed is not allowed to the session's next caller", a
 });
 
 for (const mode of ["extension", "standalone"]) {
-  test(`${mode}: an answer for one site does not follow the tab to another`, async (t) => {
+  test(`${mode}: an answer for one page does not follow the tab to another`, async (t) => {
     const agent = await agentFor(t, mode);
-    const elsewhere = site.crossSitePage("Elsewhere");
-    await agent.do("navigate", { url: site.page("Here") });
-    agent.user.answers.push(async () => {
-      await agent.do("navigate", { url: elsewhere });
-      return "once";
-    });
-    await agent.fails("page_changed", "evaluate", { expression: "fetch('/followed')" });
+    for (const there of [site.crossSitePage("Elsewhere"), site.page("Next door")]) {
+      const signal = site.gate(`/leave-${randomUUID()}`);
+      const leave = `new EventSource("${signal.url}").onerror = () => location.assign("${there}")`;
+      await agent.do("navigate", { url: site.page(`<script>${leave}</script>`) });
+      agent.user.answers.push(async () => {
+        signal.open("");
+        await until(async () => (await agent.do("tabs_list")).includes(there));
+        return "once";
+      });
+      await agent.fails("page_changed", "evaluate", { expression: "fetch('/followed')" });
+    }
     assert.equal(hits("/followed"), 0);
   });
 }

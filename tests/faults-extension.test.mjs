@@ -80,6 +80,23 @@ describe("the user's browser", { concurrency: true }, () => {
 
     pageFaults(() => rig);
 
+    it("an answer to a form that crashes while the debugger is away can be left", async () => {
+      const { agent } = rig;
+      const action = site.route("/posted", (_request, response) =>
+        response.writeHead(200, { "cache-control": "no-store" }).end("Thank you"),
+      );
+      const url = site.page(`<form method=post action=${action}><button>Send</button></form>`);
+      await agent.do("navigate", { url });
+      await agent.do("click", { selector: "button" });
+      await rig.untilDetached();
+      await killRenderers(rig.processes());
+      await (await rig.openShop()).orderAfter(0, agent);
+      const posts = site.requests.filter(
+        (each) => each.path === "/posted" && each.method === "POST",
+      );
+      assert.equal(posts.length, 1);
+    });
+
     it("a page that crashes or hangs while the debugger is away is got back", async () => {
       const { agent } = rig;
       const shop = await rig.openShop();

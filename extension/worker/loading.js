@@ -133,10 +133,13 @@ export async function placeOf(tabId) {
  * @param {number} tabId
  */
 export async function reloadIfDiscarded(tabId) {
-  const { discarded, status } = await chrome.tabs.get(tabId);
+  const { discarded, status, url } = await chrome.tabs.get(tabId);
   if (!discarded && status !== "unloaded") return false;
+  // Reloading a crashed answer to a form would wait for a person to say whether to send it again.
+  const loadAgain = () =>
+    discarded ? chrome.tabs.reload(tabId) : chrome.tabs.update(tabId, { url });
   // A load that fails leaves an error page, of which the next use of the tab tells.
-  await load(tabId, () => chrome.tabs.reload(tabId), { untilParsed: true }).catch(() => {});
+  await load(tabId, loadAgain, { untilParsed: true }).catch(() => {});
   // What takes a discarded page's place has no size until it has been shown.
   if (!(await chrome.tabs.get(tabId)).width) await showOnce(tabId);
   return true;

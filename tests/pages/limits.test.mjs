@@ -35,6 +35,28 @@ test("a search says when it left frames out", async () => {
   assertShows(await rig.do("find", { text: "f51" }), "not searched: any frames past the first 50");
 });
 
+test("a search says that a frame is still loading, or does not answer", async () => {
+  const { site } = rig;
+  const [content, begun] = [site.gate("/late-frame"), site.gate("/frame-hangs")];
+  const url = site.page(`<iframe src=${content.url}></iframe>`);
+  await rig.do("navigate", { url, waitUntil: "domcontentloaded" });
+  await content.reached;
+  assertShows(await rig.do("find", { text: "Needle" }), "not searched: 1 frame still loading");
+  content.open("<p>Needle");
+
+  const held = site.crossSitePage(`Needle<script>onmessage = () => {
+    const request = new XMLHttpRequest();
+    request.open("GET", "/frame-hangs", false);
+    request.send();
+  }</script>`);
+  await rig.open(`<iframe src=${held}></iframe>`);
+  await rig.do("evaluate", { expression: "frames[0].postMessage(0, '*')" });
+  await begun.reached;
+  assertShows(await rig.do("find", { text: "Needle" }), "no hits", "not seen: a frame");
+  begun.open("");
+  assertShows(await rig.do("find", { text: "Needle" }), "1 hit");
+});
+
 test("a script's result may have 16 MiB", async () => {
   await rig.open("<p>Calm");
   assert.ok(cursorOf(await rig.do("evaluate", { expression: "'x'.repeat(2 ** 20)" })));

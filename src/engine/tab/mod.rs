@@ -52,6 +52,7 @@ pub use state::TabState;
 
 /// How long a page may be silent before we do without it.
 pub const LONGEST_SILENCE: Duration = Duration::from_secs(3);
+const LONGEST_FIRST_PAGE: Duration = Duration::from_secs(12);
 
 pub struct Tab {
     pub id: TabId,
@@ -111,11 +112,12 @@ impl Tab {
     /// Resolves, with its address, for a page that was stuck or had crashed before we came.
     async fn until_given_up(&self) -> String {
         self.until(Instant::now() + LONGEST_SILENCE, |state| state.crashed).await;
-        match self.present_url().await {
-            Ok(Some(url)) => url,
-            // A new tab answers when its first page comes.
-            _ => std::future::pending().await,
-        }
+        if let Ok(Some(url)) = self.present_url().await {
+    return url;
+}
+// A new tab answers when its first page comes. So does one that is between two pages.
+tokio::time::sleep(LONGEST_FIRST_PAGE).await;
+self.present_url().await.ok().flatten().unwrap_or_else(|| BLANK.into())
     }
 
     /// Prepares the tab's own target, or that of a frame in another process.
