@@ -253,7 +253,7 @@ fn names_in(object: &Value) -> String {
 
 impl Prepared {
     /// The tab that the call names. Commands about tabs declare the id themselves.
-    fn named_tab(&self) -> Option<TabId> {
+    pub fn named_tab(&self) -> Option<TabId> {
         self.arguments.get("tabId")?.as_u64()?.try_into().ok()
     }
 

@@ -82,9 +82,10 @@ impl Command for Batch {
 
     fn claim(&self, _: Claim) -> Claim {
         let claim_of = |step: &Step| match catalog().lookup(&step.command) {
-            Ok(entry) => {
-                entry.prepare(step.params()).map(|it| it.claim(entry.spec)).unwrap_or_default()
-            }
+            Ok(entry) => entry.prepare(step.params()).map_or(Claim::default(), |prepared| {
+                // The steps after a `tab_switch` work in its tab, though it claims none itself.
+                Claim { tabs: Vec::from_iter(prepared.named_tab()), ..prepared.claim(entry.spec) }
+            }),
             // One that is passed to an extension may use any tab.
             Err(_) => Claim { every_tab: true, ..Claim::default() }.beside_current_tab(),
         };

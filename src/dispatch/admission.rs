@@ -44,7 +44,11 @@ pub async fn admit(
             reach_browser(caller, spec, notices).await?;
         }
         if spec.takes_tab_id() && prepared.tab_id.is_none() {
+            let presumed = current();
             check_current_tab(caller, place)?;
+            if current() != presumed {
+                take_turn(caller, place, spec, &prepared).await?;
+            }
         }
         screened.presume_tab(current());
         let permission = Permission::obtain(gate, spec, &prepared.arguments, screened).await;

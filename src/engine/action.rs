@@ -100,7 +100,8 @@ pub async fn finish(page: &Page, was_cut_short: bool) {
         release_leftovers(page).await
     };
     // What stays down is released before the next command, which fails if it cannot be.
-    if let Ok(Err(error)) = timeout(TIME_TO_TIDY, tidied).await {
+    let is_hung = page.tab.state.borrow().is_hung;
+    if !is_hung && let Ok(Err(error)) = timeout(TIME_TO_TIDY, tidied).await {
         tracing::debug!(%error.code, "a tab was not tidied");
     }
     page.choosers_held.lock().clear();

@@ -113,11 +113,11 @@ impl Tab {
     async fn until_given_up(&self) -> String {
         self.until(Instant::now() + LONGEST_SILENCE, |state| state.crashed).await;
         if let Ok(Some(url)) = self.present_url().await {
-    return url;
-}
-// A new tab answers when its first page comes. So does one that is between two pages.
-tokio::time::sleep(LONGEST_FIRST_PAGE).await;
-self.present_url().await.ok().flatten().unwrap_or_else(|| BLANK.into())
+            return url;
+        }
+        // A new tab answers when its first page comes. So does one that is between two pages.
+        tokio::time::sleep(LONGEST_FIRST_PAGE).await;
+        self.present_url().await.ok().flatten().unwrap_or_else(|| BLANK.into())
     }
 
     /// Prepares the tab's own target, or that of a frame in another process.

@@ -58,7 +58,7 @@ async fn order_a_lamp(agent: &Agent<'_>, url: &str) -> Result<()> {
     let card = ref_of(&form, r#"textbox "Card number""#)?;
     let fields = json!([
         { "selector": ref_of(&form, r#"textbox "Email""#)?, "value": "kim@example.com" },
-        { "selector": ref_of(&form, r#"combobox "Shipping""#)?, "value": "RemoteDownloader" },
+        { "selector": ref_of(&form, r#"combobox "Shipping""#)?, "value": "Courier" },
         { "selector": card, "value": "4242" },
     ]);
     agent.call("fill_form", json!({ "fields": fields, "submit": true })).await?;
