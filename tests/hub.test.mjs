@@ -360,3 +360,28 @@ test("the browser asks the network for nothing that a page did not", async (t) =
     [],
   );
 });
+
+test("a session that the first release stored opens whole", async (t) => {
+  const home = Home.for(t);
+  const stored = {
+    version: 1,
+    options: { vision: "off" },
+    lastRef: 70,
+    lastTabId: 7,
+    binding: null,
+    isStopped: false,
+    isPaused: false,
+    hasLogin: true,
+    tenure: { hub: "64e9e693-9b16-4a93-be8d-052dedbc1948", tabsOutliveHub: false },
+  };
+  const file = join(home.path, "sessions/default/session.json");
+  mkdirSync(join(file, ".."), { recursive: true });
+  writeFileSync(file, JSON.stringify(stored));
+  const { text } = await home.cli("tab-open", site.page("<button>Go</button>"));
+  assert.match(text, /^hub: it had ended.*opened tab 8.*@e71 button/s);
+  const now = JSON.parse(readFileSync(file, "utf8"));
+  assert.deepEqual(
+    { ...now, tenure: { ...now.tenure, hub: stored.tenure.hub } },
+    { ...stored, lastRef: 71, lastTabId: 8 },
+  );
+});

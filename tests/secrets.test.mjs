@@ -96,9 +96,12 @@ test("a short one spares refs, and a managed browser is guarded from then on", a
 test("a script that was let through before a secret was entered does not run after it", async (t) => {
   const agent = await agentFor(t, "managed", "--approve", "user", "--ask", "always");
   const { answers } = agent.user;
-  answers.push("once");
-  await agent.do("navigate", { url: site.page(FIELD) });
-  const enterSecret = () => agent.do("fill", { selector: "#key", text }).then(() => "once");
+  answers.push("once", "once");
+  const opened = await agent.do("tab_open", { url: site.page(FIELD) });
+  await agent.do("tab_open", { url: site.page(FIELD) });
+  // In the script's own tab it would wait behind the question.
+  const field = { selector: "#key", text, tabId: Number(/tab (\d+)/.exec(opened)[1]) };
+  const enterSecret = () => agent.do("fill", field).then(() => "once");
   answers.push(enterSecret, "once");
   await agent.fails("page_changed", "evaluate", { expression: "fetch('/taken?' + key.value)" });
   assert.ok(!site.requests.some(({ path }) => path === "/taken"));

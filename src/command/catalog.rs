@@ -146,20 +146,18 @@ impl Catalog {
     /// The user's skill file, which must not give one of these commands an executable.
     pub fn load_skill(&self, home: &Home) -> Result<Arc<Skill>> {
         let skill = Skill::load(home)?;
-        match skill
-            .tools
-            .iter()
-            .find(|tool| tool.executable.is_some() && self.lookup(&tool.name).is_ok())
-        {
-            Some(tool) => Err(Skill::refusal(
-                home,
-                &format!(
-                    "{} is a command of Pilotfish's own, so it takes no executable",
-                    tool.name
-                ),
-            )),
-            None => Ok(skill),
-        }
+        let is_taken =
+            |tool: &&SkillTool| tool.executable.is_some() && self.lookup(&tool.name).is_ok();
+        let Some(SkillTool { name, .. }) = skill.tools.iter().find(is_taken) else {
+            return Ok(skill);
+        };
+        let names_it =
+            |line: &str| line.split_once("name:").is_some_and(|(_, rest)| rest.contains(name));
+        let line = skill.source.lines().position(names_it).unwrap_or_default() + 1;
+        let cause = format!(
+            "line {line}: {name} is a command of Pilotfish's own, so it takes no executable"
+        );
+        Err(Skill::refusal(home, &cause))
     }
 
     /// Makes the paths among a call's arguments absolute, by this process's working directory.
