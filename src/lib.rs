@@ -3,6 +3,8 @@
 //! [`Session`] runs those commands in your own process; `docs/embedding.md` explains it.
 //! `docs/architecture.md` is the map of the modules.
 
+// The printing macros panic when the disk is full or the reader has gone.
+#![warn(clippy::print_stdout, clippy::print_stderr)]
 // Without the launcher, the protocol's methods for a whole browser go unused.
 #![cfg_attr(not(feature = "launcher"), allow(dead_code, unused_imports))]
 

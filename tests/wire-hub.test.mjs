@@ -17,6 +17,8 @@ const CHROME = {
   browserVersion: "156.0.1",
   os: "macOS",
 };
+/** What the hub sends around a command, to keep it in its tab and to check its result. */
+const CHECKS = /tabs_list|tab_switch|debugger_status|query_selector|execute_js/;
 const STOCK_ALLOWED = "extension: {allow_unpaired: true}";
 
 async function startHub(t, settings = STOCK_ALLOWED, env = {}) {
@@ -69,7 +71,10 @@ test("commands go out as the protocol has them, and their data comes back", asyn
   assert.equal((await run("get_value", { selector: "#p" })).data.value, "********");
   assertShows((await run("wait_for", { selector: "#no", timeout: 5 })).text, "timed out");
   assert.deepEqual(
-    client.received.slice(0, 7).map(({ id, ...message }) => typeof id === "string" && message),
+    client.received
+      .filter(({ type }) => !CHECKS.test(type))
+      .slice(0, 7)
+      .map(({ id, ...message }) => typeof id === "string" && message),
     [
       { type: "browser_tab_open", params: { url: "about:blank", active: false } },
       { type: "browser_navigate", params: { url: "https://example.com/", tabId: 41 } },

@@ -10,6 +10,7 @@ pub mod home;
 pub mod host_pattern;
 pub mod json;
 pub mod limits;
+pub mod logging;
 pub mod options;
 pub mod platform;
 pub mod tabs;

@@ -39,6 +39,16 @@ pub struct Placement {
 }
 
 impl BrowserChoice {
+    /// For the log, where its address must not go.
+    pub fn kind(&self) -> &'static str {
+        match self {
+            Self::Managed => "managed",
+            Self::Extension(_) => "extension",
+            Self::DevTools(_) => "devtools",
+            Self::WebDriver(_) => "webdriver",
+        }
+    }
+
     pub fn url(&self) -> Option<&RemoteUrl> {
         match self {
             Self::DevTools(url) | Self::WebDriver(url) => Some(url),
@@ -236,6 +246,8 @@ pub struct Options {
 
 impl Options {
     pub fn from_environment() -> Result<Self> {
+        // It is no option, but a slip in it is told with theirs.
+        super::logging::Detail::from_environment()?;
         Ok(Self {
             browser: secret_variable("PILOTFISH_BROWSER", str::parse)?,
             browser_headers: secret_variable("PILOTFISH_BROWSER_HEADER", parse_headers)?,

@@ -12,6 +12,7 @@ use super::protocol::{Event, Method};
 use crate::base::{
     error::{Code, Error, Result},
     json::parse_json,
+    logging::{self, Direction},
 };
 
 /// Moves whole JSON messages and knows nothing else. The stream ends when the link does, with
@@ -152,6 +153,7 @@ impl CdpSession {
         let message = Outgoing { id, method: M::NAME, params, session_id: &self.id };
         let sent = routes.ending.is_none()
             && serde_json::to_vec(&message)
+                .inspect(|message| logging::devtools_message(Direction::Sent, message))
                 .is_ok_and(|message| self.connection.outgoing.send(message).is_ok());
         match &routes.ending {
             Some(reason) => _ = sender.send(Err(reason.clone())),
@@ -170,9 +172,12 @@ impl PartialEq for CdpSession {
 
 impl Connection {
     fn receive(&self, text: &str) {
+        logging::devtools_message(Direction::Received, text.as_bytes());
         let message: Incoming = match serde_json::from_str(text) {
             Ok(message) => message,
-            Err(cause) => return tracing::warn!(%cause, "unreadable message from the browser"),
+            Err(cause) => {
+                return tracing::warn!(at = cause.column(), "unreadable message from the browser");
+            }
         };
         if let Some(id) = message.id {
             let answer = message.result.ok_or_else(|| {

@@ -12,6 +12,22 @@ use crate::{
     report::text::{clip, count},
 };
 
+/// Wolffish declares these as numbers, and its callers work them out, so a fraction is rounded.
+const QUANTITIES: [&str; 12] = [
+    "amount",
+    "timeout",
+    "timeout_ms",
+    "ms",
+    "idleTime",
+    "wait_ms",
+    "width",
+    "height",
+    "left",
+    "top",
+    "quality",
+    "limit",
+];
+
 /// The arguments in their proper types, or the fault in words that name the field.
 pub fn check(given: Value, schema: &Value) -> Result<Map<String, Value>, String> {
     let given = if given.is_null() { Map::new().into() } else { given };
@@ -55,7 +71,10 @@ fn coerce(given: Value, schema: &Value, path: &str) -> Result<Value, String> {
         }
         ("integer", Value::Number(number)) => {
             let is_fit = |n: &f64| n.fract() == 0.0 && within(*n, schema, "minimum", "maximum");
-            let whole = number.as_f64().filter(is_fit);
+            let whole = number
+                .as_f64()
+                .map(|n| if QUANTITIES.contains(&path) { n.round() } else { n })
+                .filter(is_fit);
             whole.map(|n| (n as i64).into()).ok_or_else(|| refuse(&number.into()))
         }
         // A list with several choices takes them as JSON.

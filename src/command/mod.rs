@@ -9,6 +9,7 @@ mod outcome;
 mod reply_builder;
 mod reply_parts;
 pub mod schema;
+mod stated_defaults;
 mod tab_use;
 pub mod toolsets;
 

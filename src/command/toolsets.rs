@@ -2,7 +2,9 @@
 
 use serde_json::Value;
 
-use super::{Catalog, Entry, catalog::signature, foxxycode, schema};
+use super::{
+    Catalog, Entry, catalog::signature, foxxycode, schema, stated_defaults::with_our_default,
+};
 use crate::{
     base::{error::Result, options::Toolset},
     policy::{Skill, bare_name, skill::SkillTool},
@@ -44,12 +46,17 @@ impl Tool {
     /// Names and types stay ours, since the command is.
     fn in_words_of(mut self, skill: &Skill) -> Self {
         let Some(written) = skill.tool(self.entry.spec.name) else { return self };
-        self.description = written.description.clone().unwrap_or(self.description);
-        for field in schema::fields(&written.parameters) {
-            if let (Some(words), Some(own)) =
-                (field.schema.get("description"), self.parameters["properties"].get_mut(field.name))
+        if let Some(words) = &written.description {
+            self.description = match self.entry.spec.takes_tab_id() {
+                true => words.replace("the active tab", "the current tab"),
+                false => words.clone(),
+            };
+        }
+        for own in schema::fields(&self.parameters.clone()) {
+            if let Some(words) = written.parameters["properties"][own.name]["description"].as_str()
             {
-                own["description"] = words.clone();
+                self.parameters["properties"][own.name]["description"] =
+                    with_our_default(words, &own).into();
             }
         }
         self

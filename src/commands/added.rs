@@ -90,9 +90,15 @@ impl Command for ExtensionCommand {
         let current = cx.tab.turn.place.current().map(|current| current.id).or(tabs.current());
         cx.tab.check_distant(self.tab_id()?.or(current)).await?;
         let command = format!("browser_{}", bare_name(&self.name));
-        let params = self.params.unwrap_or_default().into();
-        match channel.exchange::<Value, Value>(&command, params, current).await {
-            Ok((data, _)) => Outcome::new(cx.reply.show_json("result", &data), data),
+        let params = self.params.clone().unwrap_or_default().into();
+        let answer = match channel.stock() {
+            Some(stock) => stock.pass_on(self.tab_id()?.or(current), &command, params).await,
+            None => {
+                channel.exchange::<_, Value>(&command, params, current).await.map(|(data, _)| data)
+            }
+        };
+        match answer {
+            Ok(data) => Outcome::new(cx.reply.show_json("result", &data), data),
             Err(error) => Err(if error.code == Code::UnknownCommand { unknown } else { error }),
         }
     }

@@ -129,6 +129,12 @@ impl Command for Download {
             cx.browser()?.download(&self.url, self.filename.as_deref(), patience).await?;
         let text = match &download.path {
             Some(path) => format!("downloaded\n{}", download_lines(path)),
+            None if cx.browser()?.channel().is_some_and(|channel| channel.link.is_stock()) => {
+                noted(
+                    "asked for the download",
+                    Some("the Wolffish extension does not tell whether it arrives, or where"),
+                )
+            }
             None => "started the download\npending: download".into(),
         };
         Outcome::new(text, download)

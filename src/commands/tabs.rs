@@ -9,8 +9,10 @@ use super::{
 use crate::{
     base::tabs::{BLANK, TabId, WindowId, unknown_tab},
     browser::unknown_window,
+    link::Channel,
     policy::is_own_control,
     session::Tabs,
+    standalone::check_first_load,
 };
 
 pub fn commands() -> Vec<Entry> {
@@ -33,6 +35,14 @@ pub fn stages<'a>(cx: &Context, url: Option<&'a str>) -> Result<(&'a str, Option
     } else {
         (BLANK, url.filter(|url| *url != BLANK))
     })
+}
+
+/// Checks the address that a tab was opened with. Adds to `text` what could not be checked.
+pub async fn check_opened(cx: &Context, id: TabId, url: &str, text: String) -> Result<String> {
+    let channel = cx.browser()?.channel().filter(|_| url != BLANK);
+    let Some(stock) = channel.as_ref().and_then(Channel::stock) else { return Ok(text) };
+    let caveats = check_first_load(stock, id, url).await.map_err(|error| error.progress(&text))?;
+    Ok(caveats.iter().fold(text, |text, caveat| format!("{text}\nnote: {caveat}")))
 }
 
 /// The session's tabs, if it may use this one.
@@ -75,7 +85,7 @@ impl Command for TabOpen {
     async fn run(self, cx: &Context) -> Result<Outcome<Opened>> {
         let (first, then) = stages(cx, self.url.as_deref())?;
         let tab_id = cx.open_tab(first, self.active).await?;
-        let text = format!("opened tab {tab_id}");
+        let text = check_opened(cx, tab_id, first, format!("opened tab {tab_id}")).await?;
         let url = match then {
             Some(url) => {
                 load(cx, cx.tab.take_new(tab_id).await?, url, None)

@@ -3,7 +3,7 @@
 use super::{
     navigation::{is_like_navigate, load},
     prelude::*,
-    tabs::stages,
+    tabs::{check_opened, stages},
 };
 use crate::{
     base::tabs::WindowId,
@@ -89,7 +89,10 @@ impl Command for WindowOpen {
         };
         let window = tabs.making(cx.config().max_tabs(), opening).await?;
         let tab = window.tab_id.map(|id| format!(" with tab {id}; pass that tabId to work in it"));
-        let text = format!("opened window {}{}", window.window_id, tab.unwrap_or_default());
+        let mut text = format!("opened window {}{}", window.window_id, tab.unwrap_or_default());
+        if let Some(id) = window.tab_id {
+            text = check_opened(cx, id, first, text).await?;
+        }
         if let (Some(id), Some(url)) = (window.tab_id, then) {
             load(cx, cx.tab.take_new(id).await?, url, None)
                 .await

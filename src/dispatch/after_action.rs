@@ -108,6 +108,7 @@ async fn without_engine(
     let (trusted, opened) = {
         let mut notes = page.notes.lock();
         report.refusals = std::mem::take(&mut notes.refusals);
+        report.browser_news.extend(notes.caveats.iter().map(|caveat| format!("note: {caveat}")));
         if notes.has_arrived {
             report.moved_to = notes.url.clone().map(|url| Place { url, ..Place::default() });
             report.view = (!page.is_stock()).then_some(View::NewPage);

@@ -146,6 +146,7 @@ async fn run(
         let admitted =
             admit(caller, &turn.place, spec, given, prepared?, &mut notices).boxed().await?;
         has_begun.store(true, Ordering::Relaxed);
+        tracing::debug!(id = %event.short_id(), "has its turn");
         Ok(perform(caller, turn, spec, admitted, std::mem::take(&mut notices), event).boxed().await)
     };
     let done = tokio::select! {

@@ -185,6 +185,7 @@ impl Runtime {
     }
 
     fn request(&self, function: &str, arguments: Value, objects: &[String]) -> CallFunction {
+        tracing::trace!(%function, "page runtime");
         let mut values = vec![LAST_CALL.fetch_add(1, Ordering::Relaxed).into(), function.into()];
         if let Value::Array(arguments) = arguments {
             values.extend(arguments);

@@ -23,6 +23,7 @@ use crate::{
         config::Config,
         home::{Home, SessionName},
         json::without_lone_surrogates,
+        logging::write_to_stderr,
         options::{Options, Toolset},
         platform,
     },
@@ -118,7 +119,9 @@ pub async fn serve(client: Client, named: Option<SessionName>, flags: Options, o
             .with_max_line_length(usize::MAX);
         match McpServer::new(Arc::clone(&backend)).serve(transport).await {
             Ok(server) => _ = server.waiting().await,
-            Err(cause) => eprintln!("pilotfish mcp: no MCP client on standard input: {cause}"),
+            Err(cause) => write_to_stderr(&format!(
+                "pilotfish mcp: no MCP client on standard input: {cause}\n"
+            )),
         }
     };
     tokio::select! {

@@ -2,7 +2,7 @@
 
 use std::{
     env,
-    fs::{self, File},
+    fs::File,
     io,
     path::PathBuf,
     process::{Child, Command, Stdio},
@@ -23,7 +23,7 @@ use crate::{
         config::Config,
         error::{Code, Error, Result},
         home::{Home, SessionName},
-        limits,
+        limits, logging,
         options::Options,
         platform, watchdog,
     },
@@ -37,8 +37,6 @@ const TIME_TO_START_OR_STOP: Duration = Duration::from_secs(30);
 const TIME_TO_DIE: Duration = Duration::from_secs(2);
 const POLL_PAUSE: Duration = Duration::from_millis(3);
 const RESPAWN_PAUSE: Duration = Duration::from_millis(200);
-const LOG_FILE: &str = "hub.log";
-const LARGEST_LOG: u64 = 1 << 20;
 
 /// Asked for early: once an upgrade has replaced the file, Linux names it as deleted.
 static PROGRAM: LazyLock<io::Result<PathBuf>> = LazyLock::new(env::current_exe);
@@ -263,15 +261,8 @@ impl Client {
     fn spawn_hub(&self) -> Result<Child> {
         // A fault in the settings is told here, where someone is listening.
         Config::load(&self.home)?.port()?;
-        let log_path = self.home.file(LOG_FILE);
-        if fs::metadata(&log_path).is_ok_and(|log| log.len() > LARGEST_LOG) {
-            let _ = fs::remove_file(&log_path);
-        }
-        let log = File::options()
-            .create(true)
-            .append(true)
-            .open(&log_path)
-            .map_err(Error::storage("open", &log_path))?;
+        // A hub without a log is better than none.
+        let log = File::options().create(true).append(true).open(self.home.file(logging::FILE));
         let failed =
             |cause: &io::Error| self.unavailable(format!("the hub cannot be started: {cause}"));
         let mut command = Command::new(PROGRAM.as_ref().map_err(failed)?);
@@ -282,12 +273,12 @@ impl Client {
             .current_dir(self.home.path())
             .stdin(Stdio::null())
             .stdout(Stdio::null())
-            .stderr(log);
+            .stderr(log.map_or_else(|_| Stdio::null(), Stdio::from));
         platform::spawn_detached(&mut command).map_err(|cause| failed(&cause))
     }
 
     fn unavailable(&self, cause: String) -> Error {
-        let log = self.home.file(LOG_FILE);
+        let log = self.home.file(logging::FILE);
         Error::new(Code::HubUnavailable, cause)
             .next_step(format!("See {}, or run `pilotfish serve`.", log.display()))
     }

@@ -16,7 +16,11 @@ use tokio_util::task::AbortOnDropHandle;
 use super::daemon::{Address, USER_KEY_HEADER, user_key};
 use crate::{
     approval::{Front, Update},
-    base::{error::Result, home::Home},
+    base::{
+        error::Result,
+        home::Home,
+        logging::{self, Detail},
+    },
 };
 
 /// Percent-encoded, and empty for a front without one.
@@ -45,6 +49,7 @@ pub(super) async fn exchange(
         .header(header::HOST, format!("127.0.0.1:{}", address.port))
         .header(header::AUTHORIZATION, format!("Bearer {}", address.token))
         .header(USER_KEY_HEADER, user_key(home)?)
+        .header(logging::HEADER, Detail::from_environment().map_or("", Detail::name))
         .header(FOLDER_HEADER, folder.to_string())
         .body(Full::new(Bytes::from(body.to_string())))?;
 

@@ -70,6 +70,13 @@ pub struct Event {
     pub timestamp: u64,
 }
 
+impl Event {
+    /// Enough to follow a command through the hub's log.
+    pub fn short_id(&self) -> &str {
+        self.id.get(..8).unwrap_or(&self.id)
+    }
+}
+
 #[derive(Serialize)]
 struct Line<'a, T> {
     version: u32,
@@ -121,10 +128,13 @@ impl Journal {
     pub fn begin(self: &Arc<Self>, intent: &Intent) -> Result<OpenEntry> {
         let (id, timestamp) = (Uuid::new_v4().to_string(), unix_milliseconds());
         line(&id, timestamp, intent).and_then(|line| self.append(&line)).map_err(|cause| {
+            tracing::debug!(command = %intent.command, error = %Code::Storage, "refused");
             Error::storage("write the journal", &self.path)(cause).progress("not started")
         })?;
         let ending = Ending { error: Some(Code::Cancelled), ..Ending::default() };
         let event = Event { id, r#type: intent.r#type, title: intent.title.clone(), timestamp };
+        let session = self.path.parent().and_then(Path::file_name).unwrap_or_default().display();
+        tracing::debug!(id = %event.short_id(), command = %intent.command, %session, "arrived");
         Ok(OpenEntry { journal: Arc::clone(self), event, began: Instant::now(), ending })
     }
 
@@ -169,6 +179,8 @@ impl Drop for OpenEntry {
         };
         let ended =
             Ended { outcome, duration: self.began.elapsed().as_millis(), ending: &self.ending };
+        let error = self.ending.error.map(tracing::field::display);
+        tracing::debug!(id = %self.event.short_id(), ms = ended.duration, error, "ended");
         let line = line(&self.event.id, unix_milliseconds(), ended).unwrap_or_default();
         self.journal.unwritten.lock().extend(line);
         if let Err(cause) = self.journal.catch_up() {

@@ -10,7 +10,7 @@ use tokio::sync::{mpsc, oneshot};
 use tokio_util::sync::CancellationToken;
 use uuid::Uuid;
 
-use super::history::Feed;
+use super::{Peers, Stock, history::Feed, stock::StockState};
 use crate::{
     base::{
         error::{Code, Error, Result},
@@ -77,6 +77,7 @@ pub struct Link {
     pub(super) closed: CancellationToken,
     /// Set once it has asked for history as the stock extension does.
     pub(super) feed: Mutex<Option<Feed>>,
+    pub(super) stock: StockState,
     outgoing: mpsc::UnboundedSender<String>,
     calls: Mutex<HashMap<String, oneshot::Sender<Answer>>>,
     relays: Mutex<HashMap<TabId, mpsc::UnboundedSender<Result<Vec<u8>>>>>,
@@ -94,11 +95,14 @@ impl Link {
         info: Info,
         is_paired: bool,
         outgoing: mpsc::UnboundedSender<String>,
+        peers: &Peers,
     ) -> Self {
         let instance = info.instance_id.clone().unwrap_or_else(|| Uuid::new_v4().to_string());
+        // One that has proved nothing must not take the place of one that has.
+        let id = format!("{}:{instance}", if is_paired { "paired" } else { "unpaired" });
         Self {
-            // One that has proved nothing must not take the place of one that has.
-            id: format!("{}:{instance}", if is_paired { "paired" } else { "unpaired" }),
+            stock: StockState::new(peers.owners(&id)),
+            id,
             info,
             is_paired,
             connected_at: unix_milliseconds(),
@@ -174,7 +178,15 @@ impl Link {
 
 impl Channel {
     pub async fn call<T: DeserializeOwned>(&self, command: &str, params: Value) -> Result<T> {
-        Ok(self.exchange::<T, Value>(command, params, None).await?.0)
+        match self.stock() {
+            Some(stock) => from_answer(command, stock.send(command, params).await?),
+            None => Ok(self.exchange::<T, Value>(command, params, None).await?.0),
+        }
+    }
+
+    /// The way to its pages, if it is the stock extension.
+    pub fn stock(&self) -> Option<Stock<'_>> {
+        self.link.is_stock().then_some(Stock(self))
     }
 
     /// For a command whose data does not matter.
@@ -182,17 +194,24 @@ impl Channel {
         self.call::<serde::de::IgnoredAny>(command, params).await.map(drop)
     }
 
-    /// Returns the data and the notes. A command is sent once, whatever becomes of the link.
+    /// Returns the data and the notes. The stock extension's pages are reached by [`Self::stock`].
     pub async fn exchange<T: DeserializeOwned, Notes: DeserializeOwned>(
+        &self,
+        command: &str,
+        params: Value,
+        current_tab: Option<TabId>,
+    ) -> Result<(T, Notes)> {
+        self.start(command, params, current_tab).await
+    }
+
+    /// Sends without waiting to be polled. A command is sent once, whatever becomes of the link.
+    pub(super) fn start<T: DeserializeOwned, Notes: DeserializeOwned>(
         &self,
         command: &str,
         mut params: Value,
         current_tab: Option<TabId>,
-    ) -> Result<(T, Notes)> {
+    ) -> impl Future<Output = Result<(T, Notes)>> + use<T, Notes> {
         let Self { link, session } = self;
-        if link.is_closed() {
-            return Err(link_lost().progress("not sent"));
-        }
         if let Some(params) = params.as_object_mut() {
             params.retain(|_, value| !value.is_null());
         }
@@ -202,29 +221,42 @@ impl Channel {
             message["session"] = json!(session);
             message["currentTab"] = json!(current_tab);
         }
-        {
+        let is_sent = !link.is_closed();
+        if is_sent {
             let mut calls = link.calls.lock();
             calls.retain(|_, caller| !caller.is_closed());
             calls.insert(id, caller);
+            link.send(&message);
         }
-        link.send(&message);
-        let answer = tokio::select! {
-            biased;
-            Ok(answer) = answer => answer,
-            () = link.closed.cancelled() => return Err(link_lost().progress("it may have happened")),
-        };
-        if !answer.success {
-            return Err(answer.failure());
+        let (closed, command) = (link.closed.clone(), command.to_owned());
+        async move {
+            let progress = if is_sent { "it may have happened" } else { "not sent" };
+            let answer = tokio::select! {
+                biased;
+                Ok(answer) = answer => answer,
+                () = closed.cancelled() => return Err(link_lost().progress(progress)),
+            };
+            if !answer.success {
+                return Err(answer.failure());
+            }
+            let text = |part: &Option<Box<RawValue>>| {
+                part.as_deref().map_or("{}", RawValue::get).to_owned()
+            };
+            Ok((
+                parse_json(&text(&answer.data)).map_err(odd_answer(&command))?,
+                parse_json(&text(&answer.notes)).map_err(odd_answer(&command))?,
+            ))
         }
-        let text =
-            |part: &Option<Box<RawValue>>| part.as_deref().map_or("{}", RawValue::get).to_owned();
-        let odd =
-            |cause| Error::new(Code::BrowserError, format!("odd answer to {command}: {cause}"));
-        Ok((
-            parse_json(&text(&answer.data)).map_err(odd)?,
-            parse_json(&text(&answer.notes)).map_err(odd)?,
-        ))
     }
+}
+
+/// Reads a command's data as the type that its caller expects.
+pub fn from_answer<T: DeserializeOwned>(command: &str, data: Value) -> Result<T> {
+    serde_json::from_value(data).map_err(odd_answer(command))
+}
+
+fn odd_answer(command: &str) -> impl FnOnce(serde_json::Error) -> Error {
+    move |cause| Error::new(Code::BrowserError, format!("odd answer to {command}: {cause}"))
 }
 
 impl Answer {

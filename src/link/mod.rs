@@ -8,9 +8,11 @@ mod names;
 mod pairing;
 mod peers;
 mod socket;
+mod stock;
 mod tab_owners;
 
-pub use connection::{Channel, Link};
+pub use connection::{Channel, Link, from_answer};
 pub use peers::{Peers, Wanted};
 pub use socket::serve;
+pub use stock::{ListedTab, Screen, Stock};
 pub use tab_owners::TabOwners;

@@ -25,6 +25,7 @@ use crate::{
         error::{Code, Error},
         home::new_secret,
         json::parse_json,
+        logging::{self, Direction},
         tabs::{BrowserEvent, DownloadSource, TabId, stopped_by_user, tab_closed},
     },
     journal::Library,
@@ -135,6 +136,7 @@ pub async fn serve(
         while let Some(text) =
             tokio::select! { biased; text = queue.recv() => text, () = ending.cancelled() => None }
         {
+            logging::link_message(Direction::Sent, &text);
             sink.send(Message::text(text)).await?;
         }
         sink.close().await
@@ -164,7 +166,10 @@ pub async fn serve(
         }
     }
     match &conversation.stage {
-        Stage::Linked(link) => conversation.peers.remove(link),
+        Stage::Linked(link) => {
+            tracing::debug!("extension disconnected");
+            conversation.peers.remove(link)
+        }
         // An extension hangs up on a proof that does not hold.
         Stage::Challenged(_) => conversation.peers.note_refusal(Refusal::OtherSecret),
         _ => {}
@@ -177,6 +182,7 @@ pub async fn serve(
 impl Conversation {
     /// What cannot be read is ignored, as the protocol says.
     fn receive(&mut self, text: &str) {
+        logging::link_message(Direction::Received, text);
         let Ok(envelope) = serde_json::from_str::<Envelope>(text) else { return };
         match (&self.stage, envelope) {
             (Stage::Linked(link), Envelope { r#type: None, id: Some(id), .. }) => {
@@ -224,7 +230,13 @@ impl Conversation {
                     info,
                     matches!(self.stage, Stage::Proven),
                     self.outgoing.clone(),
+                    &self.peers,
                 ));
+                tracing::debug!(
+                    paired = link.is_paired,
+                    stock = link.is_stock(),
+                    "extension connected"
+                );
                 self.peers.add(&link);
                 self.stage = Stage::Linked(link);
             }

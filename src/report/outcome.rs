@@ -54,8 +54,8 @@ pub struct RequestLine {
 /// The browser's own reason for not sending a form.
 #[derive(Debug, Deserialize)]
 pub struct Refusal {
-    field: Node,
-    message: String,
+    pub field: Node,
+    pub message: String,
 }
 
 /// What to show of a page in place of its changes.

@@ -70,6 +70,7 @@ impl TabAttachment {
         let tab = Tab::attach(id, attachment, earlier.as_deref()).await?;
         tab.set_in_background(is_in_background);
         tab.set_is_users(self.is_borrowed);
+        tracing::debug!(tab = id, was_reloaded, "attached");
         let notices = browser.channel().and_then(|channel| channel.link.notices.lock().remove(&id));
         notices.into_iter().flatten().for_each(|notice| tab.note(notice.into()));
         *self.tab.lock() = Some(Arc::clone(&tab));

@@ -215,6 +215,7 @@ impl Session {
             }
         };
         permit.use_for(&browser);
+        tracing::debug!(session = %self.name, kind = %placement.browser.kind(), "browser started");
         let tabs = Tabs::new(browser, Arc::clone(&self.queue), current, news, on_cancel);
         *self.browsing.running.lock() = Some(ActiveBrowser { placement, tabs, _permit: permit });
         Ok(())

@@ -5,7 +5,6 @@ use std::time::Duration;
 use async_trait::async_trait;
 use serde::{Deserialize, de::IgnoredAny};
 use serde_json::{Map, Value, json};
-use tokio::time::Instant;
 
 use super::StandalonePage;
 use crate::{
@@ -185,7 +184,7 @@ impl Driver for StandalonePage {
         replaces: bool,
         humanize: bool,
     ) -> Result<Node> {
-        let params = json!({ "selector": selector, "text": text, "clearFirst": replaces, "humanize": humanize });
+        let params = json!({ "selector": selector, "text": text, "clearFirst": replaces.then_some(true), "humanize": humanize });
         self.act("browser_type", params).await
     }
 
@@ -427,11 +426,5 @@ async fn wait(
     time: Duration,
 ) -> Result<Answer> {
     params["timeout"] = json!(time.as_millis());
-    let began = Instant::now();
-    let answer: Answer = page.send(command, params).await?;
-    // The stock extension answers alike whether or not a wait ran out.
-    Ok(Answer {
-        timed_out: answer.timed_out || (page.is_stock() && began.elapsed() >= time),
-        ..answer
-    })
+    page.send(command, params).await
 }

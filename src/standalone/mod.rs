@@ -5,5 +5,7 @@ mod capture;
 mod dialogs;
 mod driver;
 mod page;
+mod stock;
 
 pub use page::{StandalonePage, StandaloneTab};
+pub use stock::check_first_load;

@@ -9,14 +9,14 @@ use serde::{
 };
 use serde_json::{Value, json};
 
-use super::dialogs::SeenDialog;
+use super::{dialogs::SeenDialog, stock};
 use crate::{
     base::{
         error::{Code, Error, Result},
         tabs::{TabId, UNNAMED_TAB},
     },
     driver::{Limits, Scrolled},
-    link::Channel,
+    link::{Channel, from_answer},
     report::{
         Node, Refs, Refusal,
         text::{clip, one_line},
@@ -30,7 +30,7 @@ pub struct StandaloneTab {
     pub(super) scale: Mutex<Option<f64>>,
 }
 
-/// What our extension says beside a command's data. The stock one says nothing.
+/// What our extension says beside a command's data. For the stock one, the hub finds it out.
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Notes {
@@ -48,6 +48,9 @@ pub struct Notes {
     pub dialogs: Vec<SeenDialog>,
     /// How many frames were left out because they did not answer.
     pub silent_frames: usize,
+    /// What the hub could not check of the stock extension's work.
+    #[serde(skip)]
+    pub caveats: Vec<String>,
     /// Set by the hub: the reply is to show the page.
     #[serde(skip)]
     pub has_arrived: bool,
@@ -121,10 +124,18 @@ impl StandalonePage {
                 params[name] = format!("ref={}.{}", handle.document, handle.id).into();
             }
         }
-        let (data, mut notes): (T, Notes) = self.channel.exchange(command, params, None).await?;
-        // A command may send several, and the extension tells of each dialog once.
+        let (data, mut notes) = match self.channel.stock().filter(|_| self.tab_id != UNNAMED_TAB) {
+            Some(extension) => {
+                let (data, notes) = stock::run(extension, self.tab_id, command, params).await?;
+                (from_answer(command, data)?, notes)
+            }
+            None => self.channel.exchange(command, params, None).await?,
+        };
+        // A command may send several, and each dialog and caveat is told once.
         let mut kept = self.notes.lock();
         notes.dialogs.splice(..0, kept.dialogs.drain(..));
+        notes.caveats.splice(..0, kept.caveats.drain(..));
+        notes.caveats.dedup();
         *kept = notes;
         Ok(data)
     }

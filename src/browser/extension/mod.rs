@@ -256,7 +256,12 @@ impl Browser for Extension {
         });
         let left = async {
             join_all(let_go).await;
-            if !self.wire().link.is_stock() {
+            if let Some(stock) = self.wire().stock() {
+                if stock.debugged().is_some() {
+                    // Failing that, the next input takes the debugger off.
+                    let _ = self.run("browser_debugger_detach", json!({})).await;
+                }
+            } else {
                 let _ = self
                     .run("pilotfish_leave", json!({ "forGood": on_leave != OnLeave::KeepTabs }))
                     .await;

@@ -30,7 +30,7 @@ macro_rules! events {
                     "Pilotfish.reattached" => Ok(Self::Reattached),
                     _ => return None,
                 };
-                parsed.inspect_err(|cause| tracing::warn!(%cause, method, "odd event")).ok()
+                parsed.inspect_err(|cause| tracing::warn!(method, at = cause.column(), "odd event")).ok()
             }
         }
 

@@ -7,6 +7,7 @@ use crate::{
     base::{
         error::{Code, Error, Result},
         home::Home,
+        logging,
         options::Options,
         platform,
     },
@@ -19,10 +20,7 @@ pub async fn run(home: Home, on_demand: bool, options: Options) -> Result<()> {
     if on_demand {
         platform::leave_terminal();
     }
-    tracing_subscriber::fmt()
-        .with_writer(std::io::stderr)
-        .with_max_level(tracing::Level::WARN)
-        .init();
+    logging::start(on_demand.then(|| home.file(logging::FILE)));
     // A hub on demand has the environment of whichever client came first.
     let options = if on_demand { Options::default() } else { Options { tools: None, ..options } };
     let workers = tokio::runtime::Runtime::new().map_err(no_threads)?;
@@ -40,6 +38,7 @@ async fn serve_with(
 ) -> Result<()> {
     match Daemon::start(home.clone(), options, workers).await? {
         Some((daemon, listener)) => {
+            logging::Detail::from_environment()?.turn_on();
             let token_file = home.file("hub.json");
             say(&format!(
                 "listening on http://127.0.0.1:{}; the token is in {}",

@@ -108,6 +108,6 @@ fn for_agents(skill: &Skill) -> String {
     let description = quote(&description);
     format!(
         "---\nname: {NAME}\ndescription: {description}\n---\n\n{}\n\n{RUNNING_IT}{added}",
-        skill.body
+        skill.instructions()
     )
 }

@@ -8,7 +8,7 @@ use tokio::io::{AsyncBufReadExt, BufReader};
 use super::progress::Progress;
 use crate::{
     approval::{Answer, Front, Kind, Question, Update},
-    base::{home::SessionName, options::Options},
+    base::{home::SessionName, logging::write_to_stderr, options::Options},
     dispatch::Reply,
     fronts::questions::{always_label, in_words},
     hub::{Call, client::Client},
@@ -37,10 +37,10 @@ pub async fn call(
             Some(update) = updates.recv() => match update {
                 Update::Asks(question) => {
                     progress.clear();
-                    eprint!("{}\n{} ", in_words(&question), choices(&question));
+                    write_to_stderr(&format!("{}\n{} ", in_words(&question), choices(&question)));
                     (asked, is_reading) = (Some(question), true);
                 }
-                Update::Settled(_) if asked.take().is_some() => eprintln!("(no longer needed)"),
+                Update::Settled(_) if asked.take().is_some() => write_to_stderr("(no longer needed)\n"),
                 _ => {}
             },
             reply = &mut reply => return reply,

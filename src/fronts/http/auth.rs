@@ -12,7 +12,10 @@ use axum::{
 use subtle::ConstantTimeEq;
 
 use crate::{
-    base::error::{Code, Error, Result},
+    base::{
+        error::{Code, Error, Result},
+        logging::{self, Detail},
+    },
     hub::daemon::{Daemon, USER_KEY_HEADER},
 };
 
@@ -35,7 +38,11 @@ pub async fn guard(
             (StatusCode::SERVICE_UNAVAILABLE, Error::new(Code::HubUnavailable, "the hub is ending"))
                 .into_response()
         }
-        Ok(()) => next.run(request).await,
+        Ok(()) => {
+            let detail = text(request.headers(), HeaderName::from_static(logging::HEADER));
+            detail.parse().unwrap_or(Detail::Warn).turn_on();
+            next.run(request).await
+        }
     }
 }
 

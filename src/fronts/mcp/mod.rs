@@ -75,7 +75,7 @@ impl<B: Backend> ServerHandler for McpServer<B> {
         let capabilities = ServerCapabilities::builder().enable_tools().enable_tool_list_changed();
         ServerConfig::new(capabilities.build())
             .with_server_info(Implementation::new("pilotfish", env!("CARGO_PKG_VERSION")))
-            .with_instructions(&Skill::load_or_built_in(self.backend.home()).body)
+            .with_instructions(Skill::load_or_built_in(self.backend.home()).instructions())
     }
 
     async fn on_initialized(

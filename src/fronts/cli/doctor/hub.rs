@@ -16,6 +16,7 @@ use crate::{
         config::Config,
         error::{Code, Error, Result},
         home::Home,
+        logging,
         options::BrowserChoice,
     },
     dispatch::Reply,
@@ -62,7 +63,7 @@ pub async fn contact(home: &Home, config: &Config, choice: &BrowserChoice) -> Re
 
 /// A hub that cannot start says why only in its log.
 async fn start(client: &Client) -> Result<Address> {
-    let read_log = || fs::read(client.home.file("hub.log")).unwrap_or_default();
+    let read_log = || fs::read(client.home.file(logging::FILE)).unwrap_or_default();
     let earlier = read_log().len();
     client.ensure_hub().await.map_err(|mut fault| {
         let log = read_log();

@@ -18,6 +18,7 @@ use crate::{
     base::{
         error::{Code, Error, Result},
         home::Home,
+        logging::write_to_stderr,
         platform::{application_folder, variable},
     },
     dispatch::Reply,
@@ -81,7 +82,9 @@ impl Arguments {
             (true, false) => format!("{shown} has this entry already"),
             (false, false) => {
                 if !as_json {
-                    eprintln!("This belongs in {shown}. --write merges it there.");
+                    write_to_stderr(&format!(
+                        "This belongs in {shown}. --write merges it there.\n"
+                    ));
                 }
                 let alone = client.merge("", &entry);
                 alone.map_err(|cause| Error::new(Code::BadConfig, cause))?.trim_end().into()
