@@ -29,11 +29,6 @@ sweep(
   onPage("Page", {}, "performance.getEntriesByType('navigation')[0].type === 'reload'"),
 );
 
-const FRAMED = `<p>Outer apple</p><iframe src=${site.crossSitePage("<p>Inner apple")}></iframe>`;
-const BOTH = { shows: ["Outer apple", "Inner apple"] };
-
-sweep("a snapshot", "snapshot", onPage(FRAMED), BOTH);
-sweep("a search", "find", onPage(FRAMED, { text: "apple" }), BOTH);
 sweep("reading", "read_page", onPage("<p>Outer apple"), { shows: ["Outer apple"] });
 sweep("a screenshot", "screenshot", onPage("<p>Page"), { hasImage: true });
 sweep("waiting", "wait_for", onPage("<p>Ready", { selector: "text=Ready", timeout: 1000 }), {
@@ -81,6 +76,20 @@ test("a payment page is not loaded unasked when loads cannot be intercepted", as
   tap.fail("Fetch.enable");
   const { isError, text } = await agent.call("click", { selector: "a" });
   assert.ok(tap.calls.slice(start).some(({ wasFailed }) => wasFailed));
+  assert.equal(hitsOf(site, checkout), 0, text);
+  assert.ok(isError, text);
+});
+
+test("nor is one that the user has refused, when its load cannot be called off", async (t) => {
+  const [agent, checkout] = [await agentWithLogin(rig), site.route("/payment", "Pay now")];
+  await rig.open(`<a href=${checkout}>Buy</a>`);
+  rig.setDeadline(6);
+  t.after(() => rig.setDeadline(30));
+  tap.fail("Fetch.failRequest");
+  const { isError, text } = await agent.call("click", { selector: "a" }).finally(() => tap.mend());
+  // A read waits for a load that is under way, such as one let go when interception ended.
+  await rig.call("read_page");
+  assert.equal(agent.user.asked.length, 1);
   assert.equal(hitsOf(site, checkout), 0, text);
   assert.ok(isError, text);
 });

@@ -63,7 +63,9 @@ async function callFailing(failure, call) {
 }
 
 function judge({ text, isError, images }, { isDone, isBegun = isDone }, { shows = [], hasImage }) {
-  if (isBegun) assert.doesNotMatch(text, /^nothing changed/m, "something did change");
+  // A load that the reply names as pending may have ended since.
+  if (isBegun && !/^pending: navigation/m.test(text))
+    assert.doesNotMatch(text, /^nothing changed/m, "something did change");
   if (isError) {
     if (isBegun) assert.doesNotMatch(text, SAYS_NOTHING_WAS_DONE, "something was done");
     return;
