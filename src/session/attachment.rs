@@ -64,8 +64,11 @@ impl TabAttachment {
             return Ok((tab, false));
         }
         let earlier = self.tab.lock().clone();
-        self.is_half_attached.store(true, Ordering::Relaxed);
+        let is_retry = self.is_half_attached.swap(true, Ordering::Relaxed);
         let attachment = browser.attach(id).await?;
+        if is_retry {
+            Tab::undo_set_up(&attachment);
+        }
         let was_reloaded = attachment.was_reloaded;
         let tab = Tab::attach(id, attachment, earlier.as_deref()).await?;
         tab.set_in_background(is_in_background);

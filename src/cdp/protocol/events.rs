@@ -46,7 +46,7 @@ events! {
 
     "Fetch.requestPaused" RequestPaused {
         request_id: String, frame_id: String, request: Request, response_status_code: Option<u16>,
-        response_headers: Option<Vec<Header>>
+        response_headers: Option<Vec<Header>>, network_id: Option<String>
     };
 
     "Input.dragIntercepted" DragIntercepted { data: Value };

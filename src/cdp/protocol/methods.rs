@@ -143,6 +143,7 @@ methods! {
         await_promise: bool, return_by_value: bool,
         #[serde(skip_serializing_if = "Option::is_none")] serialization_options: Option<Value>
     } -> Called { result: RemoteObject, exception_details: Option<ExceptionDetails> };
+    "Runtime.disable" DisableRuntime {};
     "Runtime.enable" EnableRuntime {};
     "Runtime.evaluate" Evaluate {
         expression: String,

@@ -117,6 +117,13 @@ impl Frames {
         self.main()?.fetching.as_ref()?.awaits_page_since
     }
 
+    /// Whether the tab is waiting for the document of this request.
+    pub fn is_fetching(&self, request_id: &str) -> bool {
+        self.main()
+            .and_then(|main| main.fetching.as_ref())
+            .is_some_and(|fetch| fetch.loader_id == request_id)
+    }
+
     pub fn is_navigating(&self) -> bool {
         self.main().is_some_and(|frame| frame.requested || frame.fetching.is_some())
     }

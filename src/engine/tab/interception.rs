@@ -1,17 +1,22 @@
 //! The one owner of a tab's request interception. The browser keeps only the last set of patterns
 //! that it was given, and takes only one answer for a request.
 
-use std::{collections::HashSet, sync::Arc};
+use std::sync::Arc;
 
-use futures_util::{FutureExt, future::BoxFuture};
+use futures_util::future::BoxFuture;
 use parking_lot::Mutex;
 use serde_json::Value;
+use tokio::sync::watch;
+use tokio_util::sync::CancellationToken;
 
+use super::state::TabState;
 use crate::{
     base::error::Result,
     cdp::{
         Acknowledgement, CdpSession,
-        protocol::{ContinueRequest, DisableFetch, EnableFetch, FailRequest, RequestPaused},
+        protocol::{
+            ContinueRequest, DisableFetch, EnableFetch, FailRequest, RequestPaused, StopLoading,
+        },
     },
 };
 
@@ -31,80 +36,121 @@ pub trait Interceptor: Send + Sync {
 
 pub struct Interception {
     session: CdpSession,
-    subscribers: Mutex<Vec<Arc<dyn Interceptor>>>,
-    /// The requests that have no verdict yet.
-    undecided: Mutex<HashSet<String>>,
+    tab: watch::Receiver<TabState>,
+    demand: Mutex<Demand>,
 }
 
-/// Dropping it ends the subscription, and with the last one the interception.
-pub struct Intercepting(Arc<Interception>, Arc<dyn Interceptor>);
+/// Ending the interception lets each paused request go, so it lasts until both of these are empty.
+#[derive(Default)]
+struct Demand {
+    subscribers: Vec<Subscribed>,
+    unanswered: usize,
+}
+
+struct Subscribed {
+    interceptor: Arc<dyn Interceptor>,
+    ended: CancellationToken,
+}
+
+/// Dropping it ends the subscription, and aborts the requests that it has yet to decide on.
+pub struct Intercepting(Arc<Interception>, CancellationToken);
 
 impl Interception {
-    pub fn new(session: CdpSession) -> Arc<Self> {
-        Arc::new(Self { session, subscribers: Mutex::default(), undecided: Mutex::default() })
+    pub fn new(session: CdpSession, tab: watch::Receiver<TabState>) -> Arc<Self> {
+        Arc::new(Self { session, tab, demand: Mutex::default() })
     }
 
     /// Once it has returned, no request passes the subscriber unseen.
     pub async fn subscribe(
         self: &Arc<Self>,
-        subscriber: Arc<dyn Interceptor>,
+        interceptor: Arc<dyn Interceptor>,
     ) -> Result<Intercepting> {
-        let subscription = Intercepting(Arc::clone(self), Arc::clone(&subscriber));
-        self.change(|subscribers| subscribers.push(subscriber)).await?;
-        Ok(subscription)
+        let ended = CancellationToken::new();
+        let subscription = Intercepting(Arc::clone(self), ended.clone());
+        let enabled = {
+            let mut demand = self.demand.lock();
+            demand.subscribers.push(Subscribed { interceptor, ended });
+            self.enable(&demand)
+        };
+        enabled.await.map(|()| subscription)
     }
 
-    fn change(&self, change: impl FnOnce(&mut Vec<Arc<dyn Interceptor>>)) -> Acknowledgement {
-        let mut subscribers = self.subscribers.lock();
-        change(&mut subscribers);
-        if subscribers.is_empty() {
-            // Ending the interception would let them go.
-            let undecided: Vec<_> = self.undecided.lock().iter().cloned().collect();
-            undecided.into_iter().for_each(|request_id| self.answer(request_id, Verdict::Abort));
-            return self.session.acknowledged(DisableFetch {});
-        }
-        let patterns = subscribers.iter().map(|subscriber| subscriber.pattern()).collect();
+    fn enable(&self, demand: &Demand) -> Acknowledgement {
+        let patterns = demand.subscribers.iter().map(|each| each.interceptor.pattern()).collect();
         self.session.acknowledged(EnableFetch { patterns })
     }
 
-    /// Asks the subscribers in the order in which they came.
-    pub fn decide(self: &Arc<Self>, request: RequestPaused, is_main_frame: bool) {
-        let subscribers = self.subscribers.lock();
-        let verdicts: Vec<_> =
-            subscribers.iter().map(|each| each.decide(&request, is_main_frame)).collect();
-        let (owner, request_id) = (Arc::clone(self), request.request_id);
-        self.undecided.lock().insert(request_id.clone());
-        let mut decided = Box::pin(async move {
-            for verdict in verdicts {
-                if let Verdict::Abort = verdict.await {
-                    return owner.answer(request_id, Verdict::Abort);
-                }
-            }
-            owner.answer(request_id, Verdict::Continue);
-        });
-        // Most need no thought, and must not count as undecided if the last subscriber goes just now.
-        if (&mut decided).now_or_never().is_none() {
-            tokio::spawn(decided);
+    /// If the browser does not obey, requests go on being paused, and are continued at once.
+    fn disable_if_unwanted(&self, demand: &Demand) {
+        if demand.subscribers.is_empty() && demand.unanswered == 0 {
+            self.session.send_unchecked(DisableFetch {});
         }
     }
 
-    /// It fails for a request that the page has called off. Any other then stays held, which its
-    /// command tells as a load that did not come.
-    fn answer(&self, request_id: String, verdict: Verdict) {
-        let mut undecided = self.undecided.lock();
-        match verdict {
-            _ if !undecided.remove(&request_id) => {}
-            Verdict::Continue => self.session.send_unchecked(ContinueRequest { request_id }),
-            Verdict::Abort => {
-                self.session.send_unchecked(FailRequest { request_id, error_reason: "Aborted" })
-            }
+    /// Asks the subscribers in the order in which they came.
+    pub fn decide(self: &Arc<Self>, request: RequestPaused) {
+        let is_main_frame = request.frame_id == self.tab.borrow().frames.main_id;
+        let mut demand = self.demand.lock();
+        demand.unanswered += 1;
+        let ask = |each: &Subscribed| {
+            (each.interceptor.decide(&request, is_main_frame), each.ended.clone())
+        };
+        let (verdicts, owner): (Vec<_>, _) =
+            (demand.subscribers.iter().map(ask).collect(), Arc::clone(self));
+        tokio::spawn(async move {
+            owner.answer(request, combined(verdicts).await).await;
+            let mut demand = owner.demand.lock();
+            demand.unanswered -= 1;
+            owner.disable_if_unwanted(&demand);
+        });
+    }
+
+    /// The browser refuses an answer to a request that the page has called off. One that it will
+    /// not continue stays held, which its command tells as a load that has not come.
+    async fn answer(
+        &self,
+        RequestPaused { request_id, network_id, .. }: RequestPaused,
+        verdict: Verdict,
+    ) {
+        if let Verdict::Continue = verdict {
+            return self.session.send_unchecked(ContinueRequest { request_id });
+        }
+        let aborted = self.session.call(FailRequest { request_id, error_reason: "Aborted" }).await;
+        let is_loading = |state: &TabState| {
+            !state.closed && network_id.as_ref().is_some_and(|id| state.frames.is_fetching(id))
+        };
+        if aborted.is_err() && is_loading(&self.tab.borrow()) {
+            self.session.send_unchecked(StopLoading {});
+            // It must stay held until then. The wait also ends with the tab.
+            let _ = self.tab.clone().wait_for(|state| !is_loading(state)).await;
         }
     }
 }
 
+async fn combined(verdicts: Vec<(BoxFuture<'static, Verdict>, CancellationToken)>) -> Verdict {
+    for (verdict, ended) in verdicts {
+        let verdict = tokio::select! {
+            biased;
+            verdict = verdict => verdict,
+            () = ended.cancelled() => Verdict::Abort,
+        };
+        if let Verdict::Abort = verdict {
+            return verdict;
+        }
+    }
+    Verdict::Continue
+}
+
 impl Drop for Intercepting {
     fn drop(&mut self) {
-        // If the browser does not obey, requests go on being paused, and are continued at once.
-        drop(self.0.change(|subscribers| subscribers.retain(|other| !Arc::ptr_eq(other, &self.1))));
+        let Self(owner, ended) = self;
+        ended.cancel();
+        let mut demand = owner.demand.lock();
+        demand.subscribers.retain(|each| !each.ended.is_cancelled());
+        match demand.subscribers.is_empty() {
+            true => owner.disable_if_unwanted(&demand),
+            // Failing to narrow the patterns does no harm.
+            false => drop(owner.enable(&demand)),
+        }
     }
 }

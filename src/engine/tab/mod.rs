@@ -77,12 +77,13 @@ impl Tab {
     ) -> Result<Arc<Self>> {
         let TabConnection { session, viewport, takes_early_input, .. } = attachment;
         let state = earlier.map(|tab| tab.state.borrow().carried_over()).unwrap_or_default();
+        let state = watch::Sender::new(state);
         let tab = Arc::new(Self {
             id,
             session: session.clone(),
             takes_early_input,
-            state: watch::Sender::new(state),
-            interception: Interception::new(session.clone()),
+            interception: Interception::new(session.clone(), state.subscribe()),
+            state,
             screencast: Screencast::new(session.clone()),
             drawing: Mutex::default(),
             screen: Arc::default(),
@@ -107,6 +108,17 @@ impl Tab {
             }
         };
         failure.map_or(Ok(tab), Err)
+    }
+
+    /// For a connection on which an attempt to attach was cut short. The browser announces worlds and
+    /// frames only when it is first asked to. If this fails, calls into the page do too.
+    pub fn undo_set_up(TabConnection { session, .. }: &TabConnection) {
+        session.send_unchecked(DisableRuntime {});
+        session.send_unchecked(SetAutoAttach {
+            flatten: true,
+            filter: serde_json::json!([]),
+            ..SetAutoAttach::default()
+        });
     }
 
     /// Resolves, with its address, for a page that was stuck or had crashed before we came.
@@ -210,10 +222,7 @@ impl Tab {
                     }
                 });
             }
-            Event::RequestPaused(paused) => {
-                let is_main_frame = paused.frame_id == tab.state.borrow().frames.main_id;
-                tab.interception.decide(paused, is_main_frame);
-            }
+            Event::RequestPaused(paused) => tab.interception.decide(paused),
             Event::ScreencastFrame(frame) => tab.screencast.deliver(frame),
             Event::Reattached => {
                 tab.state.send_modify(|state| state.record(Event::Reattached, source));
