@@ -25,7 +25,8 @@ const UNDOES = new Map([
 const UNHEARD =
   /^Network\.(dataReceived|webSocket|.*ExtraInfo|policy|resourceChanged)|^Page\.screencastVisibility/;
 /** These may have taken effect when we are detached, and a second time would be one too many. */
-const NOT_REPEATED = /^Input\.(dispatch|insert)|^Page\.(navigate|reload|handleJavaScriptDialog)/;
+const NOT_REPEATED =
+  /^Input\.(dispatch|insert)|^Page\.(navigate|reload|crash|handleJavaScriptDialog)/;
 const BLANK = "about:blank";
 const TIME_TO_LEAVE = 10_000;
 const MOST_RECOVERIES = 8;
