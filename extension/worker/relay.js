@@ -8,11 +8,12 @@ import { holdDebugger, releaseDebugger, untilBannerRests } from "./debugger.js";
 import { dismissDialog } from "./dialogs.js";
 import { expectDownload } from "./downloads.js";
 import { messageOf } from "./errors.js";
-import { guardClickIn, isActive, keepBehind, showIfMoved } from "./focus.js";
+import { guardClickIn, isActive, keepBehind, showIfMoved, showOnce } from "./focus.js";
 import { freeBorrowedTabs } from "./hosts.js";
 import { send } from "./link.js";
 import { noteUse } from "./popups.js";
 import { poll, within } from "./time.js";
+import { ownerOf } from "./workspaces.js";
 
 /** @typedef {{id?: number, method: string, params?: any, sessionId?: string}} Message */
 
@@ -160,7 +161,17 @@ class Relay {
       const { url, status } = await chrome.tabs.get(this.tabId);
       return url === BLANK && status === "complete";
     };
-    this.recover(() => leave().then(() => poll(TIME_TO_LEAVE, isThere, 10)));
+    this.recover(async () => {
+      await leave();
+      if ((await poll(TIME_TO_LEAVE, isThere, 10)) || !ownerOf(this.tabId)?.session) return;
+      // A page that hung while the next was arriving blocks every navigation. Only discarding its
+      // tab ends it, and that gives the tab a new id.
+      const successor = await chrome.tabs.discard(this.tabId);
+      if (!successor?.id) return;
+      await chrome.tabs.update(successor.id, { url: BLANK });
+      // It has no size until it has been shown.
+      await showOnce(successor.id);
+    });
     await this.#recovery;
   }
 

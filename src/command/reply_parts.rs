@@ -16,6 +16,8 @@ pub struct ReplyParts {
     pub has_acted: bool,
     /// The tab that the reply is about.
     pub page: Option<OpenPage>,
+    /// The tab that the command was for, which may be another.
+    pub own_tab: Option<TabId>,
     /// The user's browser in which the command ran.
     pub browser: Option<String>,
     /// Whether the reply stays out of the journal.

@@ -144,6 +144,7 @@ impl TabUse {
         };
         let (opened, _) = self.opened.get_or_init(|| opened);
         self.parts.lock().page = Some(opened.clone());
+        self.parts.lock().own_tab = Some(id);
         if let Some(page) =
             opened.engine().filter(|_| self.may_lead_on() && self.caller.gate.has_logins())
         {

@@ -30,7 +30,7 @@ use self::{
 };
 use crate::{
     base::{
-        error::{Error, Result},
+        error::{Code, Error, Result},
         tabs::stopped_by_user,
     },
     command::{Caller, Catalog, Entry, Outcome, Prepared, ReplyParts, Turn},
@@ -69,7 +69,7 @@ pub fn accept(
         let _in_use = in_use;
         let turn = Turn { place: Arc::clone(&place), is_step: false };
         let (outcome, parts) =
-            run(&caller, turn, entry.spec, (&arguments, prepared), &record.event).await;
+            run(&caller, turn, entry, (&arguments, prepared), &record.event).await;
         let masks = caller.masks();
         let (ending, is_secret, has_run_script) =
             (ending(&masks, &outcome, &parts), parts.is_secret, parts.has_run_script);
@@ -100,8 +100,7 @@ pub async fn run_step(
     let prepared = entry.prepare(arguments.clone());
     let chooses = prepared.as_ref().is_ok_and(|prepared| prepared.claim(entry.spec).chooses);
     let turn = Turn { place: Arc::clone(place), is_step: true };
-    let (outcome, parts) =
-        run(caller, turn, entry.spec, (&arguments, prepared), &record.event).await;
+    let (outcome, parts) = run(caller, turn, entry, (&arguments, prepared), &record.event).await;
     if chooses {
         place.follow(None);
     }
@@ -128,9 +127,39 @@ pub fn longest_time(
     prepared.map_or(usual, |prepared| prepared.time_limit(usual)) + usual + OVERHEAD
 }
 
+/// Runs a command. A navigation whose tab had to be replaced to end its page goes on in the new one.
+async fn run(
+    caller: &Caller,
+    turn: Turn,
+    entry: &Entry,
+    (given, prepared): (&Value, Result<Prepared>),
+    event: &Event,
+) -> (Outcome<Value>, ReplyParts) {
+    let spec = entry.spec;
+    let named = prepared.as_ref().ok().and_then(|prepared| prepared.tab_id);
+    let (outcome, parts) = run_once(caller, turn.clone(), spec, (given, prepared), event).await;
+    let has_lost_tab = outcome.error.as_ref().is_some_and(|error| error.code == Code::TabClosed);
+    let successor = |tab| Some((tab, caller.session.tabs().ok()?.successor_of(tab)?));
+    let lost_tab =
+        parts.own_tab.filter(|_| has_lost_tab && spec.leaves_page && !spec.urls.is_empty());
+    let Some((earlier, tab)) = lost_tab.and_then(successor) else { return (outcome, parts) };
+
+    let mut given = given.clone();
+    match given.as_object_mut().filter(|_| named.is_some()) {
+        Some(given) => _ = given.insert("tabId".into(), tab.into()),
+        None => turn.place.follow(Some(tab)),
+    }
+    let prepared = entry.prepare(given.clone());
+    let (outcome, mut parts) = run_once(caller, turn, spec, (&given, prepared), event).await;
+    let notice =
+        format!("tab: its page did not answer, and was ended; tab {earlier} is now tab {tab}");
+    parts.report.notices.insert(0, notice);
+    (outcome, parts)
+}
+
 /// Gives way to a stop at any point. Its parts are boxed, since their state is large, and within a
 /// batch would overflow a thread's stack.
-async fn run(
+async fn run_once(
     caller: &Caller,
     turn: Turn,
     spec: Spec,

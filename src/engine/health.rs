@@ -96,8 +96,8 @@ pub async fn browser_answers_within(tab: &Tab, time: Duration) -> bool {
 /// Ends the process of a page that holds up its successor, since no other page could follow that.
 pub async fn end_process(tab: &Tab) {
     // The browser ends no page from which a navigation has yet to start.
-tab.session.send_unchecked(StopLoading {});
-let refused = tab.session.call(CrashPage {});
+    tab.session.send_unchecked(StopLoading {});
+    let refused = tab.session.call(CrashPage {});
     // A page that obeys gives no answer, and the tab tells of its crash.
     let _ = timeout(LONGEST_SILENCE, tab.unless_blocked(refused)).await;
 }

@@ -54,6 +54,8 @@ struct Slot {
     attachment: Arc<TabAttachment>,
     opener: Option<TabId>,
     announced: bool,
+    /// The id that it had before the browser discarded it.
+    earlier: Option<TabId>,
 }
 
 /// Where a tab is.
@@ -97,7 +99,10 @@ impl State {
         let (was_current, opener) =
             (self.current == Some(earlier), self.tabs.get(&earlier).and_then(|slot| slot.opener));
         self.remove(earlier);
-        self.tabs.insert(id, Slot { opener, announced: was_current, ..Slot::default() });
+        self.tabs.insert(
+            id,
+            Slot { opener, announced: was_current, earlier: Some(earlier), ..Slot::default() },
+        );
         if was_current {
             self.current = Some(id);
         }
@@ -221,6 +226,16 @@ impl Tabs {
         self.state.borrow().tabs.contains_key(&id)
     }
 
+    /// The tab that has taken the place of one that was discarded.
+    pub fn successor_of(&self, id: TabId) -> Option<TabId> {
+        self.state
+            .borrow()
+            .tabs
+            .iter()
+            .find(|(_, slot)| slot.earlier == Some(id))
+            .map(|(id, _)| *id)
+    }
+
     pub fn has_dialog(&self, id: TabId) -> bool {
         let tab = self.state.borrow().tabs.get(&id).and_then(|slot| slot.attachment.attached());
         tab.is_some_and(|tab| tab.dialog().is_some())
@@ -259,7 +274,7 @@ impl Tabs {
             let borrowed = || Slot {
                 attachment: Arc::new(TabAttachment::borrowed()),
                 announced: true,
-                opener: None,
+                ..Slot::default()
             };
             self.state.send_modify(|state| _ = state.tabs.entry(id).or_insert_with(borrowed));
         }

@@ -58,6 +58,8 @@ test("a page that hangs while its link loads is ended, and the server is not bla
   const replies = `${(await click).text}\n${await assertWorksAt(new Shop(site))}`;
   assertShows(replies, ENDED);
   assertLacks(replies, ...BLAME);
+  // In the user's browser, ending such a page gives its tab a new id.
+  tabId = Number(/is now tab (\d+)/.exec(replies)?.[1] ?? tabId);
 });
 
 const LOOPS = {
