@@ -107,16 +107,13 @@ impl StockTab<'_> {
         Ok(())
     }
 
-    /// It waits until the page is parsed.
+    /// It waits until the page is parsed. A read would not do: one that comes before the extension's
+    /// content script makes it inject a second, and then every action happens twice.
     async fn has_page(&self) -> Result<bool> {
-        if self.call("() => true", json!([])).await? == true {
-            return Ok(true);
-        }
-        // Either the page forbids scripts, or the load that this one waited for came to nothing.
-        match self.stock.find_tab(self.id).await? {
-            Some(_) => self.first("html").await.map(|_| true),
-            None => Ok(false),
-        }
+        let tabs = self.stock.tabs().await?;
+        let is_pending = tabs.iter().any(|tab| tab.id == self.id && tab.url.is_empty());
+        // Null comes from a page that forbids scripts, and from a load that came to nothing.
+        Ok(self.call("() => true", json!([])).await? == true || !is_pending)
     }
 }
 
