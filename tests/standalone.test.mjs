@@ -4,6 +4,7 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { useGuardedHome } from "./support/guarded.mjs";
+import { cancelAt, newGate } from "./support/overlap.mjs";
 import { assertLacks, assertShows, until } from "./support/rig.mjs";
 
 const { site, browser, agentFor } = await useGuardedHome();
@@ -304,4 +305,16 @@ test("a frame that does not answer is left out, and the reply says so", async (t
   await until(() => site.requests.some(({ path }) => path === "/hanging"));
   assertShows(await agent.do("snapshot"), "Outer", "(does not answer)");
   assertShows(await agent.do("find", { text: "Inner" }), "a frame of the page did not answer");
+});
+
+test("a cancelled click that still waits for its target does not land on the next page", async (t) => {
+  const aimed = newGate(site);
+  const covered = `<button style="margin-top: 3000px">Pay</button><p style="position: fixed; inset: 0">
+    <script>setInterval(() => scrollY && fetch("${aimed.url}"), 50)</script>`;
+  const agent = await agentAt(t, "standalone", covered);
+  await cancelAt({ agent }, aimed.reached, "click", { selector: "button" });
+  await agent.do("navigate", { url: pageOf(`<button onclick="log.push('click')">Pay</button>`) });
+  // Input takes turns in the extension, so the click is over by the end of this.
+  await agent.do("hover", { selector: "button" });
+  assert.deepEqual(await read(agent, "log"), []);
 });

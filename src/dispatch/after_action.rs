@@ -200,7 +200,7 @@ async fn follow_new_tabs(
         let mut note = String::new();
         if followed == Some(id) && place.try_take(id) {
             let popup = page_beside(cx, &tab);
-            engine::report_first_page(&popup).await;
+            engine::report_first_page(&popup, page).await;
             let first = engine::report(&popup).await;
             if tab.is_closed() {
                 // It was only there to start a download, or to send a message.

@@ -17,7 +17,7 @@ use crate::{
     },
     command::{Caller, Outcome, ReplyParts, foxxycode::has_tool},
     engine,
-    policy::{Masks, Spec},
+    policy::{Masks, Spec, is_payment_page, site_of},
     report::{
         ACTION_BUDGET, NEW_PAGE_BUDGET, READ_BUDGET, View,
         paging::lines_within,
@@ -98,6 +98,7 @@ pub async fn compose(
     if parts.is_withheld {
         parts.page = None;
     }
+    let checked = parts.url();
     let sight = vision::look(caller, place, spec, &mut parts, outcome.error.is_some()).await;
     let mut screenshots: Vec<_> =
         parts.shots.iter().map(|shot| shot.path.display().to_string()).collect();
@@ -121,7 +122,7 @@ pub async fn compose(
             }
         }
     } else {
-        text_of(caller, &outcome, &parts, screenshots).await
+        text_of(caller, &outcome, &parts, checked, screenshots).await
     };
 
     let images = parts.shots.iter().map(|shot| AttachedImage {
@@ -141,10 +142,12 @@ pub async fn compose(
     )
 }
 
+/// `checked` is the address at which the rules were last applied to the page.
 async fn text_of(
     caller: &Caller,
     outcome: &Outcome<Value>,
     parts: &ReplyParts,
+    checked: Option<String>,
     screenshots: Vec<String>,
 ) -> String {
     let (session, report) = (&caller.session, &parts.report);
@@ -191,7 +194,7 @@ async fn text_of(
             let room =
                 budget.min(left).saturating_sub(used(&[&preamble, &error, &body, &trailing]));
             match timeout(TIME_FOR_A_VIEW, view_of(caller, parts, view, room)).await {
-                Ok(Ok(view)) => view,
+                Ok(Ok(view)) if is_alike(checked, parts.url()) => view,
                 Ok(Err(error)) if error.code != Code::PageChanged => {
                     format!(
                         "not shown: the page, since {}; take a snapshot",
@@ -226,4 +229,11 @@ async fn view_of(caller: &Caller, parts: &ReplyParts, view: View, budget: usize)
 
 pub fn file_name(path: &Path) -> Option<String> {
     Some(path.file_name()?.to_string_lossy().into_owned())
+}
+
+/// Whether the rules say the same of both addresses.
+fn is_alike(checked: Option<String>, now: Option<String>) -> bool {
+    checked.zip(now).is_none_or(|(checked, now)| {
+        (site_of(&checked), is_payment_page(&checked)) == (site_of(&now), is_payment_page(&now))
+    })
 }

@@ -19,6 +19,7 @@ use crate::{
 };
 
 const DRAG_STEPS: u8 = 8;
+const MOST_SHUFFLES: u8 = 3;
 /// Enough for the browser, and for most libraries, to take a press for a drag.
 const FIRST_PULL: f64 = 6.0;
 const PUT_BACK: &str = "picked up, and put back";
@@ -154,7 +155,10 @@ async fn travel(page: &Page, end: Point) -> Result<()> {
         Some(frame) => frame,
         None => page.main().await?,
     };
-    if page.unless_left(frame.call("untilStill", json!([]))).await? == Some(true) {
+    for _ in 0..MOST_SHUFFLES {
+        if page.unless_left(frame.call("untilStill", json!([]))).await? != Some(true) {
+            break;
+        }
         step_to(page, end).await?;
     }
     Ok(())

@@ -20,6 +20,8 @@ use crate::{
 
 /// A tab that a script opens blank, to write into, never gets a document.
 const LONGEST_BLANK: Duration = Duration::from_millis(300);
+/// One that is opened for an address does, though a busy browser may be slow to begin.
+const LONGEST_START: Duration = Duration::from_secs(5);
 
 /// Loads a URL. Returns whether it turned out to be a download.
 pub async fn navigate(page: &Page, url: &str, until_parsed: bool) -> Result<bool> {
@@ -85,13 +87,15 @@ async fn revisit(page: &Page, url: &str, method: impl Method) -> Result<()> {
 }
 
 /// For a tab that a page has just opened: has the reply wait for its first page and show it.
-pub async fn report_first_page(page: &Page) {
+pub async fn report_first_page(page: &Page, opener: &Page) {
     page.start_watching(Settling::Started, Changes::default());
     page.amend(|action| action.documents = 0);
     let has_begun = |state: &TabState| {
         state.is_blocked() || state.frames.is_navigating() || state.frames.place().url != BLANK
     };
-    page.tab.until(page.within(LONGEST_BLANK), has_begun).await;
+    let has_address = opener.tab.state.borrow().window_has_address;
+    let patience = if has_address { LONGEST_START } else { LONGEST_BLANK };
+    page.tab.until(page.within(patience), has_begun).await;
     page.report_view();
 }
 

@@ -8,6 +8,7 @@ use serde::{
     de::{DeserializeOwned, IgnoredAny},
 };
 use serde_json::{Value, json};
+use tokio_util::task::TaskTracker;
 
 use super::{dialogs::SeenDialog, stock};
 use crate::{
@@ -22,6 +23,8 @@ use crate::{
         text::{clip, one_line},
     },
 };
+
+const SELECTORS: [&str; 3] = ["selector", "sourceSelector", "targetSelector"];
 
 /// What outlasts a command.
 #[derive(Default)]
@@ -67,6 +70,8 @@ pub struct StandalonePage {
     command: &'static str,
     /// The selector of the last field that was filled.
     pub(super) last_filled: Mutex<String>,
+    /// Input that the extension has been sent, and has not answered.
+    input: TaskTracker,
 }
 
 impl StandalonePage {
@@ -77,8 +82,15 @@ impl StandalonePage {
         limits: Limits,
         command: &'static str,
     ) -> Self {
-        let (notes, last_filled) = Default::default();
-        Self { tab_id, notes, channel, tab, refs, limits, command, last_filled }
+        let (notes, last_filled, input) = Default::default();
+        Self { tab_id, notes, channel, tab, refs, limits, command, last_filled, input }
+    }
+
+    /// For a command that was cancelled. The extension cannot be told, and may still be waiting for its
+    /// target, which must not be found on the next command's page.
+    pub async fn until_input_ends(&self) {
+        self.input.close();
+        self.input.wait().await;
     }
 
     pub fn is_stock(&self) -> bool {
@@ -118,7 +130,7 @@ impl StandalonePage {
         mut params: Value,
     ) -> Result<T> {
         params["tabId"] = json!(Some(self.tab_id).filter(|id| *id != UNNAMED_TAB));
-        for name in ["selector", "sourceSelector", "targetSelector"] {
+        for name in SELECTORS {
             if let Some(number) = params[name].as_str().and_then(Refs::parse) {
                 let handle = self.refs.resolve(number, self.tab_id)?;
                 params[name] = format!("ref={}.{}", handle.document, handle.id).into();
@@ -127,6 +139,15 @@ impl StandalonePage {
         let (data, mut notes) = match self.channel.stock().filter(|_| self.tab_id != UNNAMED_TAB) {
             Some(extension) => {
                 let (data, notes) = stock::run(extension, self.tab_id, command, params).await?;
+                (from_answer(command, data)?, notes)
+            }
+            None if is_aimed(command, &params) => {
+                let (channel, name) = (self.channel.clone(), command.to_owned());
+                let sent = self.input.spawn(async move {
+                    channel.exchange::<Value, Notes>(&name, params, None).await
+                });
+                let (data, notes) =
+                    sent.await.map_err(|cause| Error::new(Code::LinkLost, cause.to_string()))??;
                 (from_answer(command, data)?, notes)
             }
             None => self.channel.exchange(command, params, None).await?,
@@ -158,4 +179,9 @@ impl StandalonePage {
         }
         self.send(command, params).await
     }
+}
+
+/// Whether it does something with an element. A wait only looks for one.
+fn is_aimed(command: &str, params: &Value) -> bool {
+    command != "browser_wait_for" && SELECTORS.iter().any(|name| params[name].is_string())
 }

@@ -65,13 +65,17 @@ function isFiniteAndRunning(animation) {
 }
 
 const LONGEST_SHUFFLE = 600;
+/** Some lists look at the pointer on a timer. Timers run in order, however busy the machine is. */
+const POINTER_POLL = 60;
 
 /** Waits for what is sliding into place. Returns whether anything was. */
 async function untilStill() {
-  const giveUpAt = performance.now() + LONGEST_SHUFFLE;
   const isMoving = () => document.getAnimations().some(isFiniteAndRunning);
   await nextFrame();
-  const wasMoving = isMoving();
+  let wasMoving = isMoving();
+  if (runsScripts()) await pause(POINTER_POLL);
+  wasMoving ||= isMoving();
+  const giveUpAt = performance.now() + LONGEST_SHUFFLE;
   while (runsScripts() && isMoving() && performance.now() < giveUpAt) await pause(15);
   // Libraries end an animation by a timer of their own.
   if (wasMoving) await untilDrawn();

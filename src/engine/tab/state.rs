@@ -35,6 +35,8 @@ pub struct TabState {
     /// What was done to get the tab back, for the next reply.
     pub notices: Vec<String>,
     pub windows_opened: u64,
+    /// Whether the last of them was opened for an address, and not to be written into.
+    pub window_has_address: bool,
     /// Counts the times that a frame was passed over, since it did not answer.
     pub frames_left_out: u64,
     /// The numbers of the headers and menus of the last page that was shown.
@@ -104,6 +106,11 @@ impl TabState {
         Seen { documents: self.frames.documents, url: self.frames.place().url }
     }
 
+    fn note_window(&mut self, url: &str) {
+        self.windows_opened += 1;
+        self.window_has_address = url.starts_with("http");
+    }
+
     pub fn record(&mut self, event: Event, source: &CdpSession) {
         self.frames.record(&event, source);
         self.network.record(&event, source);
@@ -125,9 +132,9 @@ impl TabState {
                 });
             }
             Event::DialogClosed(_) => self.dialog = None,
-            Event::WindowOpen(_) => self.windows_opened += 1,
+            Event::WindowOpen(opened) => self.note_window(&opened.url),
             Event::NavigationRequested(request) if request.disposition == "newTab" => {
-                self.windows_opened += 1;
+                self.note_window(&request.url);
             }
             Event::Crashed(_)
                 if self.frames.main_id.is_empty() || self.frames.is_main_session(source) =>
