@@ -309,7 +309,7 @@ test("a frame that does not answer is left out, and the reply says so", async (t
 
 test("a cancelled click that still waits for its target does not land on the next page", async (t) => {
   const aimed = newGate(site);
-  const covered = `<button style="margin-top: 3000px">Pay</button><p style="position: fixed; inset: 0">
+  const covered = `<button style="margin-top: 3000px">Pay</button><div style="position: fixed; inset: 0">
     <script>setInterval(() => scrollY && fetch("${aimed.url}"), 50)</script>`;
   const agent = await agentAt(t, "standalone", covered);
   await cancelAt({ agent }, aimed.reached, "click", { selector: "button" });
