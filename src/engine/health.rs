@@ -4,7 +4,7 @@ use std::{pin::pin, time::Duration};
 
 use tokio::time::{Instant, timeout};
 
-use super::tab::{LONGEST_SILENCE, Tab, TabState};
+use super::tab::{LONGEST_SILENCE, Stage, Tab, TabState};
 use crate::{
     base::error::{Code, Error, Result},
     cdp::protocol::{CrashPage, Evaluate, GetHistory, StopLoading, TerminateExecution},
@@ -20,6 +20,7 @@ const TIME_TO_OBEY: Duration = Duration::from_secs(2);
 const LONGEST_LEAVING: Duration = Duration::from_secs(5);
 pub const SILENT_BROWSER: &str = "the browser does not answer";
 const MOST_STOPS: usize = 3;
+const MOST_HALTS: usize = 20;
 
 /// After a deadline: ends what holds the tab up, so that the next command can work. Returns what
 /// that was.
@@ -88,6 +89,22 @@ async fn until_held_up_for(tab: &Tab, time: Duration) {
     }
 }
 
+/// Stops a page that keeps moving on, and returns whether it came to rest. Between two documents
+/// the browser refuses, and a page that was just arriving survives a stop.
+pub async fn halt(tab: &Tab) -> bool {
+    for _ in 0..MOST_HALTS {
+        let documents = tab.state.borrow().frames.documents;
+        let is_taken = tab.session.call(StopLoading {}).await.is_ok();
+        let has_answered = answers_within(tab, SIGN_OF_LIFE).await;
+        let frames = &tab.state.borrow().frames;
+        let is_at_rest = !frames.is_navigating() && frames.stage() == Stage::Loaded;
+        if is_taken && has_answered && is_at_rest && frames.documents == documents {
+            return true;
+        }
+    }
+    false
+}
+
 /// It may refuse, which is an answer too.
 pub async fn browser_answers_within(tab: &Tab, time: Duration) -> bool {
     timeout(time, tab.session.call(GetHistory {})).await.is_ok()
@@ -101,6 +118,7 @@ pub async fn end_process(tab: &Tab) {
     // A page that obeys gives no answer, and the tab tells of its crash.
     let _ = timeout(LONGEST_SILENCE, tab.unless_blocked(refused)).await;
 }
+
 pub async fn answers_within(tab: &Tab, time: Duration) -> bool {
     let trifle = tab.session.call(Evaluate { expression: "0".into(), ..Evaluate::default() });
     timeout(time, tab.unless_blocked(trifle)).await.is_ok()
@@ -110,6 +128,7 @@ pub async fn answers_within(tab: &Tab, time: Duration) -> bool {
 async fn stop_script(tab: &Tab) -> bool {
     matches!(timeout(TIME_TO_OBEY, tab.session.call(TerminateExecution {})).await, Ok(Ok(_)))
 }
+
 pub async fn stop_for_good(tab: &Tab) {
     // Queued now, it runs as soon as the script has stopped, before a timer starts it again.
     let expression = "for (let id = setTimeout(() => {}); id > 0; id--) clearTimeout(id)".into();

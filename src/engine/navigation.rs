@@ -3,18 +3,18 @@
 use std::{iter::successors, time::Duration};
 
 use super::{
-    health::unstick,
+    health::{browser_answers_within, halt, unstick},
     page::{Page, Settling},
     recovery::{escape_if_stuck, load_afresh, start},
     settle::settle,
-    tab::TabState,
+    tab::{LONGEST_SILENCE, TabState},
 };
 use crate::{
     base::{
         error::{Code, Error, Result},
         tabs::BLANK,
     },
-    cdp::protocol::{GetHistory, Method, Navigate, NavigateToEntry, Reload},
+    cdp::protocol::{GetHistory, Method, Navigate, NavigateToEntry, Navigated, Reload},
     report::changes::Changes,
 };
 
@@ -22,6 +22,7 @@ use crate::{
 const LONGEST_BLANK: Duration = Duration::from_millis(300);
 /// One that is opened for an address does, though a busy browser may be slow to begin.
 const LONGEST_START: Duration = Duration::from_secs(5);
+const MOST_ATTEMPTS: usize = 4;
 
 /// Loads a URL. Returns whether it turned out to be a download.
 pub async fn navigate(page: &Page, url: &str, until_parsed: bool) -> Result<bool> {
@@ -42,23 +43,36 @@ async fn despite_hang<T, F: Future<Output = Result<T>>>(
 async fn load(page: &Page, url: &str, until_parsed: bool) -> Result<bool> {
     let settling = if until_parsed { Settling::UntilParsed } else { Settling::Started };
     escape_if_stuck(page).await?;
-    let navigated = start(page, Navigate { url: url.into() }, settling).await?;
-    let (error, is_download) =
-        navigated.map(|n| (n.error_text, n.is_download == Some(true))).unwrap_or_default();
-    // Any other error brings an error page, which the report tells of.
-    if error.as_deref() == Some("net::ERR_ABORTED") {
+    for _ in 0..MOST_ATTEMPTS {
+        let navigated = start(page, Navigate { url: url.into() }, settling).await?;
+        // Any other error brings an error page, which the report tells of.
+        let is_aborted = |it: &Navigated| it.error_text.as_deref() == Some("net::ERR_ABORTED");
+        let Some(aborted) = navigated.filter(is_aborted) else {
+            return arrive(page).await.map(|()| false);
+        };
         page.tab.state.send_modify(|state| state.frames.main_mut().requested = false);
-        if is_download {
+        if aborted.is_download == Some(true) {
             return Ok(true);
         }
-        if !page.tab.state.borrow().frames.is_navigating() {
+        if !was_overtaken(page, &aborted).await {
             let cause = format!("{url:.200} gave no page to show (net::ERR_ABORTED)");
             return Err(
                 Error::new(Code::NavigationFailed, cause).next_step("The tab is where it was.")
             );
         }
+        halt(&page.tab).await;
     }
-    arrive(page).await.map(|()| false)
+    let cause = format!("{url:.200} was not loaded: each time, the tab was sent elsewhere first");
+    Err(Error::new(Code::NavigationFailed, cause).next_step("Open it in a new tab."))
+}
+
+/// In the user's browser, a page's own navigation cancels ours.
+async fn was_overtaken(page: &Page, ours: &Navigated) -> bool {
+    // By its answer the browser has told of the other one.
+    browser_answers_within(&page.tab, LONGEST_SILENCE).await;
+    let state = page.tab.state.borrow();
+    let last = state.frames.main().and_then(|main| main.last_started.as_ref());
+    last.zip(ours.loader_id.as_ref()).is_some_and(|(last, ours)| last != ours)
 }
 
 /// Goes back (-1) or forward (1). Returns whether there was a page to go to.

@@ -9,7 +9,7 @@ use tokio::time::{Instant, timeout_at};
 use super::{
     errors::is_departure,
     frames::{FRAME_PATIENCE, note_left_out, shown_frames},
-    health::{SILENT_BROWSER, browser_answers_within, while_leaving},
+    health::{SILENT_BROWSER, browser_answers_within, halt, while_leaving},
     page::{Action, Page, Settling},
     runtime::Runtime,
     tab::{Stage, TabState},
@@ -61,7 +61,8 @@ pub async fn wait_out(page: &Page, settling: Settling) -> Result<Vec<String>> {
         }
         let now_at = page.tab.state.borrow().frames.documents;
         if now_at > first_document + MOST_REDIRECTS {
-            return Err(keeps_redirecting(&page.tab.url()));
+            let is_stopped = halt(&page.tab).await;
+            return Err(keeps_redirecting(&page.tab.url(), is_stopped));
         }
         let moved_on = |state: &TabState| {
             state.is_blocked() || state.frames.is_navigating() || state.frames.documents != now_at
@@ -158,9 +159,10 @@ async fn settle_frames(
     Ok(pending)
 }
 
-fn keeps_redirecting(url: &str) -> Error {
+fn keeps_redirecting(url: &str, is_stopped: bool) -> Error {
+    let ending = if is_stopped { "and was stopped" } else { "so far" };
     let cause = format!(
-        "the page keeps redirecting, over {MOST_REDIRECTS} times so far: {}",
+        "the page keeps redirecting, over {MOST_REDIRECTS} times {ending}: {}",
         one_line(&clip(url, 200))
     );
     Error::new(Code::NavigationFailed, cause).next_step("Navigate elsewhere, or close the tab.")

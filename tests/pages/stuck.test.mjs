@@ -86,6 +86,28 @@ test("a click that leads into endless redirects says so", async () => {
   await assertWorksAt(new Shop(site));
 });
 
+test("a page's own navigation is not taken for the one that was asked for", async () => {
+  const [signal, elsewhere] = [newGate(site), site.page("<p>Elsewhere")];
+  let visits = 0;
+  const wanted = site.route(`/wanted-${randomUUID()}`, async (_request, response) => {
+    if (visits++ === 0) {
+      signal.open("");
+      await until(() => hitsOf(site, `${signal.url}-left`) > 0);
+    }
+    response.end("Wanted");
+  });
+  await rig.do("navigate", {
+    waitUntil: "domcontentloaded",
+    url: site.page(`<script>fetch("${signal.url}").then(() => {
+      location = "${elsewhere}";
+      navigator.sendBeacon("${signal.url}-left");
+    })</script>`),
+  });
+  await signal.reached;
+  const reply = await rig.do("navigate", { url: wanted });
+  assertShows(reply, `url: ${wanted}`, "Wanted");
+});
+
 test("a chain of redirects that ends is followed to its end", async () => {
   let url = site.page("<p>Signed in");
   for (let hop = 0; hop < 6; hop++) url = site.page(`<script>location.replace("${url}")</script>`);

@@ -123,7 +123,7 @@ methods! {
         accept: bool, #[serde(skip_serializing_if = "Option::is_none")] prompt_text: Option<String>
     };
     "Page.navigate" Navigate { url: String }
-        -> Navigated { error_text: Option<String>, is_download: Option<bool> };
+        -> Navigated { loader_id: Option<String>, error_text: Option<String>, is_download: Option<bool> };
     "Page.navigateToHistoryEntry" NavigateToEntry { entry_id: u64 };
     "Page.printToPDF" PrintToPdf {} -> Printed { data: String };
     "Page.reload" Reload { ignore_cache: bool };

@@ -47,6 +47,8 @@ pub struct Frame {
     pub requested: bool,
     fetching: Option<Fetch>,
     navigated_at: Option<Instant>,
+    /// The loader of the last navigation that began, whatever became of it.
+    pub last_started: Option<String>,
     /// Whether its document came in answer to a form, if we saw it come.
     pub is_posted: Option<bool>,
 }
@@ -298,6 +300,7 @@ impl Frames {
                     is_post: false,
                     awaits_page_since: Some(Instant::now()),
                 });
+                frame.last_started = Some(started.loader_id.clone());
                 frame.requested = false;
                 frame.navigated_at = Some(Instant::now());
             }
