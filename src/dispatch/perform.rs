@@ -84,18 +84,8 @@ impl Drop for TidiesTab {
         let Some(cx) = self.0.take() else { return };
         // The context keeps the command's place, so the next command waits for this.
         tokio::spawn(async move {
-            match cx.tab.opened() {
-                Some(OpenPage::Engine(page)) => {
-                    // One that passed another command must not stop that one's work.
-                    if cx.tab.spec.access != Access::Tab {
-                        engine::unstick(&page.tab).await;
-                    }
-                    engine::finish(page, true).await;
-                }
-                Some(OpenPage::Standalone(page)) => {
-                    _ = cx.tab.limits.give_up.run(page.until_input_ends()).await
-                }
-                None => {}
+            if let Some(page) = cx.tab.opened() {
+                page.driver().wind_down(cx.tab.spec.access != Access::Tab).await;
             }
         });
     }

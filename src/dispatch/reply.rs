@@ -17,7 +17,7 @@ use crate::{
     },
     command::{Caller, Outcome, ReplyParts, foxxycode::has_tool},
     engine,
-    policy::{Masks, Spec, is_payment_page, site_of},
+    policy::{Masks, Spec, is_ruled_alike},
     report::{
         ACTION_BUDGET, NEW_PAGE_BUDGET, READ_BUDGET, View,
         paging::lines_within,
@@ -193,8 +193,11 @@ async fn text_of(
             let budget = if view == View::NewPage { NEW_PAGE_BUDGET } else { ACTION_BUDGET };
             let room =
                 budget.min(left).saturating_sub(used(&[&preamble, &error, &body, &trailing]));
-            match timeout(TIME_FOR_A_VIEW, view_of(caller, parts, view, room)).await {
-                Ok(Ok(view)) if is_alike(checked, parts.url()) => view,
+            let view = timeout(TIME_FOR_A_VIEW, view_of(caller, parts, view, room)).await;
+            let is_checked =
+                checked.zip(parts.url()).is_none_or(|(then, now)| is_ruled_alike(&then, &now));
+            match view {
+                Ok(Ok(view)) if is_checked => view,
                 Ok(Err(error)) if error.code != Code::PageChanged => {
                     format!(
                         "not shown: the page, since {}; take a snapshot",
@@ -229,11 +232,4 @@ async fn view_of(caller: &Caller, parts: &ReplyParts, view: View, budget: usize)
 
 pub fn file_name(path: &Path) -> Option<String> {
     Some(path.file_name()?.to_string_lossy().into_owned())
-}
-
-/// Whether the rules say the same of both addresses.
-fn is_alike(checked: Option<String>, now: Option<String>) -> bool {
-    checked.zip(now).is_none_or(|(checked, now)| {
-        (site_of(&checked), is_payment_page(&checked)) == (site_of(&now), is_payment_page(&now))
-    })
 }

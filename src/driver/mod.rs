@@ -151,4 +151,8 @@ pub trait Driver: Send + Sync {
     fn report_whole(&self);
     /// Has the reply show what the user did. `late` is from before they began.
     async fn report_users_work(&self, late: Changes) -> Result<()>;
+
+    /// After a cancellation: returns once nothing of the command can reach the page any more. A
+    /// command that passed another does not have the turn, and must not stop that one's work.
+    async fn wind_down(&self, has_turn: bool);
 }

@@ -8,7 +8,7 @@ use serde_json::{Map, Value, json};
 use super::{
     action,
     capture::{self, Area},
-    elements, fields, forms, keyboard, locate, mouse, navigation,
+    elements, fields, forms, health, keyboard, locate, mouse, navigation,
     page::{Page, Settling},
     pointer,
     reading::{self, Extent},
@@ -296,6 +296,13 @@ impl Driver for Page {
     async fn report_users_work(&self, late: Changes) -> Result<()> {
         self.start_watching(Settling::Started, late);
         Ok(())
+    }
+
+    async fn wind_down(&self, has_turn: bool) {
+        if has_turn {
+            health::unstick(&self.tab).await;
+        }
+        action::finish(self, true).await;
     }
 }
 

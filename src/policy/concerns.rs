@@ -54,6 +54,11 @@ pub fn site_of(address: &str) -> Option<String> {
     origin.is_tuple().then(|| origin.ascii_serialization())
 }
 
+/// Whether the rules say the same of both addresses.
+pub fn is_ruled_alike(one: &str, other: &str) -> bool {
+    site_of(one) == site_of(other) && is_payment_page(one) == is_payment_page(other)
+}
+
 /// The query is left out: searching for a bank is not visiting one.
 pub fn is_payment_page(address: &str) -> bool {
     let Ok(url) = Url::parse(address.trim()) else { return false };

@@ -13,7 +13,9 @@ pub mod skill;
 mod spec;
 mod url_rule;
 
-pub use concerns::{Concern, Risk, blocked_by_policy, check_script, is_payment_page, site_of};
+pub use concerns::{
+    Concern, Risk, blocked_by_policy, check_script, is_payment_page, is_ruled_alike, site_of,
+};
 pub use files::{LARGEST_UPLOAD, UploadFolders, working_folder};
 pub use hosts::HostRules;
 pub use masks::Masks;

@@ -397,6 +397,10 @@ impl Driver for StandalonePage {
         self.report_arrival(Some(self.identity().await?.url));
         Ok(())
     }
+
+    async fn wind_down(&self, _: bool) {
+        self.until_input_ends().await;
+    }
 }
 
 /// Adds a spot to the parameters, under these names.

@@ -88,9 +88,9 @@ impl StandalonePage {
 
     /// For a command that was cancelled. The extension cannot be told, and may still be waiting for its
     /// target, which must not be found on the next command's page.
-    pub async fn until_input_ends(&self) {
+    pub(super) async fn until_input_ends(&self) {
         self.input.close();
-        self.input.wait().await;
+        self.limits.give_up.run(self.input.wait()).await;
     }
 
     pub fn is_stock(&self) -> bool {
@@ -137,21 +137,10 @@ impl StandalonePage {
             }
         }
         let (data, mut notes) = match self.channel.stock().filter(|_| self.tab_id != UNNAMED_TAB) {
-            Some(extension) => {
-                let (data, notes) = stock::run(extension, self.tab_id, command, params).await?;
-                (from_answer(command, data)?, notes)
-            }
-            None if is_aimed(command, &params) => {
-                let (channel, name) = (self.channel.clone(), command.to_owned());
-                let sent = self.input.spawn(async move {
-                    channel.exchange::<Value, Notes>(&name, params, None).await
-                });
-                let (data, notes) =
-                    sent.await.map_err(|cause| Error::new(Code::LinkLost, cause.to_string()))??;
-                (from_answer(command, data)?, notes)
-            }
-            None => self.channel.exchange(command, params, None).await?,
+            Some(extension) => stock::run(extension, self.tab_id, command, params).await?,
+            None => self.exchange(command, params).await?,
         };
+        let data = from_answer(command, data)?;
         // A command may send several, and each dialog and caveat is told once.
         let mut kept = self.notes.lock();
         notes.dialogs.splice(..0, kept.dialogs.drain(..));
@@ -159,6 +148,18 @@ impl StandalonePage {
         notes.caveats.dedup();
         *kept = notes;
         Ok(data)
+    }
+
+    /// Input is followed to its answer even if the command is cancelled: see [`Self::until_input_ends`].
+    async fn exchange(&self, command: &str, params: Value) -> Result<(Value, Notes)> {
+        let is_input = is_aimed(command, &params);
+        let (channel, name) = (self.channel.clone(), command.to_owned());
+        let answer = async move { channel.exchange(&name, params, None).await };
+        if !is_input {
+            return answer.await;
+        }
+        let answer = self.input.spawn(answer).await;
+        answer.map_err(|cause| Error::new(Code::LinkLost, cause.to_string()))?
     }
 
     /// Has the reply show the page that the tab is now at.
