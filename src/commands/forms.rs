@@ -1,7 +1,12 @@
 //! Filling fields.
 
 use super::prelude::*;
-use crate::{base::MASK, driver::Submission, policy::secrets, report::Node};
+use crate::{
+    base::MASK,
+    driver::{OptionKey, Submission},
+    policy::secrets,
+    report::Node,
+};
 
 /// Generous: a key takes a few milliseconds.
 const MILLISECONDS_PER_KEY: u32 = 50;
@@ -255,7 +260,7 @@ impl Command for Select {
     type Data = Done;
 
     async fn run(self, cx: &Context) -> Result<Outcome<Done>> {
-        let selected = cx.page().await?.select(&self.selector, &self.value).await;
+        let selected = cx.page().await?.select(&self.selector, &self.value, OptionKey::Value).await;
         Outcome::done(format!(
             "selected {}",
             selected.map_err(Error::not("selected"))?.state(cx.refs())

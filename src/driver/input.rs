@@ -83,3 +83,11 @@ pub struct Upload {
     pub content: String,
     pub mime_type: Option<String>,
 }
+
+/// What a word is taken for when it is one option's label and another's value.
+#[derive(Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum OptionKey {
+    Label,
+    Value,
+}

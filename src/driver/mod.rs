@@ -26,7 +26,7 @@ use crate::{
 pub use elements::Element;
 pub use geometry::{Control, Measures, Point, Rect};
 pub use input::{
-    Button, DragKind, Gesture, Reached, Scrolled, Scrolling, Spot, Submission, Upload,
+    Button, DragKind, Gesture, OptionKey, Reached, Scrolled, Scrolling, Spot, Submission, Upload,
 };
 pub use keys::{Chord, Modifier};
 pub use limits::Limits;
@@ -60,7 +60,7 @@ pub trait Driver: Send + Sync {
 
     /// Replaces a field's value. Like the next three, it returns the field as it then is.
     async fn fill(&self, selector: &str, value: &str) -> Result<Node>;
-    async fn select(&self, selector: &str, value: &str) -> Result<Node>;
+    async fn select(&self, selector: &str, value: &str, first: OptionKey) -> Result<Node>;
     async fn type_text(
         &self,
         selector: &str,
@@ -78,6 +78,8 @@ pub trait Driver: Send + Sync {
     ) -> Result<Node>;
     /// Lets the page react to the last field before the next is filled, which may depend on it.
     async fn await_reaction(&self) -> Result<()>;
+    /// Fails if a field that the command filled no longer holds its value. Returns them as they now are.
+    async fn confirm_filled(&self) -> Result<Option<Vec<Node>>>;
     /// Sends the form of the last field that was filled, by its button or by Enter.
     async fn submit_filled(&self, prefers_enter: bool) -> Result<Submission>;
     /// Sends the form of an element, or of the focused one.

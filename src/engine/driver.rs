@@ -12,19 +12,14 @@ use super::{
     page::{Page, Settling},
     pointer,
     reading::{self, Extent},
-    report, script, scroll, search,
-    target::Target,
-    waits,
+    report, script, scroll, search, waits,
 };
 use crate::{
-    base::{
-        error::{Code, Error, Result},
-        tabs::TabId,
-    },
+    base::{error::Result, tabs::TabId},
     driver::{
         Arrival, Chord, Control, DragKind, Driver, Element, FieldValue, Format, Found, Gesture,
-        Identity, Measures, PageText, Point, Reached, Reading, Scrolling, Spot, StorageArea,
-        Submission, Upload, WaitUntil, World,
+        Identity, Measures, OptionKey, PageText, Point, Reached, Reading, Scrolling, Spot,
+        StorageArea, Submission, Upload, WaitUntil, World,
     },
     picture::{Capture, Encoding},
     policy::secrets::Revealed,
@@ -105,11 +100,11 @@ impl Driver for Page {
     }
 
     async fn fill(&self, selector: &str, value: &str) -> Result<Node> {
-        fields::fill(self, selector, value).await.map(|field| remember(self, field))
+        fields::fill(self, selector, value).await
     }
 
-    async fn select(&self, selector: &str, value: &str) -> Result<Node> {
-        Ok(fields::select(self, selector, value).await?.node)
+    async fn select(&self, selector: &str, value: &str, first: OptionKey) -> Result<Node> {
+        fields::select(self, selector, value, first).await
     }
 
     async fn type_text(
@@ -119,7 +114,7 @@ impl Driver for Page {
         replaces: bool,
         humanize: bool,
     ) -> Result<Node> {
-        Ok(fields::type_text(self, selector, text, replaces, humanize).await?.node)
+        fields::type_text(self, selector, text, replaces, humanize).await
     }
 
     async fn enter_secret(
@@ -131,17 +126,19 @@ impl Driver for Page {
     ) -> Result<Node> {
         let field = fields::reach_secret_field(self, selector, &secret.origins).await?;
         before_entry()?;
-        fields::enter_secret(self, field, &secret.text, replaces)
-            .await
-            .map(|field| remember(self, field))
+        fields::enter_secret(self, field, &secret.text, replaces).await
     }
 
     async fn await_reaction(&self) -> Result<()> {
-        fields::await_reaction(self, &last_filled(self)?).await
+        fields::await_reaction(self).await
+    }
+
+    async fn confirm_filled(&self) -> Result<Option<Vec<Node>>> {
+        fields::confirm_filled(self).await.map(Some)
     }
 
     async fn submit_filled(&self, prefers_enter: bool) -> Result<Submission> {
-        let button = fields::submit(self, &last_filled(self)?, prefers_enter).await?;
+        let button = fields::submit(self, prefers_enter).await?;
         Ok(button.map_or(Submission::PressedEnter, |button| Submission::Clicked(button.node)))
     }
 
@@ -304,15 +301,4 @@ impl Driver for Page {
         }
         action::finish(self, true).await;
     }
-}
-
-fn remember(page: &Page, field: Target) -> Node {
-    page.last_filled.lock().insert(field).node.clone()
-}
-
-fn last_filled(page: &Page) -> Result<Target> {
-    page.last_filled
-        .lock()
-        .clone()
-        .ok_or_else(|| Error::new(Code::NotAField, "no field has been filled"))
 }

@@ -15,6 +15,7 @@ use super::{
 };
 use crate::{
     base::error::{Code, Error, Result},
+    driver::OptionKey,
     report::{
         Node,
         text::{clip, quote},
@@ -76,19 +77,20 @@ struct Choice {
 }
 
 /// Replaces a field's value. Returns the field as it then is.
-pub async fn fill(page: &Page, selector: &str, value: &str) -> Result<Target> {
+pub async fn fill(page: &Page, selector: &str, value: &str) -> Result<Node> {
     let (field, kind) = reach_field(page, selector).await?;
-    set_value(page, field, kind, value).await
+    set_value(page, field, kind, value).await.map(|field| remember(page, field))
 }
 
 /// Chooses an option of a `<select>`, a group of radios, or a combobox of the page's own.
-pub async fn select(page: &Page, selector: &str, value: &str) -> Result<Target> {
+pub async fn select(page: &Page, selector: &str, value: &str, _: OptionKey) -> Result<Node> {
     let (field, kind) = reach_field(page, selector).await?;
     match kind {
         Kind::Select | Kind::Toggle | Kind::Popup => set_value(page, field, kind, value).await,
         Kind::Text if field.node.role == "combobox" => choose_in_popup(page, field, value).await,
         _ => Err(not_a_field(page, &field, "has no options", "browser_fill enters text.")),
     }
+    .map(|field| field.node)
 }
 
 /// Types key by key, at the end of a field or in place of its text.
@@ -98,7 +100,7 @@ pub async fn type_text(
     text: &str,
     replace: bool,
     humanize: bool,
-) -> Result<Target> {
+) -> Result<Node> {
     let (field, kind) = reach_field(page, selector).await?;
     if !matches!(kind, Kind::Text | Kind::Editor | Kind::Code | Kind::Picked) {
         return Err(not_a_field(
@@ -118,7 +120,7 @@ pub async fn type_text(
         true => read_as_it_is(page, &field).await?,
         false => page.unless_left(field.call("readTyped", json!([]))).await?,
     };
-    conclude(page, field, held)
+    conclude(page, field, held).map(|field| field.node)
 }
 
 /// A text field in a frame of one of these origins.
@@ -130,19 +132,15 @@ pub async fn reach_secret_field(page: &Page, selector: &str, origins: &[String])
 
 /// The field's own frame enters the text: keys and the protocol's insertion go wherever the
 /// focus is, and another frame can take that at any moment.
-pub async fn enter_secret(
-    page: &Page,
-    field: Target,
-    text: &str,
-    replaces: bool,
-) -> Result<Target> {
+pub async fn enter_secret(page: &Page, field: Target, text: &str, replaces: bool) -> Result<Node> {
     begin_on(page, &field).await?;
     let held = page.act_unless_left(field.call("enterSecret", json!([text, replaces]))).await?;
-    conclude(page, field, held)
+    conclude(page, field, held).map(|field| remember(page, field))
 }
 
 /// Sends a field's form by its button or by Enter. Returns the button, if that was used.
-pub async fn submit(page: &Page, field: &Target, prefers_enter: bool) -> Result<Option<Target>> {
+pub async fn submit(page: &Page, prefers_enter: bool) -> Result<Option<Target>> {
+    let field = last_filled(page)?;
     let Some(button) = field.call("submitButtonOf", json!([prefers_enter])).await? else {
         field.runtime.run("focusField", json!([field.id, false])).await?;
         type_keys(page, "\n", false).await?;
@@ -154,7 +152,8 @@ pub async fn submit(page: &Page, field: &Target, prefers_enter: bool) -> Result<
 }
 
 /// Lets the page react to one field before the next is filled, which may depend on it.
-pub async fn await_reaction(page: &Page, field: &Target) -> Result<()> {
+pub async fn await_reaction(page: &Page) -> Result<()> {
+    let field = last_filled(page)?;
     if !matches!(&*field.node.role, "textbox" | "searchbox" | "spinbutton") {
         wait_out(page, Settling::Started).await?;
     }
@@ -378,4 +377,17 @@ fn unknown_option(page: &Page, field: &Target, value: &str, choice: &Choice) -> 
         true => "It shows none; typing into it may bring some up.".to_owned(),
         false => format!("It has: {}.", options.join(", ")),
     })
+}
+
+pub async fn confirm_filled(page: &Page) -> Result<Vec<Node>> {
+    Ok(vec![last_filled(page)?.node])
+}
+
+fn remember(page: &Page, field: Target) -> Node {
+    page.last_filled.lock().insert(field).node.clone()
+}
+
+fn last_filled(page: &Page) -> Result<Target> {
+    let field = page.last_filled.lock().clone();
+    field.ok_or_else(|| Error::new(Code::NotAField, "no field has been filled"))
 }

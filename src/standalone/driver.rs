@@ -14,7 +14,7 @@ use crate::{
     },
     driver::{
         Arrival, Button, Chord, Control, DragKind, Driver, Element, FieldValue, Format, Found,
-        Gesture, Identity, Measures, PageText, Point, Reached, Reading, Scrolling, Spot,
+        Gesture, Identity, Measures, OptionKey, PageText, Point, Reached, Reading, Scrolling, Spot,
         StorageArea, Submission, Upload, WaitUntil, World,
     },
     picture::{Capture, Encoding},
@@ -173,8 +173,9 @@ impl Driver for StandalonePage {
         self.act("browser_set_value", json!({ "selector": selector, "value": value })).await
     }
 
-    async fn select(&self, selector: &str, value: &str) -> Result<Node> {
-        self.act("browser_select", json!({ "selector": selector, "value": value })).await
+    async fn select(&self, selector: &str, value: &str, first: OptionKey) -> Result<Node> {
+        let params = json!({ "selector": selector, "value": value, "first": first });
+        self.act("browser_select", params).await
     }
 
     async fn type_text(
@@ -203,6 +204,10 @@ impl Driver for StandalonePage {
 
     async fn await_reaction(&self) -> Result<()> {
         Ok(())
+    }
+
+    async fn confirm_filled(&self) -> Result<Option<Vec<Node>>> {
+        Ok(None)
     }
 
     async fn submit_filled(&self, _prefers_enter: bool) -> Result<Submission> {
