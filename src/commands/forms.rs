@@ -2,7 +2,7 @@
 
 use super::prelude::*;
 use crate::{
-    base::MASK,
+    base::{MASK, options::Toolset},
     driver::{OptionKey, Submission},
     policy::secrets,
     report::Node,
@@ -22,11 +22,11 @@ pub fn commands() -> Vec<Entry> {
     ]
 }
 
-/// Replace the content of a field or editor.
+/// Set a field or editor of any kind.
 ///
-/// Takes a field of any kind, as `browser_fill_form` does. The value is read back: one that the
-/// page reformatted is shown, and one that it refused or cut is an error. `{{secret:NAME}}` in the
-/// text stands for a [stored secret](security.md#secrets).
+/// It takes [the value that a person would name](fields.md). The value is read back once the field
+/// has lost the focus: one that the page reformatted is shown, and one that it refused or cut is an
+/// error. `{{secret:NAME}}` in the text stands for a [stored secret](security.md#secrets).
 #[derive(Deserialize, JsonSchema)]
 struct Fill {
     #[schemars(length(min = 1))]
@@ -96,8 +96,8 @@ fn note_if_password(cx: &Context, field: &Node, text: &str) {
 
 /// Set many fields of any kind in one call.
 ///
-/// Fields are set in order, and the first that fails stops the rest. A date is written
-/// `2030-01-31`, a time `13:45` and a colour `#00ff00`.
+/// Fields are set in order, and the first that fails stops the rest. All are read once more at the
+/// end, and a form is not sent if one has lost its value. [Fields](fields.md) has the values' forms.
 #[derive(Deserialize, JsonSchema)]
 struct FillForm {
     #[schemars(length(min = 1, max = 200))]
@@ -111,7 +111,7 @@ struct FillForm {
 struct FormField {
     #[schemars(length(min = 1))]
     selector: String,
-    /// Text, an option's label, or true/false for a checkbox or radio
+    /// Text, an option's label, true/false, a number, 2030-01-31, or a JSON array of tags or a range's ends
     value: String,
 }
 
@@ -156,6 +156,15 @@ impl Command for FillForm {
                     });
                 }
             }
+        }
+        if let Err(error) = page.confirm_filled().await {
+            let error =
+                error.progress(if self.submit { "filled, but not submitted" } else { "filled" });
+            return Ok(Outcome {
+                text: String::new(),
+                data: Done { success: false },
+                error: Some(error),
+            });
         }
         let submitted = if self.submit { submit(cx, false).await? } else { String::new() };
         let then = if self.submit { ", then " } else { "" };
@@ -242,15 +251,15 @@ impl Command for Type {
     }
 }
 
-/// Choose an option of a select, combobox or radio group.
+/// Choose an option of any select, dropdown or radio group.
 ///
-/// A combobox that does not list the option is searched for it. For a multiple select, `value` may
-/// be a JSON array.
+/// A list that does not show the option is searched or scrolled for it. Where several can be
+/// chosen, `value` may be a JSON array. A label comes before a value, except in `ext_select`.
 #[derive(Deserialize, JsonSchema)]
 struct Select {
     #[schemars(length(min = 1))]
     selector: String,
-    /// The option's label or value
+    /// The option's label or value, or a JSON array of them
     value: String,
 }
 
@@ -260,7 +269,9 @@ impl Command for Select {
     type Data = Done;
 
     async fn run(self, cx: &Context) -> Result<Outcome<Done>> {
-        let selected = cx.page().await?.select(&self.selector, &self.value, OptionKey::Value).await;
+        let is_wolffish = cx.caller.style.tools == Toolset::Wolffish;
+        let first = if is_wolffish { OptionKey::Value } else { OptionKey::Label };
+        let selected = cx.page().await?.select(&self.selector, &self.value, first).await;
         Outcome::done(format!(
             "selected {}",
             selected.map_err(Error::not("selected"))?.state(cx.refs())

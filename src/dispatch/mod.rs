@@ -31,6 +31,7 @@ use self::{
 use crate::{
     base::{
         error::{Code, Error, Result},
+        options::Toolset,
         tabs::stopped_by_user,
     },
     command::{Caller, Catalog, Entry, Outcome, Prepared, ReplyParts, Turn},
@@ -55,10 +56,14 @@ const OVERHEAD: Duration = Duration::from_secs(20);
 /// cancels the command.
 pub fn accept(
     catalog: &'static Catalog,
-    caller: Caller,
+    mut caller: Caller,
     command: &str,
     arguments: Value,
 ) -> Result<impl Future<Output = Reply> + use<>> {
+    // Under Wolffish's name it takes a value before a label, whichever tools are listed.
+    if command == "ext_select" && caller.style.tools != Toolset::Foxxycode {
+        caller.style.tools = Toolset::Wolffish;
+    }
     let in_use = caller.session.in_use();
     let (entry, arguments) = catalog.resolve(&caller, command, arguments)?;
     let record = caller.session.journal.begin(&intent(entry, &arguments))?;

@@ -28,7 +28,8 @@ pub struct Page {
     pub refs: Arc<Refs>,
     pub(super) limits: Limits,
     pub(super) action: Mutex<Option<Action>>,
-    pub(super) last_filled: Mutex<Option<Target>>,
+    /// The fields that the command has set.
+    pub(super) filled: Mutex<Vec<Target>>,
     /// What the command has switched on. Dropping each switches it off.
     pub(super) choosers_held: Mutex<Vec<ChooserHeld>>,
     pub(super) load_guard: Mutex<Option<(LoadDecision, Intercepting)>>,
@@ -75,13 +76,13 @@ struct PageLoads(LoadDecision);
 impl Page {
     pub fn new(tab: Arc<Tab>, refs: Arc<Refs>, limits: Limits) -> Self {
         let frames_left_out_before = tab.state.borrow().frames_left_out;
-        let (action, last_filled, choosers_held, load_guard) = Default::default();
+        let (action, filled, choosers_held, load_guard) = Default::default();
         Self {
             tab,
             refs,
             limits,
             action,
-            last_filled,
+            filled,
             choosers_held,
             load_guard,
             frames_left_out_before,

@@ -3,6 +3,12 @@
 import { randomUUID } from "node:crypto";
 import { build } from "esbuild";
 
+const ASSETS = [".ttf", ".woff", ".woff2", ".eot", ".svg", ".png"];
+
+function withoutRemoteFiles(build) {
+  build.onResolve({ filter: /^https?:/ }, () => ({ path: "data:,", external: true }));
+}
+
 /** Serves a page that runs a module, with its styles. Returns the page's URL. */
 export async function bundledPage(site, html, contents) {
   const { outputFiles } = await build({
@@ -12,7 +18,9 @@ export async function bundledPage(site, html, contents) {
     outdir: "out",
     jsx: "automatic",
     logLevel: "error",
-    loader: { ".ttf": "dataurl" },
+    loader: Object.fromEntries(ASSETS.map((ending) => [ending, "dataurl"])),
+    // A page under test loads nothing from elsewhere.
+    plugins: [{ name: "offline", setup: withoutRemoteFiles }],
     define: { "process.env.NODE_ENV": '"production"' },
   });
   const tags = outputFiles.map(({ path, text }) => {

@@ -2,49 +2,298 @@
 
 const PICKED_TYPES = wordSet("date time datetime-local month week color range");
 const BUTTON_TYPES = wordSet("button submit reset image file hidden");
+const TEXT_KINDS = wordSet("text editor code picked");
+/** Those of which one member is worked, and not the whole. */
+const GROUP_KINDS = wordSet("toggle choices range rating stepper date");
+
+const FIELD_PART_CSS = `input,textarea,select,[contenteditable],[role=combobox],[role=listbox],
+  [role=slider],[role=spinbutton],[role=switch],[role=checkbox],[role=radio],[aria-haspopup]`;
 
 /**
- * The field that an element stands for, and how it takes a value.
+ * The same as `planField`, in the terms of standalone mode.
  * @param {number} id
  */
 function fieldFor(id) {
   const element = elementOf(id);
-  const field = codeEditorFor(element) ?? (fieldKindOf(element) ? element : fieldInside(element));
+  const field = fieldBehind(element, "fill");
   if (!field) return null;
-  const line = field === element ? undefined : publishSummary(field);
-  return { kind: fieldKindOf(field), line };
+  return { kind: kindOf(field), line: field === element ? undefined : publishSummary(field) };
+}
+
+/**
+ * The field that an element stands for, and what of it must be within reach.
+ * @param {number} id
+ * @param {SettingRequest["way"]} way
+ */
+function planField(id, way) {
+  const element = elementOf(id);
+  const field = fieldBehind(element, way);
+  if (!field)
+    return isReachable(element) ? null : { takesText: false, isPressed: false, isShown: false };
+  const kind = kindOf(field);
+  const isOpened = kind === "popup" || (kind === "text" && opensList(field));
+  const surface =
+    GROUP_KINDS.has(kind) || isDrawnRange(field) ? undefined : surfaceFor(field, isOpened);
+  const isOff = isDisabled(field) && isShown(field);
+  return {
+    line: field === element ? undefined : publishSummary(field),
+    surface: surface && publishSummary(isOff ? field : surface),
+    takesText: TEXT_KINDS.has(fieldKindOf(field) ?? ""),
+    isPressed: isOpened && way !== "type",
+    isShown: isReachable(surface ?? field) || isDrawnRange(field),
+  };
+}
+
+/**
+ * @param {Element} field
+ * @param {boolean} isOpened
+ */
+function surfaceFor(field, isOpened) {
+  const widget = new Widget(field);
+  // An open list may lie over its own field.
+  if (isOpened && widget.isOpen()) return undefined;
+  return (
+    (isOpened || (isShown(field) && !isReadOnly(field)) ? widget.opener() : undefined) ?? field
+  );
+}
+
+/**
+ * @param {Element} field
+ * @param {SettingRequest} request
+ * @returns {Steps<Result>}
+ */
+async function* stepsFor(field, { way, value, replaces = true }) {
+  if (way === "secret") return yield* setSecret(value, replaces);
+  if (way === "type") return yield* typeText(field, value, replaces);
+  const kind = kindOf(field);
+  if (kind === "select") return yield* setNativeSelect(value);
+  if (kind === "toggle") return yield* setToggle(field, value);
+  if (kind === "choices") return yield* setChoices(field, value);
+  if (kind === "range") return yield* setRange(field, value);
+  if (kind === "rating") return yield* setRating(field, value);
+  if (kind === "stepper") return yield* setStepper(field, value);
+  if (kind === "date") return yield* setDateParts(field, value);
+  const date = parseDate(value);
+  const picked = date && mayOpenCalendar(field) && (yield* pickDate(field, date));
+  if (picked) return picked;
+  if (kind === "popup" || (kind === "text" && (opensList(field) || way === "select")))
+    return yield* setWidget(field, value);
+  if (way === "select")
+    throw new Setback("not_a_field", words`has no options`, words`browser_fill enters text.`);
+  if (kind === "picked") return yield* setPicked(field, value);
+  const tags = tagsFor(field, value);
+  return yield* tags ? setTags(field, tags) : setText(field, value);
+}
+
+/**
+ * @param {Element} element
+ * @param {SettingRequest["way"]} way
+ * @returns {Element | undefined}
+ */
+function fieldBehind(element, way) {
+  const editor = codeEditorFor(element);
+  if (editor) return editor;
+  const control = element instanceof HTMLLabelElement ? element.control : null;
+  if (control) return fieldBehind(control, way) ?? fieldInside(element);
+  if (way === "type" || way === "secret") {
+    return TEXT_KINDS.has(fieldKindOf(element) ?? "")
+      ? element
+      : (typingFieldIn(element) ?? fieldBehind(element, "fill"));
+  }
+  const drawn = drawnInPlaceOf(element);
+  if (drawn) return drawn;
+  // A part of a date has a role of its own, and a value for the whole is not meant for it.
+  if (fieldKindOf(element) || groupKindOf(element)) return element;
+  return fieldInside(element) ?? plainWidgetAt(element, way);
 }
 
 /** @param {Element} element */
+function typingFieldIn(element) {
+  const fields = fieldsIn(element).filter((field) => TEXT_KINDS.has(fieldKindOf(field) ?? ""));
+  return fields.length === 1 ? fields[0] : undefined;
+}
+
+/**
+ * What the markup says that an element is.
+ * @param {Element} element
+ */
 function fieldKindOf(element) {
   if (isToggle(element)) return "toggle";
   if (isCodeEditor(element)) return "code";
   if (element instanceof HTMLSelectElement) return "select";
   if (element instanceof HTMLInputElement) {
-    if (BUTTON_TYPES.has(element.type)) return null;
+    if (BUTTON_TYPES.has(element.type)) return opensList(element) ? "popup" : null;
     return PICKED_TYPES.has(element.type) ? "picked" : "text";
   }
   if (element instanceof HTMLTextAreaElement) return "text";
   if (element instanceof HTMLElement && element.isContentEditable) return "editor";
   const role = roleOf(element);
-  if (role === "radiogroup" || element.matches("fieldset:has([type=radio])")) return "toggle";
-  const opensList = element.getAttribute("aria-haspopup") === "listbox";
-  return opensList || role === "combobox" || role === "listbox" ? "popup" : null;
+  if (role === "slider" || role === "spinbutton") return "range";
+  if (role === "listbox" && !element.matches("[aria-expanded],[aria-haspopup]")) return "choices";
+  if (role === "button" && element.hasAttribute("aria-pressed")) return "toggle";
+  return role === "listbox" || opensList(element) ? "popup" : null;
 }
 
 /**
- * The control of a label, or the only field in a wrapper.
+ * What an element is, with groups and with what has no markup of its own.
+ * @param {Element} element
+ * @returns {string}
+ */
+function kindOf(element) {
+  const kind = fieldKindOf(element);
+  if (kind === "text" && isReadOnly(element) && (opensList(element) || looksLikePicker(element)))
+    return "popup";
+  if (kind === "text" && isReadOnly(element) && stepperAround(element)) return "stepper";
+  return kind ?? groupKindOf(element) ?? plainKindOf(element) ?? "popup";
+}
+
+/** @param {Element} element */
+function opensList(element) {
+  if (element instanceof HTMLSelectElement || Reflect.get(element, "list")) return false;
+  return element.matches(
+    "[role=combobox],[aria-haspopup]:not([aria-haspopup=false]),[aria-autocomplete=list],[aria-autocomplete=both]",
+  );
+}
+
+/** @param {Element} input */
+function looksLikePicker(input) {
+  const names = lineageOf(input).slice(0, 4).map(markupWordsOf).join(" ");
+  return (
+    getComputedStyle(input).cursor === "pointer" ||
+    /picker|select|dropdown|calendar|pickr/i.test(names)
+  );
+}
+
+/**
+ * The kind of a wrapper whose fields together hold one value.
+ * @param {Element} element
+ */
+function groupKindOf(element) {
+  if (fieldKindOf(element)) return undefined;
+  if (datePartsIn(element)) return "date";
+  const fields = fieldsIn(element);
+  if (fields.length === 2 && fields.every(isHandle)) return "range";
+  const isGroup = fields.length > 1 || roleOf(element) === "radiogroup";
+  return isGroup && fields.every((field) => fieldKindOf(field) === "toggle")
+    ? "choices"
+    : undefined;
+}
+
+/**
+ * The outermost fields in a wrapper that a person can reach, less those of an open list.
+ * @param {Element} element
+ */
+function fieldsIn(element) {
+  const parts = [...queryDeep(`${FIELD_PART_CSS},[aria-pressed]`, element)].slice(0, 200);
+  const fields = [...new Set(parts.map((part) => codeEditorFor(part) ?? part))].filter(
+    (field) =>
+      fieldKindOf(field) && !isMirror(field) && (isReachable(field) || isDrawnRange(field)),
+  );
+  return fields.filter(
+    (field) => !fields.some((other) => other !== field && other.contains(field)),
+  );
+}
+
+/**
+ * The only field in a wrapper. A button that opens the list beside a text field is a part of that.
  * @param {Element} element
  */
 function fieldInside(element) {
-  const control = element instanceof HTMLLabelElement && element.control;
-  const candidates = control
-    ? [control]
-    : [...queryDeep("input,textarea,select,[contenteditable]", element)];
-  const fields = new Set(
-    candidates
-      .map((field) => codeEditorFor(field) ?? field)
-      .filter((field) => control || (fieldKindOf(field) && isReachable(field))),
-  );
-  return fields.size === 1 ? [...fields][0] : undefined;
+  const fields = fieldsIn(element);
+  const main = fields.length > 1 ? fields.filter((field) => !field.matches("button")) : fields;
+  if (main.length === 1) return main[0];
+  const handles = main.filter(isHandle);
+  return handles.length === 1 && main.length === 2 ? handles[0] : undefined;
+}
+
+/**
+ * A hidden field that a script keeps in step with a widget of its own.
+ * @param {Element} field
+ */
+function isMirror(field) {
+  if (!field.matches("select,textarea,input:not([type=checkbox],[type=radio],[type=range])"))
+    return false;
+  if (field.matches("[role=combobox],[aria-autocomplete]") && isShown(field)) return false;
+  if (!isShown(field) || field.closest("[aria-hidden=true]:is(select,input,span)")) return true;
+  const isTiny = (/** @type {Element} */ step) => isClippedAway(step, getComputedStyle(step));
+  return field.matches("select,[tabindex='-1']") && lineageOf(field).slice(0, 3).some(isTiny);
+}
+
+/**
+ * The widget that a script has drawn for a hidden field, right beside it or around it.
+ * @param {Element} field
+ */
+function drawnInPlaceOf(field) {
+  const parent = field.parentElement;
+  if (!parent || !isMirror(field) || !isShown(parent)) return undefined;
+  const isOwn = (/** @type {Element | undefined} */ drawn) =>
+    drawn && drawn.localName !== "select" && !drawn.matches("input[name]");
+  for (const place of [field.nextElementSibling, field.previousElementSibling, parent]) {
+    const drawn = place && isShown(place) && (fieldKindOf(place) ? place : fieldInside(place));
+    if (drawn && isOwn(drawn)) return drawn;
+  }
+  const holder = parent.closest("[role=combobox],[role=listbox],[aria-haspopup]");
+  return holder ?? (field.localName === "select" ? standInOf(field) : undefined);
+}
+
+/**
+ * A widget with no markup of a field, or the field of which an element is the arrow or the label.
+ * @param {Element} element
+ * @param {SettingRequest["way"]} way
+ */
+function plainWidgetAt(element, way) {
+  const steps = lineageOf(element).slice(0, 4);
+  const around = steps.find((step) => step !== element && fieldKindOf(step) === "popup");
+  if (around) return around;
+  for (const step of element.matches("a[href],button") ? [] : steps.slice(1)) {
+    const field = fieldInside(step);
+    if (field && opensList(field) && encloses(new Widget(field).box, element)) return field;
+  }
+  if (fieldsIn(element).length > 0 || !isShown(element)) return undefined;
+  const handles = plainHandlesIn(element);
+  if (handles.length === 1) return handles[0];
+  return plainKindOf(element) || mayOpenList(element, way) ? element : undefined;
+}
+
+/** @param {Element} element */
+function plainKindOf(element) {
+  if (plainHandlesIn(element).length > 0) return "range";
+  if (starsIn(element).length > 0) return "rating";
+  if (stepperAround(element)) return "stepper";
+  return plainChoicesIn(element).length > 1 ? "choices" : undefined;
+}
+
+/**
+ * Whether an element may be pressed to see if a list opens. A button that does something else
+ * must not be, so `fill` wants a sign of a list.
+ * @param {Element} element
+ * @param {SettingRequest["way"]} way
+ */
+function mayOpenList(element, way) {
+  const steps = lineageOf(element).slice(0, 3);
+  const near = [...steps, ...childElementsOf(element)];
+  const isPressable =
+    near.some((step) => isControl(step)) || getComputedStyle(element).cursor === "pointer";
+  if (!isPressable) return false;
+  const isHiddenList = (/** @type {Element} */ part) =>
+    !part.checkVisibility({ visibilityProperty: true }) && part.querySelectorAll("*").length > 1;
+  const hasSign =
+    element.hasAttribute("aria-expanded") ||
+    labelsOf(element).length > 0 ||
+    /select|drop-?down|picker|combo/i.test(steps.map(markupWordsOf).join(" ")) ||
+    /[▾▼⌄∨]/.test(element.textContent ?? "") ||
+    [element.nextElementSibling, ...childElementsOf(element)].some(
+      (part) => part && isHiddenList(part),
+    );
+  const acts = element.matches("a[href]:not([href^='#']),form button:not([type=button])");
+  return hasSign || (!acts && (way === "select" || !element.matches("a,button,[role=button]")));
+}
+
+/**
+ * The words by which a page's author calls an element.
+ * @param {Element} element
+ */
+function markupWordsOf(element) {
+  const names = ["class", "aria-label", "title", "data-testid", "data-icon"];
+  return names.map((name) => element.getAttribute(name) ?? "").join(" ");
 }

@@ -23,6 +23,9 @@ async function focusField(id, selectAll) {
   } else if (field.isContentEditable) {
     getSelection()?.selectAllChildren(field);
     if (!selectAll) getSelection()?.collapseToEnd();
+    // An editor with a model of its own learns of the selection from an event, a task or more later.
+    await Promise.race([selectionChange(), nextFrame()]);
+    await nextTask();
   }
   [textAtFocus, mutationsAtFocus] = [textIn(field), watch.mutations];
   expectInput(field, host);
@@ -58,8 +61,16 @@ function moveFocusTo(target) {
   if (element instanceof HTMLElement || element instanceof SVGElement)
     element.focus({ preventScroll: true });
   const after = focusedElement();
-  // The browser tells only a page that has the focus itself.
-  if (document.hasFocus() || after === before) return;
+  if (after && after !== before) focusedOnPurpose.add(after);
+  if (!document.hasFocus() && after !== before) announceFocus(before, after);
+}
+
+/**
+ * The browser tells only a page that has the focus itself.
+ * @param {Element | null} before
+ * @param {Element | null} after
+ */
+function announceFocus(before, after) {
   for (const [target, type] of /** @type {const} */ ([
     [before, "blur"],
     [before, "focusout"],
@@ -68,4 +79,42 @@ function moveFocusTo(target) {
   ])) {
     target?.dispatchEvent(new FocusEvent(type, { bubbles: /in|out/.test(type), composed: true }));
   }
+}
+
+function selectionChange() {
+  return waitFor((resolve) =>
+    document.addEventListener("selectionchange", resolve, { once: true }),
+  );
+}
+
+/** @param {Element} element */
+function takeFocusFrom(element) {
+  if (
+    element !== focusedElement() ||
+    !(element instanceof HTMLElement || element instanceof SVGElement)
+  )
+    return;
+  element.blur();
+  if (!document.hasFocus()) announceFocus(element, null);
+}
+
+/** @type {WeakSet<EventTarget>} What got the focus from a press, from Tab or from us. */
+const focusedOnPurpose = new WeakSet();
+
+/** @param {Document} root */
+function watchFocus(root) {
+  const options = { capture: true, passive: true };
+  const note = (/** @type {Event} */ event) => focusedOnPurpose.add(event.composedPath()[0]);
+  root.addEventListener("pointerdown", note, options);
+  root.addEventListener("keyup", (event) => event.key === "Tab" && note(event), options);
+}
+
+/**
+ * Whether the page has opened a field to be edited now, as for a new name or a cell. It may drop
+ * the text, and the field, when the focus leaves.
+ * @param {Element} field
+ */
+function wasFocusedByPage(field) {
+  const form = formAround(field);
+  return field === focusedElement() && !focusedOnPurpose.has(field) && !(form && submitterOf(form));
 }

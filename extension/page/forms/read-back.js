@@ -80,15 +80,29 @@ async function readBack(id, wanted) {
   const field = elementOf(id);
   // The copy that took its place may have taken the focus too, and so the text.
   if (wasMissed(field) && textIn(presentElementOf(id)) !== wanted) return readUnchanged(id);
+  const focused = focusedElement();
+  const hasPassedOn = focused && focused !== field && fieldKindOf(focused) === "text";
+  const match = matchOf(field, wanted);
+  return {
+    match: match === "different" && hasPassedOn ? "advanced" : match,
+    line: publishActedOn(field),
+  };
+}
+
+/**
+ * @param {Element} field
+ * @param {string} wanted
+ * @returns {string} "same", "reformatted" or "different"
+ */
+function matchOf(field, wanted) {
+  if (isCodeEditor(field)) return holdsCode(field, wanted) ? "same" : "different";
   const held = textIn(field);
   const spaced = (/** @type {string} */ text) => (isEditor(field) ? collapse(text) : text);
-  const focused = focusedElement();
-  let match = "different";
-  if (isCodeEditor(field)) match = holdsCode(field, wanted) ? "same" : match;
-  else if (!field.isConnected || spaced(held) === spaced(wanted)) match = "same";
-  else if (isReformatted(held, wanted)) match = "reformatted";
-  else if (focused && focused !== field && fieldKindOf(focused) === "text") match = "advanced";
-  return { match, line: publishActedOn(field) };
+  if (!field.isConnected || spaced(held) === spaced(wanted)) return "same";
+  const date = parseDate(wanted);
+  return isReformatted(held, wanted) || (date && showsDate(held, date))
+    ? "reformatted"
+    : "different";
 }
 
 /** @param {number} id */
@@ -139,8 +153,27 @@ function publishActedOn(element) {
 }
 
 /**
- * Tells the page that the edit is complete. The browser would wait until the focus leaves,
- * and moving the focus would close a list of suggestions.
+ * Takes the focus from a field, as a page waits for that to check, format or store its text.
+ * The focus then comes back, for the keys that may follow.
+ * @param {Element} field
+ * @param {() => boolean} [mayReturn] asked while the field still has the focus
+ */
+async function commit(field, mayReturn) {
+  const focused = focusedElement();
+  if (!focused || !encloses(field, focused) || isCodeEditor(field)) return;
+  const returns = mayReturn?.() ?? true;
+  takeFocusFrom(focused);
+  await nextTask();
+  if (isPageAtWork()) await awaitReaction();
+  const isFree = [document.body, null].includes(/** @type {HTMLElement} */ (focusedElement()));
+  if (returns && isFree) afterReading = () => moveFocusTo(focused);
+}
+
+/** @type {(() => void) | null} A field may show its text in another form while it has the focus. */
+let afterReading = null;
+
+/**
+ * Tells the page that the edit is complete, where taking the focus away would end more than that.
  * @param {number} id
  */
 function commitField(id) {
@@ -156,7 +189,7 @@ function commitField(id) {
 }
 
 /**
- * Tells the page of a value that we set, and sees whether it stays.
+ * Tells the page of a value that we set. Returns whether it stays.
  * @param {HTMLInputElement | HTMLSelectElement} field
  */
 async function announceChange(field) {
@@ -169,5 +202,5 @@ async function announceChange(field) {
   field.dispatchEvent(new Event("change", { bubbles: true }));
   // A framework that refuses the value puts the old one back in a microtask.
   await nextTask();
-  return { match: read() === value ? "same" : "different", line: publishActedOn(field) };
+  return read() === value;
 }

@@ -85,7 +85,12 @@ function newTabAddressFrom(id) {
  */
 function submitButtonOf(id, unlessEnterWorks) {
   const field = elementOf(id);
-  if (unlessEnterWorks && field instanceof HTMLInputElement && fieldKindOf(field) === "text")
+  if (
+    unlessEnterWorks &&
+    field instanceof HTMLInputElement &&
+    kindOf(field) === "text" &&
+    !opensList(field)
+  )
     return null;
   const form =
     "form" in field && field.form instanceof HTMLFormElement ? field.form : field.closest("form");

@@ -1,0 +1,371 @@
+// A field with what the page has drawn around it: its frame, what it shows, its tags and its list.
+
+const REMOVING_WORDS = /remov|clos|delet|clear|cancel|dismiss|times|cross|xmark/i;
+const CROSS = /^[×✕✖✗⨯xX]$/;
+
+/** @typedef {{text: string, holder: Element, nodes: Text[]}} Piece a run of text that stands by itself */
+
+/**
+ * The texts that a person sees in an element.
+ * @param {Element} scope
+ * @param {(element: Element, style: CSSStyleDeclaration) => boolean} [isLeftOut]
+ * @returns {Piece[]}
+ */
+function piecesIn(scope, isLeftOut) {
+  /** @type {Piece[]} */
+  const pieces = [];
+  /** @type {Piece | null} */
+  let open = null;
+  const visit = (/** @type {Element} */ element) => {
+    const style = getComputedStyle(element);
+    if (UNRENDERED_TAGS.has(element.localName) || element.matches("select,textarea,svg")) return;
+    const isUnseen =
+      isUndisplayed(element, style) || isFaded(element, style) || isClippedAway(element, style);
+    if (element !== scope && (isUnseen || isLeftOut?.(element, style))) return;
+    const isSpaced = [style.marginLeft, style.marginRight, style.paddingLeft].some(
+      (gap) => gap !== "0px",
+    );
+    const standsApart =
+      !/^(inline|contents)$/.test(style.display) || isSpaced || element.matches("small,br");
+    const showsText =
+      style.visibility === "visible" &&
+      style.fontSize !== "0px" &&
+      Number.parseFloat(style.textIndent) > -99;
+    if (standsApart) open = null;
+    for (const child of childrenOf(element)) {
+      if (child instanceof Element) visit(child);
+      if (!(child instanceof Text && showsText && (open || child.data.trim()))) continue;
+      if (!open) {
+        open = { text: "", holder: element, nodes: [] };
+        pieces.push(open);
+      }
+      open.nodes.push(child);
+    }
+    if (standsApart) open = null;
+  };
+  visit(scope);
+  for (const piece of pieces)
+    piece.text = collapse(
+      piece.nodes
+        .map((node) => node.data)
+        .join("")
+        .replace(/[\u200b\u200e\u200f\u2066-\u2069]/g, ""),
+    );
+  return pieces.filter(({ text }) => text);
+}
+
+/**
+ * Whether one box lies within another.
+ * @param {DOMRect} inner
+ * @param {DOMRect} outer
+ */
+function liesWithin(inner, outer, slack = 4) {
+  return (
+    inner.top >= outer.top - slack &&
+    inner.bottom <= outer.bottom + slack &&
+    inner.left >= outer.left - slack &&
+    inner.right <= outer.right + slack
+  );
+}
+
+/** @param {CSSStyleDeclaration} style */
+function isOutOfFlow(style) {
+  return style.position === "absolute" || style.position === "fixed";
+}
+
+/** @param {Element} element */
+function isFramed(element) {
+  const style = getComputedStyle(element);
+  const hasBorder = style.borderBottomWidth !== "0px" && style.borderBottomStyle !== "none";
+  return hasBorder || style.boxShadow !== "none";
+}
+
+class Widget {
+  /** @type {Element} What is drawn as the field. */
+  box;
+  /** @type {Element} The largest part of the page that is about this field alone. */
+  area;
+  /** @type {Set<Element> | null} What was on the screen before the field was touched. */
+  #screen = null;
+  /** @type {string[]} */
+  #textsBefore = [];
+  /** @type {Set<Element>} */
+  #opened = new Set();
+  #field;
+
+  /** @param {Element} field */
+  constructor(field) {
+    this.#field = field;
+    const around = [field];
+    for (const step of lineageOf(parentOf(field)).slice(0, 7)) {
+      const isLarge =
+        step.getBoundingClientRect().height > 300 || step.querySelectorAll("*").length > 3000;
+      if (step.matches("body,form,dialog,main,tr,[role=row]") || isLarge || this.#holdsOther(step))
+        break;
+      around.push(step);
+    }
+    const beforeLabel = around.filter(
+      (step) => !labelsOf(field).some((label) => step.contains(label)),
+    );
+    const showsItself =
+      !field.matches("input,textarea,[contenteditable]") &&
+      !(field.matches("button") && !field.textContent?.trim());
+    this.box = showsItself
+      ? field
+      : (around.find(isFramed) ?? beforeLabel.slice(0, 4).at(-1) ?? field);
+    this.area = around[Math.min(around.indexOf(this.box) + 2, around.length - 1)];
+  }
+
+  get field() {
+    return this.#field.isConnected ? this.#field : presentField();
+  }
+
+  /** @param {Element} step */
+  #holdsOther(step) {
+    const isOther = (/** @type {Element} */ other) =>
+      !other.contains(this.#field) &&
+      !this.#field.contains(other) &&
+      !other.matches("button:not([role=combobox])") &&
+      isShown(other) &&
+      !isMirror(other) &&
+      !this.#floats(other, step);
+    return [...step.querySelectorAll(FIELD_PART_CSS)].slice(0, 50).some(isOther);
+  }
+
+  /**
+   * Whether an element is in a layer that sticks out of `holder`, as an open list does.
+   * @param {Element} element
+   * @param {Element} holder
+   */
+  #floats(element, holder) {
+    const frame = holder.getBoundingClientRect();
+    return lineageOf(element).some(
+      (step) =>
+        !encloses(step, this.#field) &&
+        isOutOfFlow(getComputedStyle(step)) &&
+        !liesWithin(step.getBoundingClientRect(), frame, 14),
+    );
+  }
+
+  /** Call it before the field is touched. */
+  noteScreen() {
+    this.#screen = new Set(shownNearViewport());
+    this.#textsBefore = this.#piecesAround().map(({ text }) => text);
+    return this;
+  }
+
+  /** The lists and calendars that belong to the field, and are open. */
+  popups() {
+    const { field, box } = this;
+    const focused = focusedElement();
+    const owners = [
+      field,
+      field.closest("[role=combobox]"),
+      ...box.querySelectorAll("[aria-controls],[aria-owns]"),
+    ];
+    const ids = owners.flatMap((owner) =>
+      ["aria-controls", "aria-owns"].flatMap((name) => owner?.getAttribute(name)?.split(" ") ?? []),
+    );
+    const linked = ids.flatMap(
+      (id) => rootOf(field).getElementById(id) ?? document.getElementById(id) ?? [],
+    );
+    const isOwnText = (/** @type {Element} */ part) =>
+      liesWithin(part.getBoundingClientRect(), box.getBoundingClientRect()) && encloses(box, part);
+    const isOpen = (/** @type {Element} */ part) =>
+      isShown(part) &&
+      part.checkVisibility({
+        opacityProperty: !part.getAnimations({ subtree: true }).length && !isFadingIn(part),
+      }) &&
+      !isOwnText(part) &&
+      !part.contains(field);
+    const inside = [...box.querySelectorAll("[role=listbox],[role=menu]")];
+    for (const part of this.#screen ? newlyShown(this.#screen, field) : []) {
+      const takesFocus = part.contains(focused) || part.matches(DIALOG_CSS);
+      if (isOpen(part) && (takesFocus || isBeside(part, box))) this.#opened.add(part);
+    }
+    const all = [...new Set([...this.#opened, ...linked, ...inside])].filter(isOpen);
+    return all.filter((part) => !all.some((other) => other !== part && encloses(other, part)));
+  }
+
+  /** Those that lie over the page. */
+  floatingPopups() {
+    const floats = (/** @type {Element} */ popup) =>
+      lineageOf(popup).some(
+        (step) => !encloses(step, this.field) && isOutOfFlow(getComputedStyle(step)),
+      );
+    return this.popups().filter(
+      (popup) => floats(popup) && !popup.matches("[role=alert],[role=status],[role=tooltip]"),
+    );
+  }
+
+  hasFloatingPart() {
+    return watch.mutations > 0 && this.floatingPopups().length > 0;
+  }
+
+  isOpen() {
+    return this.options().length > 0;
+  }
+
+  options() {
+    return optionsIn(this.popups());
+  }
+
+  /** The options that a text field offers. A list in the page that it filters has none. */
+  suggestions() {
+    const isDeclared = (/** @type {Element} */ popup) =>
+      popup.matches("[role=listbox],:has([role=option])");
+    const popups = new Set([...this.floatingPopups(), ...this.popups().filter(isDeclared)]);
+    const options = optionsIn([...popups].filter((popup) => !calendarIn([popup])));
+    return options.filter(({ element }) => takesClicks(element) && !leadsAway(element));
+  }
+
+  /** Where a press opens it: on the field, or on what lies over that, but not on a tag or its cross. */
+  opener() {
+    const { field, box } = this;
+    if (!field.isConnected) return undefined;
+    const hitOn = (/** @type {Element} */ part) =>
+      pointsOn(part)
+        .map(elementAt)
+        .find((hit) => lands(hit, part));
+    const removers = () => this.tags().map(({ remover }) => remover);
+    const isSafe = (/** @type {Element} */ part) => {
+      const hit = hitOn(part);
+      return hit && (hit === field || !removers().some((remover) => encloses(remover, hit)));
+    };
+    if (!touchesViewport(box.getBoundingClientRect()) || !hitOn(box)) {
+      if (field === box || !isShown(box)) return undefined;
+      box.scrollIntoView({ block: "center", behavior: "instant" });
+    }
+    const lineage = lineageOf(field);
+    const parts = [...lineage.slice(0, lineage.indexOf(box) + 1), ...box.querySelectorAll("*")];
+    const over = pointsOn(field)
+      .slice(0, 1)
+      .flatMap((point) => elementAt(point) ?? []);
+    const own = over.filter((part) => encloses(this.area, part) && !part.matches("a[href]"));
+    return [...parts.slice(0, 40), ...own].find(isSafe);
+  }
+
+  /** @param {Element} scope */
+  #piecesOf(scope) {
+    const popups = new Set(this.#screen ? this.popups() : []);
+    const frame = this.box.getBoundingClientRect();
+    const isLeftOut = (/** @type {Element} */ element, /** @type {CSSStyleDeclaration} */ style) =>
+      (element.matches("label,legend") && !element.contains(this.field)) ||
+      popups.has(element) ||
+      (isOutOfFlow(style) &&
+        !element.contains(this.field) &&
+        !liesWithin(element.getBoundingClientRect(), frame, 14));
+    return piecesIn(scope, isLeftOut).filter(
+      ({ text }) =>
+        /[\p{L}\p{N}\p{Emoji_Presentation}]/u.test(text) && !(CROSS.test(text) && text !== "X"),
+    );
+  }
+
+  #piecesAround() {
+    return this.area.isConnected ? this.#piecesOf(this.area) : [];
+  }
+
+  /** The texts in its frame. */
+  shownTexts() {
+    if (!this.box.isConnected && this.field.isConnected) {
+      const { box, area } = new Widget(this.field);
+      Object.assign(this, { box, area });
+    }
+    const own = this.field.matches("input,textarea") ? collapse(textIn(this.field)) : "";
+    return [...this.#piecesOf(this.box).map(({ text }) => text), own].filter(Boolean);
+  }
+
+  /** The texts that have come to stand around it. */
+  newTexts() {
+    return this.#piecesAround()
+      .map(({ text }) => text)
+      .filter((text) => !this.#textsBefore.includes(text));
+  }
+
+  /** The texts that have something with which to remove them. */
+  tags() {
+    const pieces = this.#piecesAround().filter(({ holder }) => !isRemover(holder));
+    return pieces.flatMap(({ text, holder }) => {
+      const isOwn = (/** @type {Element} */ step) =>
+        !step.contains(this.field) &&
+        !pieces.some((other) => other.text !== text && step.contains(other.holder));
+      const tag = lineageOf(holder)
+        .slice(0, 4)
+        .findLast((step) => isOwn(step) && step !== this.box && encloses(this.area, step));
+      const parts = [...(tag?.querySelectorAll("*") ?? [])].filter(
+        (part) => !part.contains(holder) && isShown(part),
+      );
+      const remover =
+        parts.find(isRemover) ??
+        parts.findLast((part) => encloses(this.box, part) && part.matches("button,[role=button]"));
+      return remover ? [{ text, remover }] : [];
+    });
+  }
+
+  /** @param {string} name */
+  hasTag(name) {
+    const texts = [...this.tags().map(({ text }) => text), ...this.newTexts()];
+    return (
+      textIn(this.field).trim() === "" && texts.some((text) => bareName(text) === bareName(name))
+    );
+  }
+
+  /** The hidden `<select>` that the page keeps in step with it. */
+  mirror() {
+    const outer = lineageOf(this.field).slice(0, lineageOf(this.field).indexOf(this.area) + 1);
+    const near = [
+      ...this.area.querySelectorAll("select"),
+      ...outer.map((step) => step.previousElementSibling),
+    ];
+    return near.filter((part) => part instanceof HTMLSelectElement).find(isMirror);
+  }
+
+  takesSeveral() {
+    const parts = [this.field, ...this.popups()];
+    const lineage = lineageOf(this.field).slice(0, 5);
+    return (
+      this.mirror()?.multiple ??
+      (parts.some((part) =>
+        part.matches(
+          "[aria-multiselectable=true],:has([aria-multiselectable=true],[type=checkbox])",
+        ),
+      ) ||
+        /multi|tags/i.test(lineage.map(markupWordsOf).join(" ")) ||
+        this.tags().length > 1)
+    );
+  }
+
+  /** What it holds, as far as can be seen. */
+  holdings() {
+    const chosen = [...(this.mirror()?.selectedOptions ?? [])]
+      .map((option) => collapse(option.label))
+      .filter(Boolean);
+    const tags = this.tags().map(({ text }) => text);
+    return [chosen, tags].find((texts) => texts.length > 0) ?? this.shownTexts();
+  }
+
+  /** @returns {Result} */
+  result() {
+    return { element: this.field, read: () => this.holdings().join(", "), showsRead: true };
+  }
+}
+
+/** @param {Element} element */
+function isRemover(element) {
+  const title =
+    element instanceof SVGElement ? (element.querySelector("title")?.textContent ?? "") : "";
+  const text = collapse(element.textContent);
+  const isButton =
+    element.matches("button,[role=button]") && /^(remove|delete|clear)\b/i.test(text);
+  const isMute = !hasWords(text) || title !== "";
+  return (
+    (CROSS.test(text) && text !== "X") ||
+    isButton ||
+    (isMute && REMOVING_WORDS.test(markupWordsOf(element) + title))
+  );
+}
+
+/** @param {Element} element */
+function isFadingIn(element) {
+  return lineageOf(element).some((step) => step.getAnimations().some(isFiniteAndRunning));
+}

@@ -1,12 +1,13 @@
 // Fields and forms.
 
 import { OK } from "../call.js";
-import { clickSteps, pressKey, useMouse } from "../devices.js";
+import { clickSteps, pressKey } from "../devices.js";
 import { Failure, StockFailure } from "../errors.js";
 import { keySteps } from "../keys.js";
 import { invalid } from "../params.js";
 import { aim, focusedFrame, keepTrying, label, locate, locateAny, targetFor } from "../targets.js";
 import { poll, sleep } from "../time.js";
+import { followSteps } from "./field-steps.js";
 
 /**
  * @typedef {import("../call.js").Call} Call
@@ -17,9 +18,6 @@ import { poll, sleep } from "../time.js";
 const NO_TEXT_FIELD = "Element is not an input, textarea, or contenteditable";
 /** Base64 characters in one message to the page. A multiple of four. */
 const CHUNK_LENGTH = 8 << 20;
-const TIME_TO_OPEN = 1000;
-/** A search is often debounced, and a tab in the background runs its timers once a second. */
-const TIME_TO_SEARCH = 3000;
 
 /** @type {import("../call.js").Commands} */
 export const commands = {
@@ -34,7 +32,7 @@ export const commands = {
     );
     // Only real keys reach the parts of a date.
     if (kind === "picked" && !isTrusted) {
-      conclude(call, await SETTERS.picked(call, field, text));
+      await followSteps(call, field, { way: "fill", value: text });
       return OK;
     }
     const { frame, id } = field;
@@ -56,9 +54,7 @@ export const commands = {
 
   async browser_set_value(call) {
     const value = call.params.text("value", "");
-    const { field, kind } = await reachField(call, /./, NO_TEXT_FIELD);
-    const isListOnly = kind === "combobox" && field.line.states?.includes("readonly");
-    conclude(call, await SETTERS[isListOnly ? "popup" : kind](call, field, value));
+    await setValue(call, await reachField(call, /./, NO_TEXT_FIELD), { way: "fill", value });
     return { success: true, value };
   },
 
@@ -73,12 +69,10 @@ export const commands = {
 
   async browser_select(call) {
     const value = call.params.text("value");
-    const { field, kind } = await reachField(
-      call,
-      /select|toggle|popup|combobox/,
-      "Element is not a <select>",
-    );
-    conclude(call, await SETTERS[kind === "combobox" ? "popup" : kind](call, field, value));
+    const kinds = /select|toggle|choices|popup|combobox/;
+    const reached = await reachField(call, kinds, "Element is not a <select>");
+    const first = call.params.optionalWord("first") === "label" ? "label" : "value";
+    await setValue(call, reached, { way: "select", value, first });
     return OK;
   },
 
@@ -131,70 +125,20 @@ export const commands = {
   },
 };
 
-/** @type {Record<string, (call: Call, field: Target, value: string) => Promise<Held>>} */
-const SETTERS = {
-  text: replaceText,
-  combobox: replaceText,
-  editor: replaceText,
-
-  async code(call, field, value) {
-    await focus(call, field, true);
-    await call.input.call(field.frame, "pasteInto", field.id, value);
-    return call.input.confirm(() => field.frame.call("readBack", field.id, value));
-  },
-
-  async picked(call, { frame, id, selector }, value) {
-    const form = await frame.call("formNeededFor", id, value);
-    if (form) throw new Failure("bad_value", `Invalid argument: ${selector} takes ${form}`);
-    return call.input.call(frame, "pickValue", id, value);
-  },
-
-  async select(call, field, value) {
-    const choice = await field.frame.call("findOption", field.id, value);
-    if ("options" in choice) throw unknownOption(value, choice.options);
-    if (choice.disabled)
-      throw new Failure("disabled", `The option ${JSON.stringify(value)} is disabled`);
-    return call.input.call(field.frame, "chooseOption", field.id, choice.indexes);
-  },
-
-  async toggle(call, { frame, id, selector }, value) {
-    const plan = await frame.call("planToggle", id, value);
-    if (!plan.line) throw unknownOption(value, plan.options);
-    const toggle = targetFor(frame, plan.line, selector);
-    if (plan.needsClick) await click(call, toggle);
-    return call.input.confirm(() => frame.call("readToggle", toggle.id, plan.checked));
-  },
-
-  popup: chooseInPopup,
-};
-
 /**
- * Chooses in a combobox or listbox that the page built itself.
+ * Text is entered here. For any other field the page runtime says what input it needs.
  * @param {Call} call
- * @param {Target} field
- * @param {string} value
+ * @param {{field: Target, kind: string}} reached
+ * @param {import("./field-steps.js").Request} request
  */
-async function chooseInPopup(call, field, value) {
-  const { frame, id, selector } = field;
-  const findWithin = async (/** @type {number} */ limit) => {
-    const find = () => frame.call("findPopupOption", id, value);
-    return (await poll(limit, () => find().then((found) => found.line && found))) ?? find();
-  };
-  const isOpen = field.line.role === "listbox" || field.line.states?.includes("expanded");
-  if (!isOpen) await click(call, field);
-  let choice = await findWithin(isOpen ? 0 : TIME_TO_OPEN);
-  // One that searches lists only what fits the text in it.
-  const searchLine = choice.line ? null : await frame.call("searchFieldOf", id);
-  if (searchLine) {
-    const search = targetFor(frame, searchLine, selector);
-    await enter(call, search, value);
-    const found = await findWithin(TIME_TO_SEARCH);
-    if (!found.line) await enter(call, search, searchLine.value ?? "");
-    if (found.line || found.total > 0) choice = found;
-  }
-  if (!choice.line) throw unknownOption(value, choice.options);
-  await click(call, targetFor(frame, choice.line, label(choice.line)));
-  return call.input.confirm(() => frame.call("readAsItIs", id));
+async function setValue(call, { field, kind }, request) {
+  const { frame, id } = field;
+  if (request.way === "select" || !/^(text|editor|code)$/.test(kind))
+    return followSteps(call, field, request);
+  if (kind !== "code") return conclude(call, await replaceText(call, field, request.value));
+  await focus(call, field, true);
+  await call.input.call(frame, "pasteInto", id, request.value);
+  conclude(call, await call.input.confirm(() => frame.call("readBack", id, request.value)));
 }
 
 /**
@@ -235,18 +179,11 @@ function reachField(call, kinds, refusal) {
       found?.kind === "text" && field.line.role === "combobox" ? "combobox" : found?.kind;
     if (!kind || !kinds.test(kind))
       throw new StockFailure("not_a_field", `${refusal}: ${selector}`);
-    // A toggle may stand for its whole group; the one to click is aimed at later.
-    if (kind !== "toggle") await aim(field, /popup|combobox/.test(kind) ? "press" : "edit");
+    // A group's member is aimed at later.
+    if (!/toggle|choices|range|rating|stepper|date/.test(kind))
+      await aim(field, /popup|combobox/.test(kind) ? "press" : "edit");
     return { field, kind };
   });
-}
-
-/**
- * @param {Call} call
- * @param {Target} target
- */
-async function click(call, target) {
-  await useMouse(call, await keepTrying(call, () => aim(target, "press")), clickSteps());
 }
 
 /**
@@ -273,17 +210,5 @@ function conclude(call, held) {
   throw new Failure(
     "value_differs",
     `The page did not keep the value in ${label(held.line)}${now}`,
-  );
-}
-
-/**
- * @param {string} value
- * @param {string[]} options
- */
-function unknownOption(value, options) {
-  const known = options.map((option) => JSON.stringify(option)).join(", ");
-  return new Failure(
-    "unknown_option",
-    `Option not found: ${JSON.stringify(value)}. It has: ${known}`,
   );
 }
