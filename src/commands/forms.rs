@@ -10,6 +10,8 @@ use crate::{
 
 /// Generous: a key takes a few milliseconds.
 const MILLISECONDS_PER_KEY: u32 = 50;
+/// A widget is opened, searched and closed, each with an animation.
+const TIME_PER_FIELD: Duration = Duration::from_secs(3);
 
 pub fn commands() -> Vec<Entry> {
     vec![
@@ -121,6 +123,10 @@ impl Command for FillForm {
         .waits_for_target()
         .listed();
     type Data = Done;
+
+    fn time_limit(&self, usual: Duration) -> Duration {
+        usual + TIME_PER_FIELD * u32::try_from(self.fields.len().saturating_sub(1)).unwrap_or(0)
+    }
 
     fn add_facts(&self, facts: &mut Facts) {
         self.fields.iter().for_each(|field| add_entry(&field.selector, &field.value, facts));

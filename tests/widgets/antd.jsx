@@ -12,7 +12,11 @@ function Form({ state, set }) {
     Town: <Ant.Select options={GROUPED} {...bind("town")} />,
     Part: <Ant.Select options={labelled(PARTS)} {...bind("part")} />,
     Search: (
-      <Ant.Select options={found} showSearch={{ filterOption: false, onSearch: (text) => searchFruits(text).then(setFound) }} {...bind("search")} />
+      <Ant.Select
+        options={found}
+        showSearch={{ filterOption: false, onSearch: (text) => searchFruits(text).then(setFound) }}
+        {...bind("search")}
+      />
     ),
     Tags: <Ant.Select mode="tags" {...bind("tags")} />,
     Note: <Ant.AutoComplete options={FRUITS.map((value) => ({ value }))} {...bind("note")} />,
@@ -23,7 +27,12 @@ function Form({ state, set }) {
     Day: <Ant.DatePicker id="day" onChange={(_, text) => set("day")(text)} />,
     Alerts: <Ant.Switch {...bind("alerts")} />,
     Size: (
-      <Ant.Radio.Group optionType="button" options={labelled(SIZES)} {...bind("size")} onChange={({ target }) => set("size")(target.value)} />
+      <Ant.Radio.Group
+        optionType="button"
+        options={labelled(SIZES)}
+        {...bind("size")}
+        onChange={({ target }) => set("size")(target.value)}
+      />
     ),
   };
   return (
@@ -37,4 +46,19 @@ function Form({ state, set }) {
   );
 }
 
-show(Form, { fruit: "apple", colours: ["black"], town: null, part: null, search: null, tags: ["old"], note: "", volume: 10, price: [10, 20], rating: 1, count: 1, day: null, alerts: false, size: "small" });
+show(Form, {
+  fruit: "apple",
+  colours: ["black"],
+  town: null,
+  part: null,
+  search: null,
+  tags: ["old"],
+  note: "",
+  volume: 10,
+  price: [10, 20],
+  rating: 1,
+  count: 1,
+  day: null,
+  alerts: false,
+  size: "small",
+});

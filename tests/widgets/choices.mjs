@@ -2,7 +2,8 @@ import Choices from "choices.js";
 import "choices.js/public/assets/styles/choices.css";
 import { COLOURS, FRUITS, GROUPED, labelled, optionTags, SIZES } from "./data.mjs";
 
-const select = (id, options, kind = "") => `<select id=${id} ${kind}>${optionTags(options, ["black"])}</select>`;
+const select = (id, options, kind = "") =>
+  `<select id=${id} ${kind}>${optionTags(options, ["black"])}</select>`;
 const fields = {
   Fruit: [select("fruit", labelled(FRUITS)), {}],
   Search: [select("search", labelled(FRUITS)), { renderChoiceLimit: 1 }],

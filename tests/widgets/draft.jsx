@@ -8,14 +8,23 @@ import "draft-js/dist/Draft.css";
 ReactDOM.findDOMNode = (node) => node;
 
 function Form() {
-  const [state, setState] = useState(() => EditorState.createWithContent(ContentState.createFromText("old\ntext")));
-  window.model = () => ({ story: state.getCurrentContent().getBlocksAsArray().map((block) => block.getText()) });
+  const [state, setState] = useState(() =>
+    EditorState.createWithContent(ContentState.createFromText("old\ntext")),
+  );
+  window.model = () => ({
+    story: state
+      .getCurrentContent()
+      .getBlocksAsArray()
+      .map((block) => block.getText()),
+  });
   const format = (command) => {
     const formatted = RichUtils.handleKeyCommand(state, command);
     if (formatted) setState(formatted);
     return formatted ? "handled" : "not-handled";
   };
-  return <Editor ariaLabel="Story" editorState={state} onChange={setState} handleKeyCommand={format} />;
+  return (
+    <Editor ariaLabel="Story" editorState={state} onChange={setState} handleKeyCommand={format} />
+  );
 }
 
 createRoot(document.getElementById("host")).render(<Form />);

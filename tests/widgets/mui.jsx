@@ -11,7 +11,9 @@ const items = (names) =>
       {name}
     </Mui.MenuItem>
   ));
-const TOWNS = GROUPED.flatMap(({ label, options }) => options.map((town) => ({ ...town, land: label })));
+const TOWNS = GROUPED.flatMap(({ label, options }) =>
+  options.map((town) => ({ ...town, land: label })),
+);
 
 function Form({ state, set }) {
   const bind = (key) => ({ value: state[key], onChange: ({ target }) => set(key)(target.value) });
@@ -23,26 +25,70 @@ function Form({ state, set }) {
       <Mui.TextField size="small" label="Fruit" select {...bind("fruit")}>
         {items(FRUITS)}
       </Mui.TextField>
-      <Mui.TextField size="small" label="Colours" select slotProps={{ select: { multiple: true } }} {...bind("colours")}>
+      <Mui.TextField
+        size="small"
+        label="Colours"
+        select
+        slotProps={{ select: { multiple: true } }}
+        {...bind("colours")}
+      >
         {items(COLOURS)}
       </Mui.TextField>
-      <Mui.Autocomplete options={TOWNS} groupBy={({ land }) => land} getOptionKey={({ value }) => value} onChange={(_, town) => set("town")(town?.value)} renderInput={input("Town")} />
-      <Mui.Autocomplete options={FRUITS} defaultValue="Plum" onChange={(_, name) => set("search")(name?.toLowerCase())} renderInput={input("Search")} />
-      <Mui.Autocomplete multiple freeSolo options={[]} {...bindSecond("tags")} renderInput={input("Tags")} />
+      <Mui.Autocomplete
+        options={TOWNS}
+        groupBy={({ land }) => land}
+        getOptionKey={({ value }) => value}
+        onChange={(_, town) => set("town")(town?.value)}
+        renderInput={input("Town")}
+      />
+      <Mui.Autocomplete
+        options={FRUITS}
+        defaultValue="Plum"
+        onChange={(_, name) => set("search")(name?.toLowerCase())}
+        renderInput={input("Search")}
+      />
+      <Mui.Autocomplete
+        multiple
+        freeSolo
+        options={[]}
+        {...bindSecond("tags")}
+        renderInput={input("Tags")}
+      />
       <Mui.Slider aria-label="Volume" step={5} {...bindSecond("volume")} />
       <Mui.Slider id="price" {...bindSecond("price")} />
       <Mui.Rating id="rating" {...bindSecond("rating")} />
       <LocalizationProvider dateAdapter={AdapterDayjs}>
         <DatePicker label="Day" onChange={(day) => set("day")(day?.format("YYYY-MM-DD"))} />
       </LocalizationProvider>
-      <Mui.FormControlLabel label="Alerts" control={<Mui.Switch checked={state.alerts} onChange={(_, on) => set("alerts")(on)} />} />
+      <Mui.FormControlLabel
+        label="Alerts"
+        control={<Mui.Switch checked={state.alerts} onChange={(_, on) => set("alerts")(on)} />}
+      />
       <Mui.RadioGroup row aria-label="Size" {...bind("size")}>
         {SIZES.map((name) => (
-          <Mui.FormControlLabel key={name} label={name} value={name.toLowerCase()} control={<Mui.Radio />} />
+          <Mui.FormControlLabel
+            key={name}
+            label={name}
+            value={name.toLowerCase()}
+            control={<Mui.Radio />}
+          />
         ))}
       </Mui.RadioGroup>
     </Mui.Stack>
   );
 }
 
-show(Form, { name: "", fruit: "apple", colours: ["black"], town: null, search: "plum", tags: ["old"], volume: 10, price: [10, 20], rating: 1, day: null, alerts: false, size: "small" });
+show(Form, {
+  name: "",
+  fruit: "apple",
+  colours: ["black"],
+  town: null,
+  search: "plum",
+  tags: ["old"],
+  volume: 10,
+  price: [10, 20],
+  rating: 1,
+  day: null,
+  alerts: false,
+  size: "small",
+});

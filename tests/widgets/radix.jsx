@@ -51,13 +51,24 @@ function Form({ state, set }) {
           </ToggleGroup.Item>
         ))}
       </ToggleGroup.Root>
-      <Slider.Root className="slider" step={5} value={[state.volume]} onValueChange={([value]) => set("volume")(value)}>
+      <Slider.Root
+        className="slider"
+        step={5}
+        value={[state.volume]}
+        onValueChange={([value]) => set("volume")(value)}
+      >
         <Slider.Track /> <Slider.Thumb aria-label="Volume" />
       </Slider.Root>
       <Slider.Root className="slider" id="price" {...bind("price")}>
         <Slider.Track /> <Slider.Thumb /> <Slider.Thumb />
       </Slider.Root>
-      <Slider.Root className="slider" max={100000} step={10} value={[state.budget]} onValueChange={([value]) => set("budget")(value)}>
+      <Slider.Root
+        className="slider"
+        max={100000}
+        step={10}
+        value={[state.budget]}
+        onValueChange={([value]) => set("budget")(value)}
+      >
         <Slider.Track /> <Slider.Thumb aria-label="Budget" />
       </Slider.Root>
       <label htmlFor="alerts">Alerts</label>
@@ -74,4 +85,13 @@ function Form({ state, set }) {
   );
 }
 
-show(Form, { fruit: "apple", town: null, colours: ["black"], volume: 10, price: [10, 20], budget: 0, alerts: false, size: "small" });
+show(Form, {
+  fruit: "apple",
+  town: null,
+  colours: ["black"],
+  volume: 10,
+  price: [10, 20],
+  budget: 0,
+  alerts: false,
+  size: "small",
+});

@@ -34,7 +34,9 @@ function Slider({ label, ...props }) {
     <Aria.Slider {...props}>
       <Aria.Label>{label}</Aria.Label> <Aria.SliderOutput />
       <Aria.SliderTrack>
-        {({ state }) => [...state.values.keys()].map((at) => <Aria.SliderThumb key={at} index={at} />)}
+        {({ state }) =>
+          [...state.values.keys()].map((at) => <Aria.SliderThumb key={at} index={at} />)
+        }
       </Aria.SliderTrack>
     </Aria.Slider>
   );
@@ -107,4 +109,17 @@ function Form({ state, set }) {
   );
 }
 
-show(Form, { name: "", fruit: "apple", colours: ["black"], town: null, part: null, search: "plum", volume: 10, price: [10, 20], count: 1, day: null, alerts: false, size: "small" });
+show(Form, {
+  name: "",
+  fruit: "apple",
+  colours: ["black"],
+  town: null,
+  part: null,
+  search: "plum",
+  volume: 10,
+  price: [10, 20],
+  count: 1,
+  day: null,
+  alerts: false,
+  size: "small",
+});

@@ -7,11 +7,26 @@ import { show } from "./model.jsx";
 function Form({ set }) {
   const bind = (key) => ({
     inputId: key,
-    onChange: (chosen) => set(key)(Array.isArray(chosen) ? chosen.map(({ value }) => value) : chosen?.value),
+    onChange: (chosen) =>
+      set(key)(Array.isArray(chosen) ? chosen.map(({ value }) => value) : chosen?.value),
   });
   const fields = {
-    Fruit: <Select options={labelled(FRUITS)} defaultValue={labelled(["Apple"])} isClearable {...bind("fruit")} />,
-    Colours: <Select isMulti options={labelled(COLOURS)} defaultValue={labelled(["Black"])} {...bind("colours")} />,
+    Fruit: (
+      <Select
+        options={labelled(FRUITS)}
+        defaultValue={labelled(["Apple"])}
+        isClearable
+        {...bind("fruit")}
+      />
+    ),
+    Colours: (
+      <Select
+        isMulti
+        options={labelled(COLOURS)}
+        defaultValue={labelled(["Black"])}
+        {...bind("colours")}
+      />
+    ),
     Town: <Select options={GROUPED} menuPortalTarget={document.body} {...bind("town")} />,
     Search: <AsyncSelect loadOptions={searchFruits} {...bind("search")} />,
     Tags: <CreatableSelect isMulti defaultValue={labelled(["old"])} {...bind("tags")} />,
@@ -24,4 +39,11 @@ function Form({ set }) {
   ));
 }
 
-show(Form, { fruit: "apple", colours: ["black"], town: null, search: null, tags: ["old"], size: null });
+show(Form, {
+  fruit: "apple",
+  colours: ["black"],
+  town: null,
+  search: null,
+  tags: ["old"],
+  size: null,
+});

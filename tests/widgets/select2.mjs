@@ -4,7 +4,10 @@ import "select2/dist/css/select2.css";
 import { COLOURS, FRUITS, GROUPED, labelled, optionTags, SIZES, searchFruits } from "./data.mjs";
 
 attach(window, $);
-const transport = ({ data }, done) => void searchFruits(data.term).then((found) => done({ results: found.map(({ label, value }) => ({ id: value, text: label })) }));
+const transport = ({ data }, done) =>
+  void searchFruits(data.term).then((found) =>
+    done({ results: found.map(({ label, value }) => ({ id: value, text: label })) }),
+  );
 const fields = {
   Fruit: ["", labelled(FRUITS), {}],
   Colours: ["multiple", labelled(COLOURS), {}],
@@ -15,13 +18,17 @@ const fields = {
 };
 for (const [label, [kind, options, settings]] of Object.entries(fields)) {
   const id = label.toLowerCase();
-  $("#host").append(`<p><label for=${id}>${label}</label> <select id=${id} ${kind}>${optionTags(options, ["black", "old"])}</select>`);
+  $("#host").append(
+    `<p><label for=${id}>${label}</label> <select id=${id} ${kind}>${optionTags(options, ["black", "old"])}</select>`,
+  );
   $(`#${id}`).select2({ width: "300px", ...settings });
 }
 window.model = () =>
   Object.fromEntries(
     [...document.querySelectorAll("select")].map((select) => {
-      const ids = $(select).select2("data").map(({ id }) => id);
+      const ids = $(select)
+        .select2("data")
+        .map(({ id }) => id);
       return [select.id, select.multiple ? ids : (ids[0] ?? null)];
     }),
   );

@@ -22,6 +22,12 @@ async function* setNativeSelect(value, select = /** @type {HTMLSelectElement} */
   const single = listIn(value)?.length === 1 ? namesAmong(options, value) : [value];
   const names = select.multiple ? namesAmong(options, value) : single;
   const wanted = names.map((name) => optionNamed(options, name));
+  // A widget that is drawn for a hidden select may not follow it.
+  const standIn =
+    isMirror(select) || getComputedStyle(select).opacity === "0" ? select.parentElement : null;
+  const isDrawn = (/** @type {string} */ label) =>
+    standIn !== null && piecesIn(standIn).some(({ text }) => text === label);
+  const wasDrawn = !select.multiple && isDrawn(shownValueOf(select, ""));
   yield* give();
   const isChosen = await chooseOptions(select, wanted);
   const read = () => shownValueOf(select, "");
@@ -29,6 +35,15 @@ async function* setNativeSelect(value, select = /** @type {HTMLSelectElement} */
   if (isChosen && isPageAtWork()) await awaitReaction();
   const result = { element: select.isConnected ? select : presentField(), read };
   if (!isChosen || (select.isConnected && read() !== held)) throw valueDiffers(result);
+  if (wasDrawn && !isDrawn(held)) await awaitReaction();
+  if (wasDrawn && select.isConnected && !isDrawn(held)) {
+    const nextStep = words`Name what is drawn in its place.`;
+    throw new Setback(
+      "value_differs",
+      words`the hidden select has ${held}, but the page does not show that`,
+      nextStep,
+    );
+  }
   return result;
 }
 

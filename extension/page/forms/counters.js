@@ -22,7 +22,12 @@ function starsIn(element) {
   const names = new Set(
     children.map((child) => withoutDigits(nameOf(child, "button")).replace(/s$|[^\p{L} ]/gu, "")),
   );
-  const isRow = children.length >= 3 && children.length <= 10 && children.every(isStar);
+  const boxes = children.map((child) => child.getBoundingClientRect());
+  const isEven = boxes.every(
+    (box, at) =>
+      Math.abs(box.width - boxes[0].width) < 4 && (at === 0 || box.left !== boxes[0].left),
+  );
+  const isRow = children.length >= 3 && children.length <= 10 && isEven && children.every(isStar);
   return isRow && isPressable && names.size === 1 ? children : [];
 }
 
@@ -68,8 +73,9 @@ function lookOfStar(star) {
  * @returns {Steps<Result>}
  */
 async function* setRating(field, value) {
+  const present = followerOf(field);
   const stars = () => {
-    const found = starsIn(presentField());
+    const found = starsIn(present());
     return (found.length > 0 ? found : fieldsIn(field)).sort(
       (a, b) => a.getBoundingClientRect().left - b.getBoundingClientRect().left,
     );
@@ -142,7 +148,8 @@ function stepperAround(element) {
  * @returns {Steps<Result>}
  */
 async function* setStepper(field, value) {
-  const stepper = () => stepperAround(presentField()) ?? stepperAround(field);
+  const present = followerOf(field);
+  const stepper = () => stepperAround(present());
   const now = () => stepper()?.now() ?? Number.NaN;
   const target = numberIn(value);
   if (Number.isNaN(target)) throw badValue(words`a number`, value);

@@ -142,7 +142,8 @@ function datePartsIn(element) {
  * @returns {Steps<Result>}
  */
 async function* setDateParts(field, value) {
-  const parts = () => datePartsIn(presentField()) ?? datePartsIn(field) ?? new Map();
+  const present = followerOf(field);
+  const parts = () => datePartsIn(present()) ?? new Map();
   const [time = "", hours, minutes, seconds = "0", half] =
     /[T\s]*(\d{1,2}):(\d\d)(?::(\d\d))?\s*(?:([ap])m)?$/i.exec(value) ?? [];
   const hour = half ? (Number(hours) % 12) + (/p/i.test(half) ? 12 : 0) : Number(hours);
@@ -184,7 +185,7 @@ async function* setDateParts(field, value) {
     if (holds(unit) && unit !== "half") continue;
     yield* press(() => parts().get(unit), setting.patience);
     await awaitReaction();
-    if (!encloses(presentField(), focusedElement())) break;
+    if (!encloses(present(), focusedElement())) break;
     const digits = String(numbers[unit]).padStart(unit === "year" ? 4 : 2, "0");
     yield {
       do: "type",
@@ -194,7 +195,7 @@ async function* setDateParts(field, value) {
     await nextTask();
   }
   const focused = focusedElement();
-  if (focused && encloses(presentField(), focused)) takeFocusFrom(focused);
+  if (focused && encloses(present(), focused)) takeFocusFrom(focused);
   await awaitReaction();
   const read = () => {
     const [first, ...rest] = parts().values();
@@ -203,7 +204,7 @@ async function* setDateParts(field, value) {
     );
     return collapse(holder?.textContent?.replace(/\p{Cf}/gu, ""));
   };
-  const result = { element: presentField(), read, showsRead: true };
+  const result = { element: present(), read, showsRead: true };
   if (!units.every(holds)) throw valueDiffers(result);
   return result;
 }

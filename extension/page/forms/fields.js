@@ -27,7 +27,11 @@ function fieldFor(id) {
  */
 function planField(id, way) {
   const element = elementOf(id);
-  const field = fieldBehind(element, way);
+  const field =
+    fieldBehind(element, way) ?? (element.matches("label") ? fieldUnder(element) : undefined);
+  // The suggestions of the last field may lie over this one.
+  if (leftSuggesting && leftSuggesting !== field) takeFocusFrom(leftSuggesting);
+  leftSuggesting = null;
   if (!field)
     return isReachable(element) ? null : { takesText: false, isPressed: false, isShown: false };
   const kind = kindOf(field);
@@ -69,6 +73,11 @@ async function* stepsFor(field, { way, value, replaces = true }) {
   if (kind === "select") return yield* setNativeSelect(value);
   if (kind === "toggle") return yield* setToggle(field, value);
   if (kind === "choices") return yield* setChoices(field, value);
+  const wholeDate =
+    parseDate(value) &&
+    roleOf(field) === "spinbutton" &&
+    lineageOf(field).slice(1, 5).find(datePartsIn);
+  if (wholeDate) return yield* setDateParts(wholeDate, value);
   if (kind === "range") return yield* setRange(field, value);
   if (kind === "rating") return yield* setRating(field, value);
   if (kind === "stepper") return yield* setStepper(field, value);
@@ -102,8 +111,9 @@ function fieldBehind(element, way) {
   }
   const drawn = drawnInPlaceOf(element);
   if (drawn) return drawn;
-  // A part of a date has a role of its own, and a value for the whole is not meant for it.
-  if (fieldKindOf(element) || groupKindOf(element)) return element;
+  // A list of what has been chosen is a part of its field.
+  const owner = roleOf(element) === "listbox" && element.parentElement?.closest("[role=combobox]");
+  if (fieldKindOf(element) || groupKindOf(element)) return owner || element;
   return fieldInside(element) ?? plainWidgetAt(element, way);
 }
 
@@ -215,6 +225,8 @@ function isMirror(field) {
     return false;
   if (field.matches("[role=combobox],[aria-autocomplete]") && isShown(field)) return false;
   if (!isShown(field) || field.closest("[aria-hidden=true]:is(select,input,span)")) return true;
+  const style = getComputedStyle(field);
+  if (style.opacity === "0" && style.pointerEvents === "none") return true;
   const isTiny = (/** @type {Element} */ step) => isClippedAway(step, getComputedStyle(step));
   return field.matches("select,[tabindex='-1']") && lineageOf(field).slice(0, 3).some(isTiny);
 }
@@ -226,14 +238,15 @@ function isMirror(field) {
 function drawnInPlaceOf(field) {
   const parent = field.parentElement;
   if (!parent || !isMirror(field) || !isShown(parent)) return undefined;
-  const isOwn = (/** @type {Element | undefined} */ drawn) =>
-    drawn && drawn.localName !== "select" && !drawn.matches("input[name]");
+  const holder = parent.closest("[role=combobox],[role=listbox],[aria-haspopup]");
+  if (holder) return holder;
   for (const place of [field.nextElementSibling, field.previousElementSibling, parent]) {
     const drawn = place && isShown(place) && (fieldKindOf(place) ? place : fieldInside(place));
-    if (drawn && isOwn(drawn)) return drawn;
+    if (drawn && !drawn.matches("select,input[name]")) return drawn;
   }
-  const holder = parent.closest("[role=combobox],[role=listbox],[aria-haspopup]");
-  return holder ?? (field.localName === "select" ? standInOf(field) : undefined);
+  if (field.localName === "select") return standInOf(field);
+  const isAround = field.matches("[type=hidden]") && fieldsIn(parent).length === 0;
+  return isAround && mayOpenList(parent, "fill") ? parent : undefined;
 }
 
 /**

@@ -42,7 +42,7 @@ async function* finishChoosing(widget, names, isWhole, earlier) {
   try {
     for (const [at, name] of names.entries()) {
       const choice = yield* choose(widget, name, { isSeveral, isLast: at === names.length - 1 });
-      if (choice === "free text") return yield* keepFreeText(widget, name, widget.options());
+      if (Array.isArray(choice)) return yield* keepFreeText(widget, name, choice);
       choices.push(choice);
     }
     if (isWhole && isSeveral) yield* removeOthers(widget, choices);
@@ -85,7 +85,7 @@ async function* finishChoosing(widget, names, isWhole, earlier) {
  * @param {Widget} widget
  * @param {string} name
  * @param {{isSeveral: boolean, isLast: boolean}} place
- * @returns {Steps<Choice | "free text">}
+ * @returns {Steps<Choice | Option[]>} the options that there are, if the name stays as free text
  */
 async function* choose(widget, name, { isSeveral, isLast }) {
   const tag = isSeveral && widget.tags().find(({ text }) => comparable(text) === comparable(name));
@@ -96,10 +96,7 @@ async function* choose(widget, name, { isSeveral, isLast }) {
     setting.request.way === "fill" &&
     isSearchBox(widget.field) &&
     optionsNamed(seen, name).fitting.length === 0;
-  if (isFree && !isSeveral && textIn(widget.field) === name) {
-    Object.assign(offered, { options: seen });
-    return "free text";
-  }
+  if (isFree && !isSeveral && textIn(widget.field) === name) return seen;
   if (isFree && isSeveral && (yield* createTag(widget, name)))
     return { option: plainOption(widget.field, name), others: [] };
 
@@ -135,8 +132,8 @@ async function* choose(widget, name, { isSeveral, isLast }) {
   return { ...choice, wasIgnored: look() === earlier };
 }
 
-/** The options that a field listed before it was given free text. */
-const offered = { options: /** @type {Option[]} */ ([]) };
+/** @type {Element | null} A field that was left with the focus, and with its suggestions open. */
+let leftSuggesting = null;
 
 /**
  * Whether an option has a tick of its own, which unlike `aria-selected` never means "highlighted".
@@ -302,23 +299,24 @@ async function* searchFor(widget, search, text, isFound) {
  */
 async function* keepFreeText(widget, text, suggestions) {
   const { field } = widget;
-  const options = offered.options.length > 0 ? offered.options : suggestions;
-  offered.options = [];
+
   setting.isGiven = true;
   yield* leave(widget);
   if (!field.isConnected) return textResult("same");
   const match = matchOf(field, text);
   if (match === "different" && !widget.hasTag(text)) {
-    const setback = unknownOption(options, text);
+    const setback = unknownOption(suggestions, text);
     const held = widget.holdings();
     if (held.length > 0) setback.nextStep = words`It shows ${held}. ${setback.nextStep}`;
     throw setback;
   }
   if (match === "different") return widget.result();
   // The suggestions come back, for one of them to be clicked.
-  if (suggestions.length > 0 && match === "same") {
+  const goOn = suggestions.some(({ label }) => bareName(label).includes(bareName(text)));
+  if (goOn && match === "same") {
     yield* clearText(field);
     yield* searchFor(widget, field, text, () => widget.isOpen());
+    leftSuggesting = field;
   }
   const isChoice = opensList(field) || suggestions.length > 0;
   return { ...textResult(match), ...(isChoice && { note: words`as text: no option was chosen` }) };

@@ -28,20 +28,48 @@ function isDrawnRange(element) {
  * @param {Element} element
  */
 function plainHandlesIn(element) {
-  const candidates = [element, ...[...element.querySelectorAll("[tabindex],a")].slice(0, 5)];
-  const handles = candidates.filter((handle) => {
+  const inner = [...element.querySelectorAll("[style]")];
+  const handles = [element, ...(inner.length < 40 ? inner : [])].filter((handle) => {
     const { width, height } = handle.getBoundingClientRect();
     const isSmall =
-      width > 0 && Math.max(width, height) < 60 && !/\p{L}/u.test(handle.textContent ?? "");
-    const isPlaced = /(left|bottom|top|right): *[\d.]+%|translate/.test(
+      Math.min(width, height) > 6 &&
+      Math.max(width, height) < 60 &&
+      !/\p{L}/u.test(handle.textContent ?? "");
+    const isPlaced = /(left|bottom|top|right): *(calc\()?[\d.]+%|translate/.test(
       handle.getAttribute("style") ?? "",
     );
     return (
-      handle.matches("[tabindex],a[href]") && isSmall && isPlaced && trackOf(handle) !== undefined
+      isSmall && isPlaced && keyTargetOf(handle) !== undefined && trackOf(handle) !== undefined
     );
   });
   return handles.length <= 2 ? handles : [];
 }
+
+/**
+ * What takes the keys that move a handle: itself, or its track.
+ * @param {Element} handle
+ */
+function keyTargetOf(handle) {
+  return lineageOf(handle)
+    .slice(0, 3)
+    .find((step) => step.matches("input,a[href],[tabindex],[contenteditable]"));
+}
+
+/**
+ * Where two handles share the focus, the keys move the one that was pressed last.
+ * @param {Element} handle
+ * @returns {Steps<boolean>} whether keys now go to it
+ */
+async function* takeHold(handle) {
+  const target = keyTargetOf(handle);
+  if (target !== handle && heldHandle !== handle) yield* press(() => handle);
+  heldHandle = handle;
+  if (target && focusedElement() !== target) await focusAndYield(target);
+  return focusedElement() === target;
+}
+
+/** @type {Element | null} */
+let heldHandle = null;
 
 /** @param {Element} handle */
 function trackOf(handle) {
@@ -130,7 +158,8 @@ async function* setRange(field, value) {
   const read = () => gauges.map((gauge) => gauge.text()).join(" to ");
   const held = read();
   const focused = focusedElement();
-  if (focused && handles.includes(focused)) takeFocusFrom(focused);
+  heldHandle = null;
+  if (focused && handles.map(keyTargetOf).includes(focused)) takeFocusFrom(focused);
   await awaitReaction();
   const result = { element: presentField(), read, showsRead: true };
   if (read() !== held) throw valueDiffers(result);
@@ -192,7 +221,7 @@ function gaugeOf(handle) {
 async function* findGauge(handle) {
   const scope =
     lineageOf(handle)
-      .slice(0, 5)
+      .slice(0, 6)
       .findLast((step) => step.querySelectorAll("*").length < 2000) ?? handle;
   const numbers = () => {
     const inputs = [...scope.querySelectorAll("input")].filter((input) => !isPassword(input));
@@ -207,13 +236,12 @@ async function* findGauge(handle) {
       )
       .map(Number);
   };
-  await focusAndYield(handle);
   for (const [key, back] of [
     ["ArrowRight", "ArrowLeft"],
     ["ArrowLeft", "ArrowRight"],
   ]) {
+    if (!(yield* takeHold(handle))) break;
     const before = numbers();
-    if (focusedElement() !== handle) break;
     yield* pressKeyTimes(key);
     await awaitReaction();
     const at = numbers().findIndex((number, index) => number !== before[index]);
@@ -275,8 +303,7 @@ async function* moveHandle(handle, gauge, wanted) {
  */
 async function* nudge(handle, gauge, key, times = 1) {
   const before = gauge.now();
-  if (focusedElement() !== handle) await focusAndYield(handle);
-  if (focusedElement() !== handle) return 0;
+  if (!(yield* takeHold(handle))) return 0;
   yield* pressKeyTimes(key, times);
   await nextTask();
   if (gauge.now() === before) await awaitReaction();

@@ -116,7 +116,9 @@ async function continueSetting(hasLanded, timeLeft) {
 /** @param {Result} result */
 function lineOfResult({ element, read, showsRead }) {
   const line = publishActedOn(element);
-  return showsRead ? { ...line, value: clip(read(), LONGEST_VALUE) || undefined } : line;
+  const held = showsRead ? read() : "";
+  if (!showsRead || (held && line.value === undefined && line.name === held)) return line;
+  return { ...line, value: clip(held, LONGEST_VALUE) || undefined };
 }
 
 /**
@@ -133,6 +135,15 @@ function confirmSetting(id) {
 /** The field that is being set, or the copy with which the page has replaced it. */
 function presentField() {
   return presentElementOf(setting.id);
+}
+
+/**
+ * Gives an element, or the copy with which the page has replaced it by then.
+ * @param {Element} element
+ */
+function followerOf(element) {
+  const id = refIds.get(element) ?? refIdOf(element);
+  return () => (element.isConnected ? element : presentElementOf(id));
 }
 
 /**

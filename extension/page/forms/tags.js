@@ -94,10 +94,16 @@ async function* createTag(widget, name) {
     .options()
     .filter(({ element, isDisabled }) => takesClicks(element) && !isDisabled);
   const offer = options.find(({ label }) => label.includes(name) && !hasUnquoted(label, name));
-  if (offer) yield* press(() => pressablePartOf(offer, name));
-  else if (options.length === 0) yield* pressEnterForTag(widget);
-  else return false;
-  await awaitReaction(() => widget.hasTag(name));
+  if (offer) {
+    yield* press(() => pressablePartOf(offer, name));
+    await awaitReaction(() => widget.hasTag(name));
+  }
+  const search = searchBoxOf(widget);
+  if (search && textIn(search) === name && options.every((option) => option === offer)) {
+    await focusOrFail(search, false);
+    yield* pressEnterForTag(widget);
+    await awaitReaction(() => widget.hasTag(name));
+  }
   return widget.hasTag(name);
 }
 

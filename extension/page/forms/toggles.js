@@ -37,12 +37,11 @@ async function* setToggle(field, value) {
  * @returns {Steps<Result>}
  */
 async function* switchTo(toggle, wanted, isSet = isOn) {
-  const id = refIdOf(toggle);
-  const present = () => presentElementOf(id);
+  const present = followerOf(toggle);
   const read = () => String(isSet(present()));
   if (isSet(toggle) === wanted) return { element: toggle, read };
   setting.isGiven = true;
-  yield* press(present, setting.patience);
+  yield* press(() => pressablePartOfToggle(present()), setting.patience);
   await nextTask();
   if (isPageAtWork() || read() !== String(wanted)) await awaitReaction();
   // One that left the page after its click, as a finished task does, has taken it.
@@ -50,6 +49,22 @@ async function* switchTo(toggle, wanted, isSet = isOn) {
   if (read() !== String(wanted))
     throw valueDiffers({ element: present(), read }, words`it was clicked`);
   return { element: present(), read };
+}
+
+/**
+ * A page may lay a caption of its own over a box, and pass its clicks on.
+ * @param {Element} toggle
+ */
+function pressablePartOfToggle(toggle) {
+  const hits = pointsOn(surfaceOf(toggle)).map(elementAt);
+  const [parent, cover] = [toggle.parentElement, hits[0]];
+  const isOwn =
+    parent &&
+    cover &&
+    cover !== parent &&
+    parent.contains(cover) &&
+    parent.querySelectorAll(CONTROL_CSS).length === 1;
+  return isOwn && !isDisabled(toggle) && !hits.some((hit) => lands(hit, toggle)) ? cover : toggle;
 }
 
 /** @param {Element} field */
@@ -113,7 +128,9 @@ async function* setChoices(group, value) {
     return yield* setRating(group, value);
   const isSeveral =
     toggles.every((toggle) => roleOf(toggle) !== "radio") &&
-    (listIn(value) !== undefined || !toggles[0].hasAttribute("aria-pressed"));
+    (namesAmong(options, value).length !== 1 ||
+      listIn(value) !== undefined ||
+      !toggles[0].hasAttribute("aria-pressed"));
   return yield* chooseAmong(options, value, isSeveral, group);
 }
 
@@ -146,7 +163,7 @@ async function* chooseAmong(options, value, isSeveral, group) {
   for (const [at, option] of options.entries()) {
     if (!isWrong(option, at)) continue;
     setting.isGiven = options.filter(isWrong).length === 1;
-    yield* press(() => presentElementOf(ids[at]), setting.patience);
+    yield* press(() => pressablePartOfToggle(presentElementOf(ids[at])), setting.patience);
     await awaitReaction();
   }
   const result = { element: group, read, showsRead: true };

@@ -91,11 +91,14 @@ class Widget {
   #textsBefore = [];
   /** @type {Set<Element>} */
   #opened = new Set();
+  /** @type {WeakSet<Element>} */
+  #floating = new WeakSet();
   #field;
+  #present;
 
   /** @param {Element} field */
   constructor(field) {
-    this.#field = field;
+    [this.#field, this.#present] = [field, followerOf(field)];
     const around = [field];
     for (const step of lineageOf(parentOf(field)).slice(0, 7)) {
       const isLarge =
@@ -117,7 +120,7 @@ class Widget {
   }
 
   get field() {
-    return this.#field.isConnected ? this.#field : presentField();
+    return this.#present();
   }
 
   /** @param {Element} step */
@@ -157,7 +160,33 @@ class Widget {
   /** The lists and calendars that belong to the field, and are open. */
   popups() {
     const { field, box } = this;
-    const focused = focusedElement();
+    const frame = box.getBoundingClientRect();
+    const isOpen = (/** @type {Element} */ part) => {
+      const { top, bottom } = part.getBoundingClientRect();
+      const isOwnText = encloses(box, part) && top >= frame.top - 4 && bottom <= frame.bottom + 4;
+      const isOpaque = () => part.checkVisibility({ opacityProperty: true }) || isFadingIn(part);
+      return !isOwnText && !part.contains(field) && isShown(part) && isOpaque();
+    };
+    for (const part of this.#screen ? newlyShown(this.#screen, field) : []) {
+      const isNear =
+        part.contains(focusedElement()) || part.matches(DIALOG_CSS) || isBeside(part, box);
+      if (isNear && isOpen(part)) this.#opened.add(part);
+    }
+    // Where the list lies over the page, what appears in the page is the outcome of a choice.
+    const floating = [...this.#opened].filter((part) => this.#liesOverPage(part));
+    const inside = box.querySelectorAll("[role=listbox],[role=menu]");
+    const all = [
+      ...new Set([
+        ...(floating.length > 0 ? floating : this.#opened),
+        ...this.#linked(),
+        ...inside,
+      ]),
+    ].filter(isOpen);
+    return all.filter((part) => !all.some((other) => other !== part && encloses(other, part)));
+  }
+
+  #linked() {
+    const { field, box } = this;
     const owners = [
       field,
       field.closest("[role=combobox]"),
@@ -166,36 +195,25 @@ class Widget {
     const ids = owners.flatMap((owner) =>
       ["aria-controls", "aria-owns"].flatMap((name) => owner?.getAttribute(name)?.split(" ") ?? []),
     );
-    const linked = ids.flatMap(
+    return ids.flatMap(
       (id) => rootOf(field).getElementById(id) ?? document.getElementById(id) ?? [],
     );
-    const isOwnText = (/** @type {Element} */ part) =>
-      liesWithin(part.getBoundingClientRect(), box.getBoundingClientRect()) && encloses(box, part);
-    const isOpen = (/** @type {Element} */ part) =>
-      isShown(part) &&
-      part.checkVisibility({
-        opacityProperty: !part.getAnimations({ subtree: true }).length && !isFadingIn(part),
-      }) &&
-      !isOwnText(part) &&
-      !part.contains(field);
-    const inside = [...box.querySelectorAll("[role=listbox],[role=menu]")];
-    for (const part of this.#screen ? newlyShown(this.#screen, field) : []) {
-      const takesFocus = part.contains(focused) || part.matches(DIALOG_CSS);
-      if (isOpen(part) && (takesFocus || isBeside(part, box))) this.#opened.add(part);
-    }
-    const all = [...new Set([...this.#opened, ...linked, ...inside])].filter(isOpen);
-    return all.filter((part) => !all.some((other) => other !== part && encloses(other, part)));
+  }
+
+  /** @param {Element} part */
+  #liesOverPage(part) {
+    if (!part.isConnected) return this.#floating.has(part);
+    const floats = lineageOf(part).some(
+      (step) => !encloses(step, this.field) && isOutOfFlow(getComputedStyle(step)),
+    );
+    if (floats && !part.matches("[role=alert],[role=status],[role=tooltip]"))
+      this.#floating.add(part);
+    return this.#floating.has(part);
   }
 
   /** Those that lie over the page. */
   floatingPopups() {
-    const floats = (/** @type {Element} */ popup) =>
-      lineageOf(popup).some(
-        (step) => !encloses(step, this.field) && isOutOfFlow(getComputedStyle(step)),
-      );
-    return this.popups().filter(
-      (popup) => floats(popup) && !popup.matches("[role=alert],[role=status],[role=tooltip]"),
-    );
+    return this.popups().filter((popup) => this.#liesOverPage(popup));
   }
 
   hasFloatingPart() {
@@ -223,25 +241,39 @@ class Widget {
   opener() {
     const { field, box } = this;
     if (!field.isConnected) return undefined;
-    const hitOn = (/** @type {Element} */ part) =>
-      pointsOn(part)
-        .map(elementAt)
-        .find((hit) => lands(hit, part));
-    const removers = () => this.tags().map(({ remover }) => remover);
+    const hitOn = (/** @type {Element} */ part) => {
+      const point = pointsOn(part).find((each) => lands(elementAt(each), part));
+      return point && elementAt(point);
+    };
+    if (field.matches("input,textarea") && hitOn(field)) return field;
+    const isInView = () => pointsOn(box).some((point) => encloses(this.area, elementAt(point)));
+    if (!isInView() && isShown(box)) box.scrollIntoView({ block: "center", behavior: "instant" });
+
+    const removers = this.tags().map(({ remover }) => remover);
     const isSafe = (/** @type {Element} */ part) => {
       const hit = hitOn(part);
-      return hit && (hit === field || !removers().some((remover) => encloses(remover, hit)));
+      return hit && !removers.some((remover) => encloses(remover, hit));
     };
-    if (!touchesViewport(box.getBoundingClientRect()) || !hitOn(box)) {
-      if (field === box || !isShown(box)) return undefined;
-      box.scrollIntoView({ block: "center", behavior: "instant" });
-    }
+    // A wrapper may be wider than the words that open it.
+    const caption =
+      removers.length === 0 && field === box && !isControl(field, roleOf(field))
+        ? this.#piecesOf(box).slice(0, 1)
+        : [];
     const lineage = lineageOf(field);
-    const parts = [...lineage.slice(0, lineage.indexOf(box) + 1), ...box.querySelectorAll("*")];
+    const parts = [
+      ...caption.map(({ holder }) => holder),
+      ...lineage.slice(0, lineage.indexOf(box) + 1),
+      ...box.querySelectorAll("*"),
+    ];
     const over = pointsOn(field)
       .slice(0, 1)
       .flatMap((point) => elementAt(point) ?? []);
-    const own = over.filter((part) => encloses(this.area, part) && !part.matches("a[href]"));
+    const own = over.filter(
+      (part) =>
+        encloses(this.area, part) &&
+        !part.matches("a[href]") &&
+        liesWithin(part.getBoundingClientRect(), box.getBoundingClientRect(), 40),
+    );
     return [...parts.slice(0, 40), ...own].find(isSafe);
   }
 
@@ -272,7 +304,10 @@ class Widget {
       Object.assign(this, { box, area });
     }
     const own = this.field.matches("input,textarea") ? collapse(textIn(this.field)) : "";
-    return [...this.#piecesOf(this.box).map(({ text }) => text), own].filter(Boolean);
+    const texts = this.#piecesOf(this.box).map(({ text }) =>
+      collapse(text.replace(/[▼▾▲▴⌄]/g, "")),
+    );
+    return [...new Set([...texts, own])].filter(Boolean);
   }
 
   /** The texts that have come to stand around it. */
@@ -312,12 +347,15 @@ class Widget {
 
   /** The hidden `<select>` that the page keeps in step with it. */
   mirror() {
-    const outer = lineageOf(this.field).slice(0, lineageOf(this.field).indexOf(this.area) + 1);
-    const near = [
-      ...this.area.querySelectorAll("select"),
-      ...outer.map((step) => step.previousElementSibling),
-    ];
-    return near.filter((part) => part instanceof HTMLSelectElement).find(isMirror);
+    const isHidden = (/** @type {Element | null} */ part) =>
+      part instanceof HTMLSelectElement && isMirror(part);
+    const inner = [...this.area.querySelectorAll("select")].find(isHidden);
+    if (inner) return inner;
+    // In a row of widgets, each has its own on the same side.
+    const { previousElementSibling: before, nextElementSibling: after, parentElement } = this.area;
+    const first = parentElement?.querySelector("select,[role=combobox],[aria-haspopup]") ?? null;
+    const beside = isHidden(before) && isHidden(first) ? before : isHidden(first) ? null : after;
+    return beside instanceof HTMLSelectElement && isHidden(beside) ? beside : undefined;
   }
 
   takesSeveral() {
