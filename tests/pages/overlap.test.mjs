@@ -3,6 +3,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { Dice } from "../support/dice.mjs";
 import { agentWithLogin, controlsFor, openTab } from "../support/overlap.mjs";
 import { useRig } from "../support/rig.mjs";
 import { Tap } from "../support/tap.mjs";
@@ -15,22 +16,6 @@ const tap = new Tap();
 const rig = await useRig([], tap);
 await rig.open("Start");
 const agent = await agentWithLogin(rig);
-
-class Dice {
-  #state;
-
-  constructor(seed) {
-    this.#state = BigInt(seed);
-  }
-
-  below(limit) {
-    this.#state = BigInt.asUintN(64, this.#state * 6364136223846793005n + 1442695040888963407n);
-    return Number(this.#state >> 33n) % limit;
-  }
-
-  oneIn = (count) => this.below(count) === 0;
-  pick = (items) => items[this.below(items.length)];
-}
 
 /** For each kind of action: its controls, and the command that works them. */
 const ACTIONS = {

@@ -87,7 +87,9 @@ function optionsIn(popups) {
  * @returns {Option}
  */
 function optionOf(element, pieces, heading) {
-  const texts = pieces.map(({ text }) => collapse(text.replace(/[✓✔☑☐]|\p{Co}/gu, ""))).filter(Boolean);
+  const texts = pieces
+    .map(({ text }) => collapse(text.replace(/[✓✔☑☐]|\p{Co}/gu, "")))
+    .filter(Boolean);
   const group = element.closest("[role=group]");
   const named = nameOf(element, "option");
   return {
