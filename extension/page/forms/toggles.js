@@ -41,11 +41,12 @@ async function* switchTo(toggle, wanted, isSet = isOn) {
   const read = () => String(isSet(present()));
   if (isSet(toggle) === wanted) return { element: toggle, read };
   setting.isGiven = true;
+  expectInput(toggle);
   yield* press(() => pressablePartOfToggle(present()), setting.patience);
   await nextTask();
   if (isPageAtWork() || read() !== String(wanted)) await awaitReaction();
   // One that left the page after its click, as a finished task does, has taken it.
-  if (!toggle.isConnected && present() === toggle) return { element: toggle, read };
+  if (!toggle.isConnected && present() === toggle && !fieldsAwaitingInput.has(toggle)) return { element: toggle, read };
   if (read() !== String(wanted))
     throw valueDiffers({ element: present(), read }, words`it was clicked`);
   return { element: present(), read };
