@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { after, before, describe, it } from "node:test";
 import { startCable } from "./faults/cable.mjs";
-import { ENDED, hangLater, overdue, pageFaults, RELOADED } from "./faults/pages.mjs";
+import { ENDED, hangLater, overdue, pageFaults, RELOADED, TIME_TO_ACT } from "./faults/pages.mjs";
 import { kill, killRenderers, outcomes, Shop } from "./faults/shop.mjs";
 import { assertLacks, assertShows, Home, isRunning, until } from "./support/rig.mjs";
 import { closedPort, startSite } from "./support/site.mjs";
@@ -125,13 +125,16 @@ describe("the user's browser", { concurrency: true }, () => {
       const { agent, browser } = rig;
       const shop = await rig.openShop();
       const busy = ["the page is busy, and cannot be stopped", "may have happened"];
-      assertShows(await overdue(rig, "click", { selector: "#hang" }), ...busy);
+      assertShows(await overdue(rig, "click", { selector: "#hang" }, TIME_TO_ACT), ...busy);
       assertShows(await shop.orderAfter(1, agent), "did not answer, so it was reloaded");
 
       const url = site.crossSitePage("Draft");
       const { id: tabId } = await browser.visit(url, { active: false });
       await agent.do("snapshot", { tabId });
-      assertShows(await overdue(rig, "evaluate", { expression: "for (;;);", tabId }), ...busy);
+      assertShows(
+        await overdue(rig, "evaluate", { expression: "for (;;);", tabId }, TIME_TO_ACT),
+        ...busy,
+      );
       assertShows(await agent.fails("timeout", "snapshot", { tabId }), "reload, leave or close");
       assert.equal(site.requests.filter(({ path }) => url.endsWith(path)).length, 1);
       await agent.do("tab_close", { tabId });

@@ -16,7 +16,7 @@ import {
 import { hostname } from "node:os";
 import { dirname, join } from "node:path";
 import { after, before, describe, it } from "node:test";
-import { overdue, pageFaults } from "./faults/pages.mjs";
+import { overdue, pageFaults, TIME_TO_ACT } from "./faults/pages.mjs";
 import { kill, outcomes, Shop } from "./faults/shop.mjs";
 import { assertLacks, assertShows, Home, isRunning, until } from "./support/rig.mjs";
 import { startSite } from "./support/site.mjs";
@@ -98,8 +98,11 @@ describe("a managed browser", { concurrency: true }, () => {
     it("a script that does not end is stopped at the deadline, and may have happened", async () => {
       const [shop, rig] = [await openShop(), { home, agent }];
       const stopped = ["a script kept the page busy, and was stopped", "may have happened"];
-      assertShows(await overdue(rig, "click", { selector: "#hang" }), ...stopped);
-      assertShows(await overdue(rig, "evaluate", { expression: "for (;;);" }), ...stopped);
+      assertShows(await overdue(rig, "click", { selector: "#hang" }, TIME_TO_ACT), ...stopped);
+      assertShows(
+        await overdue(rig, "evaluate", { expression: "for (;;);" }, TIME_TO_ACT),
+        ...stopped,
+      );
       await shop.orderAfter(1, agent);
     });
 

@@ -163,7 +163,8 @@ test("every call ends at its deadline, and the next one works", async (t) => {
   const page = site.page('<button onclick="for (;;);">Hang</button>');
   await home.cli("navigate", page);
   const overdue = async (...words) => {
-    home.configure("browser:\n  timeout_seconds: 1");
+    // A busy machine takes over a second to get as far as a click.
+    home.configure(`browser:\n  timeout_seconds: ${words[0] === "click" ? 5 : 1}`);
     const { text } = await home.cli(...words);
     home.configure("");
     assert.equal((await home.json("evaluate", "location.href")).data?.result, page, text);

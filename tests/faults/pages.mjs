@@ -9,9 +9,12 @@ import { killRenderers, Shop } from "./shop.mjs";
 export const RELOADED = "tab: its page had crashed, so it was reloaded";
 export const ENDED = "tab: its page did not answer, and was ended";
 
-/** A call whose deadline is a second. Returns its error. */
-export async function overdue({ home, agent }, name, args) {
-  home.configure("browser: {timeout_seconds: 1}");
+/** A deadline before which a busy machine has got as far as the action. */
+export const TIME_TO_ACT = 5;
+
+/** A call with a short deadline, in seconds. Returns its error. */
+export async function overdue({ home, agent }, name, args, deadline = 1) {
+  home.configure(`browser: {timeout_seconds: ${deadline}}`);
   return agent.fails("timeout", name, args).finally(() => home.configure(""));
 }
 

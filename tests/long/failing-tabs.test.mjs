@@ -1,8 +1,8 @@
 // Tabs, and attaching to new ones, while the browser refuses one DevTools method after another.
 
-import { openTab } from "./support/overlap.mjs";
-import { assertShows } from "./support/rig.mjs";
-import { listTabs, PROBE, rig, sweep } from "./sweep/sweep.mjs";
+import { openTab } from "../support/overlap.mjs";
+import { assertShows } from "../support/rig.mjs";
+import { listTabs, PROBE, rig, sweep } from "../sweep/sweep.mjs";
 
 const { site } = rig;
 

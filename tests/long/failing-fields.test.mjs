@@ -1,6 +1,6 @@
 // Fields, while the browser refuses one DevTools method after another.
 
-import { OUT, onPage, sweep, WROTE_ANYTHING, wrote } from "./sweep/sweep.mjs";
+import { OUT, onPage, sweep, WROTE_ANYTHING, wrote } from "../sweep/sweep.mjs";
 
 const FIELD = "<input id=field value=Old>";
 const IS_EDITED = "field.value !== 'Old'";

@@ -1,7 +1,7 @@
 // Frames of another site, while the browser refuses one DevTools method after another.
 
-import { hitsOf } from "./support/overlap.mjs";
-import { onPage, PROBE, rig, sweep } from "./sweep/sweep.mjs";
+import { hitsOf } from "../support/overlap.mjs";
+import { onPage, PROBE, rig, sweep } from "../sweep/sweep.mjs";
 
 const { site } = rig;
 

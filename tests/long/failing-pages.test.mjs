@@ -2,9 +2,9 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { agentWithLogin, hitsOf } from "./support/overlap.mjs";
-import { assertShows } from "./support/rig.mjs";
-import { onPage, PROBE, rig, sweep, tap } from "./sweep/sweep.mjs";
+import { agentWithLogin, hitsOf } from "../support/overlap.mjs";
+import { assertShows } from "../support/rig.mjs";
+import { onPage, PROBE, rig, sweep, tap } from "../sweep/sweep.mjs";
 
 const { site } = rig;
 
