@@ -113,6 +113,7 @@ impl Command for Find {
         let mut found = cx.page().await?.search(&self.text, self.limit as usize).await?;
         let budget = cx.reply.read_budget(None);
         let words = quote(&clip(&self.text, 80));
+        let partial: Vec<_> = found.folded.extract_if(.., |node| node.is_partial).collect();
         let mut listed = vec![match (found.total, found.folded.is_empty()) {
             (0, true) => format!("no hits for {words}"),
             (0, false) => {
@@ -131,6 +132,9 @@ impl Command for Find {
                 count(found.frames_loading, "frame")
             ));
         }
+        listed.extend(
+            partial.iter().map(|grid| format!("not searched: the rest of {}", grid.state(refs))),
+        );
         listed.extend(found.folded.iter().map(|summary| summary.line(refs)));
         listed.extend(found.hits.iter().map(|hit| {
             let under = hit.under.as_ref().map(|under| format!(" under {}", quote(under)));
@@ -209,7 +213,10 @@ impl Command for ReadPage {
             let frames: Vec<_> = read
                 .frames
                 .iter()
-                .map(|frame| format!("frame, read by its ref: {}", frame.label(cx.refs())))
+                .map(|part| match part.is_partial {
+                    true => format!("not read: the rest of {}", part.state(cx.refs())),
+                    false => format!("frame, read by its ref: {}", part.label(cx.refs())),
+                })
                 .collect();
             let heading = lines(
                 [

@@ -162,13 +162,8 @@ async fn text_of(
     let preamble = report.preamble(refs);
 
     let mut trailing = report.trailing_lines();
-    let is_unchanged = parts.has_acted
-        && outcome.error.is_none()
-        && report.nothing_changed()
-        && report.view.is_none();
-    if is_unchanged {
-        let scope = if report.changes.is_partial { " near the viewport" } else { "" };
-        trailing.insert(0, format!("nothing changed{scope}"));
+    if parts.has_acted && outcome.error.is_none() {
+        trailing.splice(..0, report.unchanged_line());
     }
     let screenshots = screenshots.iter().map(|path| format!("screenshot: {path}"));
     let trailing =

@@ -3,6 +3,7 @@
 use serde::Deserialize;
 use serde_json::json;
 use tokio::time::Instant;
+use url::Url;
 
 use super::{
     frames::{call_each, shown_frames},
@@ -11,7 +12,7 @@ use super::{
 };
 use crate::{
     base::error::Result,
-    report::{Refusal, Report, View, changes::Difference},
+    report::{Refusal, Report, View, changes::Difference, looks::Looks},
 };
 
 #[derive(Deserialize)]
@@ -19,6 +20,7 @@ use crate::{
 struct Ended {
     asked_for_download: bool,
     changes: Option<Difference>,
+    looks: Option<Looks>,
     refusals: Vec<Refusal>,
     polled: Vec<String>,
 }
@@ -43,12 +45,15 @@ pub async fn report(page: &Page) -> Result<Report> {
         (now.documents != seen.documents, now != *seen, state.frames.place())
     };
     report.is_same_page = report.view.is_some() && page.tab.state.borrow().seen.url == place.url;
-    let shows_page = is_new || report.view == Some(View::NewPage);
+    let was_asked_for = report.view == Some(View::NewPage);
+    let shows_page = is_new || was_asked_for;
+    let has_left_site = !is_same_site(&page.tab.state.borrow().seen.url, &place.url);
     let ended = end_action(page, !shows_page).await?;
     let is_responsive = ended.is_some();
     let mut polled = Vec::new();
     for mut frame in ended.into_iter().flatten() {
         report.changes.add(frame.changes.unwrap_or_default());
+        report.changes.looks.append(frame.looks.unwrap_or_default());
         report.refusals.append(&mut frame.refusals);
         report.expects_download |= frame.asked_for_download;
         polled.append(&mut frame.polled);
@@ -58,10 +63,15 @@ pub async fn report(page: &Page) -> Result<Report> {
         report.view = None;
     } else if shows_page || (has_moved && report.changes.replace_the_page()) {
         (report.view, report.changes) = (Some(View::NewPage), Default::default());
-    } else if !report.changes.is_empty() {
+    } else if report.changes.has_lines() {
         report.view = None;
     } else if has_moved && place.url.trim_end_matches('#').contains('#') {
         report.view = Some(View::OnScreen);
+    }
+    if report.view.is_some() {
+        report.changes.looks = Looks::default();
+    } else if report.changes.has_lines() || !stated.is_empty() || report.stated_change {
+        report.changes.looks.drop_last_resorts();
     }
     // A page that could not be looked at is not known to be unchanged.
     report.stated_change |= !stated.is_empty() || !is_responsive;
@@ -69,11 +79,19 @@ pub async fn report(page: &Page) -> Result<Report> {
 
     page.tab.state.send_modify(|state| {
         report.dialog = state.dialog.clone();
+        if is_new && (was_asked_for || has_left_site) {
+            state.console.skip_earlier_pages();
+        }
         report.console = state.console.take_unreported();
         report.requests = state.network.answered_since(began_at, &polled, &place.url);
     });
     report.moved_to = (has_moved || shows_page).then_some(place);
     Ok(report)
+}
+
+fn is_same_site(one: &str, other: &str) -> bool {
+    let origin = |url: &str| Url::parse(url).ok().map(|url| url.origin().ascii_serialization());
+    origin(one) == origin(other)
 }
 
 /// Notes that the agent has just been shown the whole page.

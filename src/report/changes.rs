@@ -7,6 +7,8 @@ use similar::{Algorithm, DiffOp, capture_diff_slices};
 
 use super::{
     Node, Refs,
+    brevity::{Entry, by_urgency, count_options, count_repeats},
+    looks::Looks,
     text::{clip, count},
 };
 
@@ -27,8 +29,9 @@ pub struct Difference {
     is_partial: bool,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq)]
-enum Kind {
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(super) enum Kind {
     Added,
     Changed,
     Removed,
@@ -42,6 +45,9 @@ pub struct Changes {
     lines_before: usize,
     cut_short: bool,
     pub is_partial: bool,
+    pub looks: Looks,
+    /// Whether the command has set a field, and said to what.
+    follows_choice: bool,
 }
 
 impl Changes {
@@ -68,7 +74,7 @@ impl Changes {
         list.extend(
             gone.into_iter().filter(|node| !is_replaced(node)).map(|node| (Kind::Removed, node)),
         );
-        self.append(Self { list, lines_before, cut_short, is_partial });
+        self.append(Self { list, lines_before, cut_short, is_partial, ..Self::default() });
     }
 
     /// Adds later changes, which overrule what was said of the same nodes.
@@ -95,6 +101,8 @@ impl Changes {
         self.lines_before += later.lines_before;
         self.cut_short |= later.cut_short;
         self.is_partial |= later.is_partial;
+        self.looks.append(later.looks);
+        self.follows_choice |= later.follows_choice;
     }
 
     pub fn without_removals(mut self) -> Self {
@@ -106,16 +114,24 @@ impl Changes {
     pub fn leave_page(&mut self) {
         self.list.retain(|(kind, node)| *kind != Kind::Removed && node.handle.is_none());
         self.list.truncate(3);
+        self.looks = Looks::default();
         self.list.iter_mut().for_each(|(kind, _)| *kind = Kind::Passed);
     }
 
     /// Drops the change that the reply's first line shows already.
     pub fn forget(&mut self, shown: &Node) {
         self.list.retain(|(_, node)| node.key != shown.key || !node.reads_like(shown));
+        self.follows_choice |= shown.value.is_some();
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.list.is_empty()
+    /// Whether a snapshot would read differently.
+    pub fn has_lines(&self) -> bool {
+        !self.list.is_empty()
+    }
+
+    /// Whether there are so many that they need all the room that a reply has.
+    pub fn are_many(&self) -> bool {
+        self.list.len() - self.of(Kind::Removed).count() > 20
     }
 
     /// Whether so much was replaced that it is as good as a new page.
@@ -128,33 +144,33 @@ impl Changes {
 
     /// Messages first, so that a budget never cuts them; removals last.
     pub fn lines(&self, refs: &Refs) -> Vec<String> {
-        let present: Vec<_> = self
-            .list
-            .iter()
-            .filter(|(kind, _)| !matches!(kind, Kind::Removed | Kind::Moved))
-            .collect();
-        let is_urgent =
-            |node: &Node| present.len() > 10 && matches!(&*node.role, "alert" | "status");
-        let (urgent, rest): (Vec<_>, Vec<_>) = present
-            .iter()
-            .copied()
-            .partition(|(kind, node)| *kind == Kind::Passed || is_urgent(node));
+        let present =
+            self.list.iter().filter(|(kind, _)| !matches!(kind, Kind::Removed | Kind::Moved));
+        let mut entries = count_repeats(
+            present.map(|(kind, node)| Entry { kind: *kind, node, others: 0 }).collect(),
+        );
+        if self.follows_choice {
+            entries = count_options(entries);
+        }
 
         let mut lines = Vec::new();
         let mut parents: Vec<usize> = Vec::new();
         let mut next_position = 0;
-        for (kind, node) in urgent.into_iter().chain(rest) {
+        for entry in by_urgency(entries) {
+            let (node, note) = (entry.node, entry.note());
             // Across a gap, an outer line need not be this one's parent.
             let follows = std::mem::replace(&mut next_position, node.position + 1) == node.position;
             parents.retain(|depth| follows && *depth < node.depth);
             let indent = "  ".repeat(parents.len());
             parents.push(node.depth);
-            lines.push(match kind {
-                Kind::Changed => format!("~ {indent}{}", changed_line(node, refs)),
+            lines.push(match entry.kind {
+                Kind::Changed => format!("~ {indent}{}{note}", changed_line(node, refs)),
                 Kind::Passed => format!("+ {} (gone again)", node.line(refs)),
-                _ => format!("+ {indent}{}", node.line(refs)),
+                _ => format!("+ {indent}{}{note}", node.line(refs)),
             });
         }
+
+        lines.extend(self.looks.lines(refs));
 
         lines.extend(self.of(Kind::Moved).next().map(|_| "in a new order:".into()));
         lines.extend(self.of(Kind::Moved).map(|node| format!("  {}", node.state(refs))));
@@ -162,7 +178,14 @@ impl Changes {
         let removed: Vec<_> = self.of(Kind::Removed).collect();
         let shown = if removed.len() > MOST_REMOVALS_SHOWN { 3 } else { removed.len() };
         lines.extend(removed[..shown].iter().map(|node| {
-            format!("- {}", clip(&Node { states: Vec::new(), ..(*node).clone() }.state(refs), 120))
+            format!(
+                "- {}",
+                clip(
+                    &Node { states: Vec::new(), cells: Vec::new(), look: None, ..(*node).clone() }
+                        .state(refs),
+                    120
+                )
+            )
         }));
         if shown < removed.len() {
             lines.push(format!("- and {}", count(removed.len() - shown, "more line")));
@@ -203,7 +226,7 @@ fn sort_out(before: &[Node], after: &[Node]) -> Sorted {
     let [old, new] = [before, after].map(|nodes| {
         nodes
             .iter()
-            .map(|node| (node.wording(), &node.row, restated.get(&node.key)))
+            .map(|node| (node.wording(), &node.hint, &node.row, restated.get(&node.key)))
             .collect::<Vec<_>>()
     });
 

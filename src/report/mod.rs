@@ -1,6 +1,8 @@
 //! Text for the agent: nodes, snapshots, changes and budgets. Nothing here does I/O.
 
+mod brevity;
 pub mod changes;
+pub mod looks;
 mod node;
 mod outcome;
 pub mod paging;

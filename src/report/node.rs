@@ -4,7 +4,7 @@ use serde::Deserialize;
 
 use super::{
     Handle, Refs,
-    text::{clip, quote},
+    text::{clip, one_line, quote},
 };
 
 /// Deeper nesting would spend a small budget on spaces.
@@ -24,6 +24,12 @@ pub struct Node {
     pub options: Vec<String>,
     /// An attribute that helps to tell a control with no name.
     pub hint: Option<String>,
+    /// A few words on how it looks. They do not make it another line.
+    pub look: Option<String>,
+    /// For a grid's row: its cells, which are shown with their refs in place of its text.
+    pub cells: Vec<Node>,
+    /// Whether it is a grid or list of which only some rows are drawn.
+    pub is_partial: bool,
     /// The text around it, where it must be told from its like.
     pub place: Option<String>,
     /// The leading text of its row.
@@ -45,10 +51,21 @@ impl Node {
 
     /// All that is known of it: `@e7 textbox "Email" = "kim@example.com" required`.
     pub fn line(&self, refs: &Refs) -> String {
+        if !self.cells.is_empty() {
+            let row = self.words(refs, "", self.details().collect());
+            let cell = |cell: &Node| match cell.line(refs) {
+                line if line.is_empty() => quote(""),
+                line => line,
+            };
+            return format!(
+                "{row}: {}",
+                self.cells.iter().map(cell).collect::<Vec<_>>().join(" | ")
+            );
+        }
         let value = self.value.iter().map(|value| format!("= {}", quote(value)));
         let options: Vec<_> = self.options.iter().map(|option| quote(option)).collect();
         let options = (!options.is_empty()).then(|| format!("options: {}", options.join(", ")));
-        self.words(refs, &self.name, value.chain(self.states.clone()).chain(options).collect())
+        self.words(refs, &self.name, value.chain(self.details()).chain(options).collect())
     }
 
     /// Its line without a list of options, which an agent has seen before it acts.
@@ -66,7 +83,20 @@ impl Node {
     }
 
     pub(super) fn wording(&self) -> impl Ord + std::hash::Hash + '_ {
-        (&self.role, &self.name, &self.value, &self.states, &self.options)
+        let cells: Vec<_> = self
+            .cells
+            .iter()
+            .map(|cell| &cell.states)
+            .enumerate()
+            .filter(|(_, states)| !states.is_empty())
+            .collect();
+        (&self.role, &self.name, &self.value, &self.states, &self.options, cells)
+    }
+
+    /// States and the look may quote the page.
+    fn details(&self) -> impl Iterator<Item = String> {
+        let look = self.look.iter().map(|look| format!("({})", one_line(look)));
+        self.states.iter().map(|state| one_line(state)).chain(look)
     }
 
     fn words(&self, refs: &Refs, name: &str, details: Vec<String>) -> String {

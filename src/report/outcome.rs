@@ -123,13 +123,23 @@ impl Report {
 
     /// Whether the page, as far as text can show it, is as it was.
     pub fn nothing_changed(&self) -> bool {
-        self.changes.is_empty()
+        !self.changes.has_lines()
+            && self.changes.looks.are_all_drawings()
             && self.moved_to.is_none()
             && self.view != Some(View::NewPage)
             && !self.stated_change
             && self.refusals.is_empty()
             && self.dialog.is_none()
             && self.browser_news.is_empty()
+    }
+
+    /// The line that says so, with what it cannot vouch for.
+    pub fn unchanged_line(&self) -> Option<String> {
+        let Changes { is_partial, looks, .. } = &self.changes;
+        let scope = if *is_partial { " near the viewport" } else { "" };
+        let doubt = if looks.has_unread_canvas { ", unless on the canvas" } else { "" };
+        (self.nothing_changed() && looks.is_empty() && self.view.is_none())
+            .then(|| format!("nothing changed{scope}{doubt}"))
     }
 
     /// What the agent must know before it reads what this command did.
@@ -176,10 +186,11 @@ impl Report {
         lines
     }
 
-    /// A few entries are shown. Of many, only the problems are, and the rest is counted.
+    /// A few entries are shown. Of many, or beside many changes, only the problems are, and the rest
+    /// is counted.
     fn console_lines(&self) -> Vec<String> {
         let mut shown: Vec<_> = self.console.iter().collect();
-        if shown.len() > MOST_CONSOLE_LINES {
+        if shown.len() > MOST_CONSOLE_LINES || self.changes.are_many() {
             shown.retain(|entry| entry.severity() > 0);
             shown.sort_by_key(|entry| std::cmp::Reverse(entry.severity()));
             shown.dedup_by(|a, b| a.text == b.text);

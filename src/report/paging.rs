@@ -25,10 +25,13 @@ pub fn node_page(
     while let Some(node) = nodes.get(next.node) {
         let name = &node.name[next.offset..];
         let render = |name: &str| {
-            let part = Node { name: name.into(), ..node.clone() };
+            let part = Node { name: name.into(), cells: Vec::new(), ..node.clone() };
             node.indent() + &part.line(refs)
         };
-        let line = render(name);
+        let line = match node.indent() + &node.line(refs) {
+            whole if next.offset == 0 && (length(&whole) < budget || !lines.is_empty()) => whole,
+            _ => render(name),
+        };
         if length(&line) < left {
             left -= length(&line) + 1;
         } else if !lines.is_empty() {

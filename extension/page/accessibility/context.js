@@ -10,6 +10,7 @@
 const ROW_CSS = "tr,li,article,[role=row],[role=listitem],[role=article]";
 const DIALOG_CSS = "dialog,[role=dialog],[role=alertdialog]";
 const MOST_CONTEXT_TEXTS = 12;
+const MOST_CARD_ELEMENTS = 80;
 
 /**
  * @param {Element} element
@@ -19,7 +20,7 @@ const MOST_CONTEXT_TEXTS = 12;
 function contextOf(element, name) {
   for (const holder of lineageOf(parentOf(element))) {
     const isDialog = holder.matches(DIALOG_CSS);
-    if (!isDialog && !holder.matches(ROW_CSS) && !isCard(holder)) continue;
+    if (!isDialog && !holder.matches(ROW_CSS) && !isCardOf(holder, element)) continue;
     const nodes = textsAround(element, holder, isDialog ? 2 : MOST_CONTEXT_TEXTS);
     // An age is the same fact a minute later.
     const texts = nodes.map((node) => collapse(node.data).replace(/\d+ ?\p{L}+ ago\b/gu, "ago"));
@@ -42,6 +43,31 @@ function contextOf(element, name) {
 function isCard(element) {
   const isNamedSo = /(^|[-_ ])(card|item|row)($|[-_ ])/.test(element.getAttribute("class") ?? "");
   return isNamedSo || hasTwinBeside(element);
+}
+
+/**
+ * The panes and layers of an application are often built alike too, but they are large, or their
+ * neighbours have no such control. What they show says nothing of what a button in them does.
+ * @param {Element} holder
+ * @param {Element} element
+ */
+function isCardOf(holder, element) {
+  if (holder === document.body || !isCard(holder)) return false;
+  const isLarge = holder.getElementsByTagName("*").item(MOST_CARD_ELEMENTS) !== null;
+  const isNamedSo = /(^|[-_ ])(card|item|row)($|[-_ ])/.test(holder.getAttribute("class") ?? "");
+  if (isNamedSo && !isLarge) return true;
+  const labelOf = (/** @type {Element} */ each) =>
+    each.getAttribute("aria-label") ?? each.textContent;
+  const isLike = (/** @type {Element} */ other) =>
+    other.classList[0] === element.classList[0] &&
+    (!isLarge || labelOf(other) === labelOf(element));
+  return [holder.previousElementSibling, holder.nextElementSibling].some(
+    (twin) =>
+      twin?.localName === holder.localName &&
+      getComputedStyle(twin).position === getComputedStyle(holder).position &&
+      (element.getRootNode() !== holder.getRootNode() ||
+        Array.prototype.some.call(twin.getElementsByTagName(element.localName), isLike)),
+  );
 }
 
 /**

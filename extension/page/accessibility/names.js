@@ -200,9 +200,23 @@ function generatedTextOf(element, pseudo) {
   return style.display === "inline" ? plain : ` ${plain} `;
 }
 
-/** @param {Element} element */
+/**
+ * Generated text that a reader would miss: words and signs, but no bullets, quotes or dividers.
+ * @param {Element} element
+ * @returns {string[]} what stands before its content, and what after
+ */
 function generatedTextAround(element) {
-  return collapse(
-    ["::before", "::after"].map((pseudo) => generatedTextOf(element, pseudo)).join(" "),
-  );
+  return ["::before", "::after"].map((pseudo) => {
+    const text = generatedTextOf(element, pseudo);
+    if (!isWorthReading(text)) return "";
+    // A tooltip waits out of sight for the pointer.
+    const { opacity, transform, fontSize } = getComputedStyle(element, pseudo);
+    if (opacity === "0" || fontSize === "0px" || transform.startsWith("matrix(0, 0, 0,")) return "";
+    return element.firstChild ? text : ` ${text} `;
+  });
+}
+
+/** @param {string} text */
+function isWorthReading(text) {
+  return /[\p{L}\p{N}\p{Sc}+\-−±*%#@!?✓✔✗✘★☆⚠]/u.test(text);
 }

@@ -182,6 +182,14 @@ function invitesClicks(element, style) {
   // Scrollers and code blocks are also made focusable, for the keyboard's sake.
   const isTabStop = element.getAttribute("tabindex") === "0" && !element.matches("pre,code");
   if (isTabStop && isBrief(element, 60) && boxesOf(element).length > 0) return true;
+  return startsPointerCursor(element, style);
+}
+
+/**
+ * @param {Element} element
+ * @param {CSSStyleDeclaration} style
+ */
+function startsPointerCursor(element, style) {
   if (style.cursor !== "pointer") return false;
   const parent = parentOf(element);
   return !parent || getComputedStyle(parent).cursor !== "pointer";

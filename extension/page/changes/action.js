@@ -15,6 +15,7 @@ function beginAction() {
   watch.askedForDownload = false;
   watch.refusals.clear();
   watch.earlierAnimations = new Set(document.getAnimations());
+  noteAppearance();
   askHook("begin");
   return late;
 }
@@ -26,7 +27,10 @@ function endAction(wantsChanges) {
   const polled = textsIn(askHook("end"));
   renewTargets();
   delivery = null;
-  const changes = wantsChanges ? takeChanges() : null;
+  const comparison = wantsChanges ? compareWithBaseline() : null;
+  const changes = comparison && takeChanges(comparison);
+  const looks = comparison && compareAppearance(newsIn(comparison));
+  forgetAppearance();
   if (!wantsChanges) {
     watch.withheld.clear();
     resetBaseline(unchangedBaseline());
@@ -39,7 +43,7 @@ function endAction(wantsChanges) {
   watch.refusals.clear();
   const { askedForDownload } = watch;
   watch.askedForDownload = false;
-  return { changes, refusals, polled, askedForDownload };
+  return { changes, looks, refusals, polled, askedForDownload };
 }
 
 function renewTargets() {

@@ -34,6 +34,15 @@ function compareWithBaseline() {
   return { baseline, now, ...withoutTicks(before, after) };
 }
 
+/**
+ * The lines that changed, unless all were only rebuilt or moved.
+ * @param {{before: Line[], after: Line[]}} comparison
+ */
+function newsIn({ before, after }) {
+  const [old, now] = [before, after].map((lines) => lines.map(wordingOf).sort().join("\n"));
+  return old === now ? undefined : [...after, ...before.filter((line) => line.element.isConnected)];
+}
+
 /** @param {Element} element */
 function hasComeToRest(element) {
   return (
@@ -81,8 +90,10 @@ function retiredBeside(changed, lines) {
     lineageOf(element)
       .slice(1, 5)
       .some((step) => holders.has(step));
-  const named = lines.filter((line) => line.hasRef && /^\D*$/.test(line.name));
-  const alike = [...Map.groupBy(named, ({ role, name }) => `${role} ${name}`).values()];
+  const named = lines.filter((line) => line.hasRef && !line.cells && /^\D*$/.test(line.name));
+  const alike = [
+    ...Map.groupBy(named, ({ role, name, hint }) => `${role} ${name} ${hint}`).values(),
+  ];
   const twins = alike.filter((group) => group.length > 1).flat();
   return new Set(
     twins.filter((line) => !shown.has(line) && isBesideChange(line) && hasRetiredRef(line.element)),
@@ -99,12 +110,15 @@ function withItsRow(line) {
 }
 
 /** Reports the changes, and makes the page as it is now the baseline. */
-function takeChanges() {
-  const { baseline, now, before, after: reworded, withheld } = compareWithBaseline();
+function takeChanges(comparison = compareWithBaseline()) {
+  const { baseline, now, before, after: reworded, withheld } = comparison;
   const retired = retiredBeside(reworded, now.lines);
   const isNews = new Set([...reworded, ...retired]);
-  const after = now.lines.filter((line) => isNews.has(line));
-  const positions = new Map(now.lines.map((line, position) => [line, position]));
+  const positions = [...now.lines.keys()].filter((at) => isNews.has(now.lines[at]));
+  const after = withOddOnesMarked(
+    now.lines,
+    positions.map((at) => now.lines[at]),
+  );
   const present = new Set(now.lines.flatMap((line) => [keyOf(line), line.name]));
   const passed = [...watch.passing].filter(
     ([key, line]) => !present.has(key) && !present.has(line.name),
@@ -130,9 +144,9 @@ function takeChanges() {
 
   return {
     before: before.slice(0, MOST_CHANGED_LINES).map((line) => publishChange(line, false)),
-    after: after.slice(0, MOST_CHANGED_LINES).map((line) => ({
-      ...publishChange(retired.has(line) ? withItsRow(line) : line, true),
-      position: positions.get(line),
+    after: after.slice(0, MOST_CHANGED_LINES).map((line, at) => ({
+      ...publishChange(retired.has(now.lines[positions[at]]) ? withItsRow(line) : line, true),
+      position: positions[at],
     })),
     passed: passed.slice(0, 3).map(([, line]) => publish(line)),
     isPartial: baseline.narrowed.size > 0,

@@ -60,6 +60,7 @@ function observedRoots() {
 function onMutations(records) {
   const cause = askHook("cause");
   noteRhythm(records, cause);
+  noteRestyling(records, cause);
   watch.mutatedSinceBaseline = true;
   if (cause !== "repeating") watch.mutations++;
   if (cause === "idle" && watch.baseline && records.slice(0, 20).some(showsMessage)) {

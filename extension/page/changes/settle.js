@@ -6,6 +6,7 @@ const GRACE = 120;
 const QUIET_WINDOW = 150;
 /** How long mutations with no known cause, such as a scripted animation, are waited out. */
 const LONGEST_CHURN = 600;
+const STARTING_POLL = 100;
 const LONGEST_ANIMATION = 1100;
 const REVEALING_PROPERTY =
   /opacity|visibility|display|height|width|transform|translate|scale|grid|^(top|left|right|bottom)$/i;
@@ -22,6 +23,7 @@ async function settle({ limit, grace, drawn }) {
   let lastNotedAt = Number.NEGATIVE_INFINITY;
   let noted = 0;
   let didWork = false;
+  let isStarting = false;
 
   for (;;) {
     const seen = watch.mutations;
@@ -33,13 +35,17 @@ async function settle({ limit, grace, drawn }) {
     const pending = pendingWork();
     if (watch.mutations !== seen) lastMutationAt = now;
     if (wasBusy || pending.length > 0) [lastWorkAt, didWork] = [now, true];
-    if (now - startedAt >= limit) return pending;
+    if (now - startedAt >= limit)
+      return isStarting && pending.length === 0 ? [STILL_STARTING] : pending;
 
     const stillFor = askHook("pending") === undefined ? QUIET_WINDOW : 0;
     const churns = now - lastMutationAt <= stillFor && now - lastWorkAt < LONGEST_CHURN;
     const mayYetStart = grace && !didWork && watch.mutations === 0 && now - startedAt < GRACE;
-    if (!wasBusy && pending.length === 0 && !churns && !(mayYetStart && !hasVisibleChange()))
-      return unawaitedWork();
+    if (!wasBusy && pending.length === 0 && !churns && !(mayYetStart && !hasVisibleChange())) {
+      isStarting = askForSemantics() || isStillStarting();
+      if (!isStarting) return unawaitedWork();
+      await pause(STARTING_POLL);
+    }
 
     if (watch.baseline && watch.mutations !== noted && now - lastNotedAt > 50) {
       notePassingText();

@@ -156,9 +156,7 @@ function pageInfo() {
  * @param {boolean} inView only those that are on the screen and not covered
  */
 function shownControls(inView) {
-  const children = inView
-    ? (/** @type {Element} */ parent) => nearViewport(childrenOf(parent), 0)
-    : undefined;
+  const children = inView ? childrenInSight() : undefined;
   const lines = new Walker(pageRoot(), { children }).take(LONGEST_REGION);
   return lines.flatMap((line) => {
     const surface = surfaceOf(line.element);

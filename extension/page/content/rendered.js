@@ -19,23 +19,43 @@ function readPage(id, format) {
   const root = id === null ? pageRoot() : elementOf(id);
   /** @type {Element[]} */
   const frames = [];
-  const tree = renderedTree(root, frames, format !== "html");
+  const rendering = newRendering(format !== "html");
+  const tree = renderedTree(root, frames, format !== "html", rendering);
   const writers = { text: plainTextOf, markdown: markdownOf, html: innerHtmlOf };
-  return { content: tree ? writers[format](tree).trim() : "", frames: frames.map(publishSummary) };
+  const unread = [...frames.map(publishSummary), ...rendering.partial.map(publish)];
+  return { content: tree ? writers[format](tree).trim() : "", frames: unread };
+}
+
+/**
+ * What one reading finds on its way, and remembers.
+ * @param {boolean} spellsOutStyle
+ */
+function newRendering(spellsOutStyle) {
+  return {
+    partial: /** @type {Line[]} */ ([]),
+    backdrops: /** @type {Map<Element, string | null>} */ (new Map()),
+    mayHaveGeneratedText: spellsOutStyle ? generatedTextTest() : () => false,
+  };
 }
 
 /**
  * @param {Element} element
  * @param {Element[]} frames collects the visible frames, whose content is not included
  * @param {boolean} spellsOutStyle whether to add the text that only styling shows
+ * @param {ReturnType<typeof newRendering>} rendering
  * @returns {Rendered | null}
  */
-function renderedTree(element, frames, spellsOutStyle) {
+function renderedTree(element, frames, spellsOutStyle, rendering = newRendering(spellsOutStyle)) {
   const tag = element.localName;
   if (UNRENDERED_TAGS.has(tag)) return null;
   const style = getComputedStyle(element);
   if (tag !== "br" && isUnseen(element, style)) return null;
-  if (element.getAttribute("aria-hidden") === "true" && !hasSpokenTwin(element)) return null;
+  if (element.getAttribute("aria-hidden") === "true") {
+    const isOnlyDrawn = isOrnament(element) && !hasSpokenTwin(element);
+    if (isOnlyDrawn || isCutOff(element)) return null;
+  }
+  rendering.partial.push(...partialLinesOf(element, style));
+  if (tag === "canvas" && spellsOutStyle) return renderedFallbackOf(element);
   if (UNREAD_TAGS.has(tag)) {
     if (frameIds.has(element) && isShown(element)) frames.push(element);
     return null;
@@ -52,21 +72,22 @@ function renderedTree(element, frames, spellsOutStyle) {
     return node;
   }
   if (spellsOutStyle && isExponent(element)) node.children.push("^");
-  if (spellsOutStyle && !element.firstChild && style.visibility === "visible") {
-    const generated = generatedTextAround(element);
-    if (hasWords(generated)) node.children.push(` ${generated} `);
-  }
+  const [before, after] = rendering.mayHaveGeneratedText(element)
+    ? generatedTextAround(element)
+    : [];
+  if (before) node.children.push(before);
   /** @type {boolean | undefined} */
   let showsText;
   for (const child of childrenOf(element)) {
     if (child instanceof Text) {
-      showsText ??= !foldsContent(element, style) && isLegible(element, style);
+      showsText ??= !foldsContent(element, style) && isLegible(element, style, rendering.backdrops);
       if (showsText) node.children.push(keepsSpaces ? child.data : child.data.replace(/\s+/g, " "));
     } else if (child instanceof Element) {
-      const inner = renderedTree(child, frames, spellsOutStyle);
+      const inner = renderedTree(child, frames, spellsOutStyle, rendering);
       if (inner) node.children.push(inner);
     }
   }
+  if (after) node.children.push(after);
   return style.visibility === "visible" || node.children.length > 0 ? node : null;
 }
 
@@ -79,51 +100,27 @@ function isUnseen(element, style) {
 }
 
 /**
- * Prices and ratings often come twice: once for the eye and once for screen readers.
- * Dropping both would lose them.
- * @param {Element} element
- */
-function hasSpokenTwin(element) {
-  return [element.previousElementSibling, element.nextElementSibling].some((twin) => {
-    const digits = (/** @type {Element} */ each) => (each.textContent ?? "").replace(/\D/g, "");
-    const repeats = twin && digits(element) !== "" && digits(twin) === digits(element);
-    return repeats && twin.checkVisibility() && isUnseen(twin, getComputedStyle(twin));
-  });
-}
-
-/**
  * Whether an element's own text can be made out.
  * @param {Element} element
  * @param {CSSStyleDeclaration} style
+ * @param {Map<Element, string | null>} [backdrops]
  */
-function isLegible(element, style) {
-  if (style.visibility !== "visible" || Number.parseFloat(style.fontSize) < 2) return false;
-  if (Number.parseFloat(style.textIndent) < -900) return false;
-  const color = style.color;
-  if (isTransparent(color)) return style.backgroundClip === "text";
-  return style.textShadow !== "none" || color !== plainBackgroundOf(element, color);
-}
-
-/** @param {string} color */
-function isTransparent(color) {
-  return /^rgba\(.*, 0\)$/.test(color);
+function isLegible(element, style, backdrops = new Map()) {
+  if (style.visibility !== "visible" || Number.parseFloat(style.textIndent) < -900) return false;
+  if (isTransparent(style.color)) return style.backgroundClip === "text";
+  return !blendsIn(element, style, backdrops);
 }
 
 /**
- * The colour behind an element, if nothing but a colour can be behind it.
- * @param {Element} element
- * @param {string} textColor
+ * What is drawn on a canvas, as far as its content says.
+ * @param {Element} canvas
+ * @returns {Rendered | null}
  */
-function plainBackgroundOf(element, textColor) {
-  for (let /** @type {Element | null} */ step = element; step; step = parentOf(step)) {
-    const style = getComputedStyle(step);
-    if (style.backgroundImage !== "none") return null;
-    if (!isTransparent(style.backgroundColor)) return style.backgroundColor;
-    // Positioned text may lie over a picture.
-    if (style.position !== "static") return null;
-    if (step === document.documentElement && style.colorScheme.includes("dark")) return null;
-  }
-  return textColor === "rgb(255, 255, 255)" ? textColor : null;
+function renderedFallbackOf(canvas) {
+  const texts = fallbackLinesOf(canvas).filter((line) => line.part !== undefined);
+  const block = { element: canvas, tag: "div", display: "block", keepsSpaces: false };
+  const children = texts.map((line) => ({ ...block, children: [line.name] }));
+  return children.length > 0 ? { ...block, children } : null;
 }
 
 /** @param {Rendered} node */

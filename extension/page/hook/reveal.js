@@ -46,11 +46,13 @@ function revealRootsAndListeners() {
   });
 
   // React marks each element that has an `onClick` with an empty handler here.
-  for (const type of PRESS_EVENTS) {
-    const handler = Object.getOwnPropertyDescriptor(HTMLElement.prototype, `on${type}`);
-    if (!handler?.set) continue;
-    const set = observed(handler.set, (element, [callback]) => callback && note(element));
-    Object.defineProperty(HTMLElement.prototype, `on${type}`, { ...handler, set });
+  for (const { prototype } of [HTMLElement, SVGElement]) {
+    for (const type of PRESS_EVENTS) {
+      const handler = Object.getOwnPropertyDescriptor(prototype, `on${type}`);
+      if (!handler?.set) continue;
+      const set = observed(handler.set, (element, [callback]) => callback && note(element));
+      Object.defineProperty(prototype, `on${type}`, { ...handler, set });
+    }
   }
 
   // A node crosses between worlds only as an event's related target.

@@ -14,12 +14,60 @@ const STRUCTURE_TAGS = wordSet(
  * @returns {Line | undefined}
  */
 function headerOf(element, role, scrollable) {
+  if ((role === "row" || CELL_ROLES.has(role)) && isInGrid(element))
+    return { element, depth: 0, role, name: "", hasRef: true, states: statesOf(element, role) };
   const groups = LANDMARK_ROLES.has(role) || GROUP_ROLES.has(role);
   if (!groups && !scrollable) return undefined;
   const name = groups ? nameOf(element, role) : "";
-  if (!scrollable && !name && NEEDS_NAME_ROLES.has(role)) return undefined;
-  const states = scrollable ? ["scrollable"] : undefined;
-  return { element, depth: 0, role: groups ? role : "group", name, hasRef: scrollable, states };
+  const takesClicks = GROUP_ROLES.has(role) && isClickableGroup(element, role);
+  if (!scrollable && !takesClicks && !name && NEEDS_NAME_ROLES.has(role)) return undefined;
+  const shortfall = shortfallOf(element, role, scrollable);
+  return {
+    element,
+    depth: 0,
+    role: groups ? role : "group",
+    name,
+    hasRef: scrollable || takesClicks || shortfall !== undefined,
+    isPartial: shortfall !== undefined || undefined,
+    states: [...(scrollable ? ["scrollable"] : []), ...(shortfall ? [shortfall] : [])],
+  };
+}
+
+/**
+ * Pages give a group's role to the button that opens it, and make whole cards clickable.
+ * @param {Element} element
+ * @param {string} role
+ */
+function isClickableGroup(element, role) {
+  if (element.matches(DIALOG_CSS)) return false;
+  if (element.getAttribute("tabindex") === "0" && (role === "menu" || role === "listbox")) {
+    const items = element.querySelectorAll("[role^=menuitem],[role=option]");
+    if (!items.values().some((item) => item.checkVisibility({ visibilityProperty: true })))
+      return true;
+  }
+  if (element.hasAttribute("onclick") || startsPointerCursor(element, getComputedStyle(element)))
+    return true;
+  return isWorkedByListener(element);
+}
+
+/**
+ * Whether a control has parts that take clicks of their own.
+ * @param {Element} control
+ */
+function holdsListeningParts(control) {
+  const parts = control.getElementsByTagName("*");
+  if (parts.length === 0 || parts.item(200)) return false;
+  return [...parts].some((part) => isListeningPart(part, control));
+}
+
+/**
+ * @param {Element} part
+ * @param {Element} control
+ */
+function isListeningPart(part, control) {
+  const isItem = part.localName === "li" && listeningElements.has(part.parentElement ?? part);
+  if (!isItem && !listeningElements.has(part)) return false;
+  return isWorkedByListener(part) && !fills(part, control);
 }
 
 /**
@@ -85,19 +133,6 @@ function isOperatedByLabel(control) {
 function pointsToItself(link) {
   const anchor = link.closest("[id]")?.getAttribute("id");
   return typeof anchor === "string" && link.getAttribute("href") === `#${anchor}`;
-}
-
-/**
- * Of what is hidden from assistive tools: an icon, or a copy of text that is there for them.
- * @param {Element} element
- */
-function isDecoration(element) {
-  if (/icon|symbol/i.test(element.getAttribute("class") ?? "") || hasSpokenTwin(element))
-    return true;
-  return (
-    element.matches("input,svg,img") ||
-    (isBrief(element, 20) && !hasWords(element.textContent ?? ""))
-  );
 }
 
 /**

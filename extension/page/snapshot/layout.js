@@ -99,6 +99,39 @@ function blocksInView() {
 }
 
 /**
+ * Narrows a walk to what is on the screen, and not scrolled out of a block around it.
+ * @returns {(parent: Element) => Node[]}
+ */
+function childrenInSight() {
+  /** @type {Map<Element | null, DOMRect[]>} The blocks that clip each element's content. */
+  const clips = new Map();
+  return (parent) => {
+    const { overflow, position, display } = getComputedStyle(parent);
+    const isPage = parent === document.body || parent === document.documentElement;
+    const frames = position === "fixed" ? [] : [...(clips.get(parentOf(parent)) ?? [])];
+    if (overflow !== "visible" && !isPage && !/^(inline|contents)$/.test(display))
+      frames.push(parent.getBoundingClientRect());
+    clips.set(parent, frames);
+    const isWithinFrames = (/** @type {Node} */ child) => {
+      if (!(child instanceof Element)) return true;
+      const { top, right, left, width, height } = child.getBoundingClientRect();
+      const overlaps = (/** @type {DOMRect} */ frame) =>
+        top + Math.max(height, child.scrollHeight) > frame.top + 1 &&
+        top < frame.bottom - 1 &&
+        right > frame.left + 1 &&
+        left < frame.right - 1;
+      if (width === 0 || height === 0 || frames.every(overlaps)) return true;
+      // What is positioned may escape the blocks that lie between it and its anchor.
+      const escapes = getComputedStyle(child).position;
+      const anchor = child instanceof HTMLElement ? child.offsetParent : null;
+      return escapes === "fixed" || (escapes === "absolute" && !clips.get(anchor)?.length);
+    };
+    const near = nearViewport(childrenOf(parent), 0);
+    return frames.length > 0 ? near.filter(isWithinFrames) : near;
+  };
+}
+
+/**
  * Splits off what would spoil the first view of a long page. Pinned bars and banners come
  * first wherever they are in the DOM; long lists of links come last.
  * @param {Element | null} middle what is in the middle of the screen

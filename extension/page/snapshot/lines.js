@@ -12,6 +12,9 @@
  * @property {string[]} [states]
  * @property {string[]} [options]
  * @property {string} [hint] a clue to a control that has no name
+ * @property {string} [look] a few words on how it looks, which do not count in a comparison
+ * @property {Line[]} [cells] for a grid's row
+ * @property {boolean} [isPartial] a grid or list of which only some rows are drawn
  */
 
 const LONGEST_VALUE = 300;
@@ -160,6 +163,11 @@ function statesOf(element, role) {
   if (aria("current") && aria("current") !== "false") states.push("current");
   if (!isControl(element, role)) return states;
 
+  const popup = aria("haspopup")?.replace("true", "menu") ?? "";
+  if (/^(menu|listbox|tree|grid|dialog)$/.test(popup) && role !== "combobox") {
+    if (role.startsWith("menuitem")) states.push("has submenu");
+    else if (!expanded) states.push(`has ${popup}`);
+  }
   const order = element.closest("[aria-sort]")?.getAttribute("aria-sort");
   if (order === "ascending" || order === "descending") states.push(order);
   if (isDisabled(element)) states.push("disabled");
@@ -170,29 +178,12 @@ function statesOf(element, role) {
 }
 
 /**
- * @param {Element} element
- * @param {boolean} [showsText] whether its text, though hidden from assistive tools, says what it is
- */
-function hintOf(element, showsText) {
-  const text = showsText && element instanceof HTMLElement ? collapse(element.innerText) : "";
-  if (hasWords(text)) return clip(text, 50);
-  for (const attribute of ["name", "id", "href", "data-testid", "class"]) {
-    // Later classes come and go with the focus.
-    const value =
-      attribute === "class" && isEditor(element)
-        ? element.classList[0]
-        : collapse(element.getAttribute(attribute));
-    if (value) return `${attribute}=${clip(value, 50)}`;
-  }
-  return undefined;
-}
-
-/**
  * Equal for two lines that read the same.
  * @param {Line} line
  */
 function wordingOf(line) {
-  return [line.role, line.name, line.value, line.states, line.options].join("\u0000");
+  const cells = line.cells?.map((cell) => cell.states?.join(" "));
+  return [line.role, line.name, line.value, line.states, line.options, cells].join("\u0000");
 }
 
 /**
@@ -222,6 +213,12 @@ function keyOf(line) {
  * @param {Line} line
  */
 function publish(line) {
+  const { cells, ...own } = line;
+  return { ...publishAlone(own), cells: line.hasRef ? cells?.map(publishAlone) : undefined };
+}
+
+/** @param {Line} line */
+function publishAlone(line) {
   const { element, hasRef, part: _part, ...shown } = line;
   return {
     ...shown,

@@ -26,7 +26,11 @@ function beginReading(request) {
   const id = ++lastReadingId;
   readings.set(id, walkers);
   readings.delete(id - MOST_READINGS);
-  const portion = first ? { lines: first.map(publish), done: true } : continueReading(id, length);
+  const portion = first
+    ? { lines: withOddOnesMarked(first).map(publish), done: true }
+    : continueReading(id, length);
+  const selected = typeof request.scope === "number" ? undefined : selectionLine();
+  if (selected) portion?.lines.unshift(publish(selected));
   return {
     id,
     ...portion,
@@ -59,8 +63,7 @@ function planReading({ scope, length, inView, known }, folded) {
     return { walkers: [isHeading ? new Walker(root, { from: element }) : new Walker(element)] };
   }
   if (inView) {
-    const children = (/** @type {Element} */ parent) => nearViewport(childrenOf(parent), 0);
-    return { walkers: [new Walker(openModal() ?? root, { children })] };
+    return { walkers: [new Walker(openModal() ?? root, { children: childrenInSight() })] };
   }
   // A first view comes just after the baseline was taken. Either walk also finds the shadow roots
   // in which a modal may be.
@@ -73,7 +76,8 @@ function planReading({ scope, length, inView, known }, folded) {
     return { walkers, behindModal: true };
   }
   const fits = first.reduce((sum, line) => sum + lengthOf(line) + 4, 0) < length;
-  if ((baseline?.isAsRead || whole.done) && fits) return { walkers: [], first };
+  if ((baseline?.isAsRead || whole.done) && fits)
+    return { walkers: [], first, behindModal: whole.hasMetVeiled };
 
   const middle = middleOfScreen();
   const { pinned, linkLists } = sideBlocks(middle);
@@ -87,7 +91,7 @@ function planReading({ scope, length, inView, known }, folded) {
       : []),
     ...linkLists.map((list) => new Walker(list, { folded })),
   ];
-  return { walkers, outline: outlineOf(linkLists) };
+  return { walkers, outline: outlineOf(linkLists), behindModal: whole.hasMetVeiled };
 }
 
 /**
@@ -106,7 +110,7 @@ function continueReading(id, length) {
     lines = lines.concat(portion);
     if (walkers[0].done) walkers.shift();
   }
-  return { lines: lines.map(publish), done: walkers.length === 0 };
+  return { lines: withOddOnesMarked(lines).map(publish), done: walkers.length === 0 };
 }
 
 /**

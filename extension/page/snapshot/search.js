@@ -20,14 +20,27 @@ function searchPage(text, limit) {
     line.states = [...(line.states ?? []), "(behind the modal dialog)"];
   }
   ranked.sort((a, b) => b.score - a.score);
-  const hits = ranked.slice(0, limit).map(({ at, score }) => ({
+  const marked = withOddOnesMarked(
+    lines,
+    ranked.slice(0, limit).map(({ at }) => lines[at]),
+  );
+  const hits = ranked.slice(0, limit).map(({ at, score }, rank) => ({
     score,
-    line: publish({ ...lines[at], depth: 0, hasRef: true, name: excerpt(lines[at].name, query) }),
+    line: publish({
+      ...marked[rank],
+      depth: 0,
+      hasRef: true,
+      name: excerpt(lines[at].name, query),
+    }),
     under: placeOf(lines, at),
   }));
   const section = ranked.length > 0 ? sectionAround(lines, ranked[0].at).map(publish) : [];
   const folded = ranked.length > 0 ? [] : foldedHits(query).slice(0, limit).map(publishSummary);
-  return { total: ranked.length, hits, section, folded };
+  const partial = lines
+    .filter((line) => line.isPartial)
+    .slice(0, 3)
+    .map(publish);
+  return { total: ranked.length, hits, section, folded: [...folded, ...partial] };
 }
 
 /**

@@ -8,7 +8,7 @@
  * @property {Set<Element>} [folded] blocks that get one line
  * @property {string} [signpost] a line of ours to put first, if the walk finds anything
  * @property {(parent: Element) => Node[]} [children] narrows the walk
- * @property {boolean} [withAriaHidden] include what is hidden only from assistive tools
+ * @property {boolean} [withAriaHidden] include what is `aria-hidden` even where it is out of sight
  *
  * @typedef {object} Visit
  * @property {Element} element
@@ -20,6 +20,9 @@
  * @property {boolean} faded
  * @property {boolean} showsText
  * @property {boolean} keepsBreaks
+ * @property {boolean} [isLegible] known once it has had text
+ * @property {CSSStyleDeclaration} [style]
+ * @property {string} [trailer] generated text that follows its content
  * @property {"inline" | "block" | "joined"} flow
  * @property {Line} [header] its own line, held back until there is content under it
  *
@@ -42,15 +45,22 @@ class Walker {
   #run = { text: "", hasOwnWords: false, controls: [] };
   /**
    * The heading, row or other short block whose content is being joined into one line.
-   * @type {{element: Element, role: string, cells: number} | null}
+   * @type {{element: Element, role: string, cells: CellStart[], isGrid: boolean} | null}
    */
   #joining = null;
   /** @type {Map<Element, number>} */
   #partCounts = new Map();
   #options;
   #pathToStart;
-  /** Whether the option `withAriaHidden` has mattered. */
+  #mayHaveGeneratedText = generatedTextTest();
+  /** @type {Map<Element, string | null>} */
+  #backdrops = new Map();
+  /** @type {{layer: Element | undefined} | undefined} */
+  #veil;
+  /** Whether the option `withAriaHidden` may have mattered. */
   hasMetAriaHidden = false;
+  /** Whether it has left out what lies behind an open menu or dialog. */
+  hasMetVeiled = false;
 
   /**
    * @param {Element} root
@@ -101,6 +111,7 @@ class Walker {
 
   /** @param {Visit} visit */
   #leave(visit) {
+    if (visit.trailer) this.#addText(visit.trailer, { ...visit, style: undefined });
     if (visit.flow === "joined") this.#flush(visit);
     else if (visit.flow === "block") this.#break(visit);
     this.#stack.pop();
@@ -112,6 +123,10 @@ class Walker {
    */
   #addText(text, visit) {
     if (!visit.showsText) return;
+    if (visit.style && /\S/.test(text)) {
+      visit.isLegible ??= !blendsIn(visit.element, visit.style, this.#backdrops);
+      if (!visit.isLegible) return;
+    }
     this.#run.text += visit.keepsBreaks ? text : text.replace(/\s+/g, " ");
     this.#run.hasOwnWords ||= /[^\s|·•,/]/.test(text);
   }
@@ -124,30 +139,39 @@ class Walker {
     if (UNRENDERED_TAGS.has(element.localName) || this.#options.skip?.has(element)) return;
     if (element.localName === "br") return this.#addText(parent.keepsBreaks ? "\n" : " ", parent);
     const style = getComputedStyle(element);
-    if (isUndisplayed(element, style) || this.#isWithheld(element)) return;
+    if (isUndisplayed(element, style) || this.#isWithheld(element, style)) return;
 
     if (this.#options.folded?.has(element)) return this.#addNode(foldedLineOf(element), parent);
 
     const faded = parent.faded || isFaded(element, style);
     const visible = style.visibility === "visible";
-    const role = visible ? shownRoleOf(element, style) : "";
+    const row = this.#joining?.role === "row" ? this.#joining : undefined;
+    const isCell = row !== undefined && CELL_ROLES.has(roleOf(element));
+    const role = !visible || (isCell && row.isGrid) ? "" : shownRoleOf(element, style);
     /** @type {Visit} */
-    const visit = { ...parent, element, children: [], next: 0, faded, header: undefined };
+    const visit = { ...parent, element, style, children: [], next: 0, faded };
+    visit.header = visit.isLegible = visit.trailer = undefined;
     visit.flow = isInline(style) ? "inline" : "block";
 
-    if (this.#joining?.role === "row" && CELL_ROLES.has(roleOf(element))) {
-      if (this.#joining.cells++ > 0) this.#run.text += " | ";
+    if (isCell) {
+      if (row.cells.length > 0) this.#run.text += CELL_GAP;
+      row.cells.push({ element, text: this.#run.text.length, controls: this.#run.controls.length });
     }
     if (isControl(element, role)) {
       // A transparent control that takes clicks shows on hover, or lies over its stand-in.
       if (faded && style.pointerEvents === "none") return;
       if (!this.#addControl(lineOf(element, role), visit, parent)) return;
     } else if (EMBED_ROLES.has(role) || role === "progressbar" || role === "meter") {
-      if (!faded && boxesOf(element).length > 0) this.#addNode(lineOf(element, role), parent);
+      if (faded || boxesOf(element).length === 0) return;
+      this.#addNode(lineOf(element, role), parent);
+      if (role !== "canvas" || this.#joining) return;
+      for (const line of fallbackLinesOf(element)) this.#emit(line, parent.depth + line.depth);
       return;
     } else if (role === "img") {
       const name = faded || parent.muted ? "" : nameOf(element, role);
       if (name) this.#addNode({ element, depth: 0, role, name }, parent);
+      const unnamed = name || faded || parent.muted ? undefined : unnamedImageLineOf(element);
+      if (unnamed) this.#addNode(unnamed, parent);
       for (const area of areasOf(element)) this.#addNode(lineOf(area, "link"), parent);
       // A chart's text and links are worth reading.
       if (name || !(element instanceof SVGElement)) return;
@@ -158,7 +182,6 @@ class Walker {
     }
 
     visit.showsText = visible && !faded && !visit.muted && !foldsContent(element, style);
-    visit.showsText &&= style.fontSize !== "0px";
     visit.keepsBreaks = !this.#joining && style.whiteSpaceCollapse !== "collapse";
     visit.children = this.#childrenToWalk(element);
     this.#stack.push(visit);
@@ -172,21 +195,34 @@ class Walker {
    */
   #addStyledText(visit, style) {
     const { element } = visit;
-    if (!element.firstChild) {
-      const generated = generatedTextAround(element);
-      if (hasWords(generated)) this.#addText(` ${generated} `, visit);
-    } else if (isExponent(element)) {
+    if (this.#mayHaveGeneratedText(element)) {
+      const [before, after] = generatedTextAround(element);
+      // It has a colour and a size of its own.
+      this.#addText(before, { ...visit, style: undefined });
+      visit.trailer = after;
+    }
+    if (!element.firstChild) return;
+    if (isExponent(element)) {
       this.#run.text += "^";
     } else if (style.textDecorationLine.includes("line-through") && isBrief(element, 200)) {
       visit.children = [new Text("~~"), ...visit.children, new Text("~~")];
     }
   }
 
-  /** @param {Element} element */
-  #isWithheld(element) {
+  /**
+   * @param {Element} element
+   * @param {CSSStyleDeclaration} style
+   */
+  #isWithheld(element, style) {
     if (element.getAttribute("aria-hidden") !== "true") return false;
+    if (isDecoration(element) && !isClickableOrnament(element, style)) return true;
+    if (isClippedAway(element, style)) return true;
     this.hasMetAriaHidden = true;
-    return !this.#options.withAriaHidden || isDecoration(element);
+    if (this.#options.withAriaHidden) return false;
+    this.#veil ??= { layer: veilOverPage() };
+    const isVeiled = isBehindVeil(element, this.#veil.layer);
+    this.hasMetVeiled ||= isVeiled;
+    return isVeiled || isCutOff(element);
   }
 
   /** @param {Element} element */
@@ -207,11 +243,13 @@ class Walker {
   #addControl(line, visit, parent) {
     const { element } = line;
     const hasMoreText = saysMoreThanItsName(line) || isCodeEditor(element);
-    const hasMore = hasMoreText || (!isEditor(element) && element.querySelector(CONTROL_CSS));
+    const hasParts = () => element.querySelector(CONTROL_CSS) || holdsListeningParts(element);
+    const hasMore = hasMoreText || (!isEditor(element) && hasParts());
     const isText = line.role === "link" || line.role === "clickable";
     if (isText && !hasMore && (visit.flow === "inline" || this.#joining)) {
       // A link stays in its sentence, and has its own line below that.
-      const text = parent.showsText ? collapse(element.textContent) && textOfLink(line) : "";
+      const isSeen = parent.showsText && visit.style?.fontSize !== "0px";
+      const text = isSeen ? collapse(element.textContent) && textOfLink(line) : "";
       const isPermalink = this.#joining?.role === "heading" && pointsToItself(element);
       if (isPermalink && !hasWords(text)) return false;
       this.#run.text += visit.flow === "inline" ? text : ` ${text} `;
@@ -266,9 +304,15 @@ class Walker {
     Object.assign(visit, { block: element, flow: joins ? "joined" : "block", header });
     if (joins) {
       const shownRole = role === "heading" || role === "row" || MESSAGE_ROLES.has(role);
-      this.#joining = { element, role: shownRole ? role : "", cells: 0 };
+      const isGrid = role === "row" && isInGrid(element);
+      this.#joining = { element, role: shownRole ? role : "", cells: [], isGrid };
     } else if (header) {
       header.depth = visit.depth++;
+      // One that takes clicks is worth its line with nothing under it.
+      if (header.hasRef && !scrollable && !visit.faded && boxesOf(element).length > 0) {
+        visit.header = undefined;
+        this.#emit(header, header.depth);
+      }
     }
   }
 
@@ -299,21 +343,26 @@ class Walker {
   #flush(visit) {
     const { text, hasOwnWords, controls } = this.#run;
     const role = this.#joining?.role ?? "";
+    const isGridRow = this.#joining?.isGrid ?? false;
+    const cells = this.#joining?.isGrid ? cellLinesOf(this.#joining.cells, this.#run) : undefined;
     const prose = text.includes("\n") ? text.trim() : collapse(text);
     this.#joining = null;
     if (text === "" && controls.length === 0) return;
     this.#run = { text: "", hasOwnWords: false, controls: [] };
 
-    const isShownText = role ? /[^\s|]/.test(prose) : hasOwnWords;
+    const isShownText = role
+      ? /[^\s|]/.test(prose) || (cells !== undefined && visit.showsText)
+      : hasOwnWords;
     if (isShownText) {
       const element = visit.block;
-      const hasRef = role === "row" && looksClickable(element, getComputedStyle(element));
+      const hasRef =
+        isGridRow || (role !== "" && looksClickable(element, getComputedStyle(element)));
       const states = role === "row" ? statesOf(element, role) : undefined;
       for (const name of piecesOf(prose, LONGEST_PROSE_LINE)) {
         const part = this.#partCounts.get(element) ?? 0;
         this.#partCounts.set(element, part + 1);
         this.#emit(
-          { element, depth: 0, role, name, part: role ? part : part + 1, hasRef, states },
+          { element, depth: 0, role, name, part: role ? part : part + 1, hasRef, states, cells },
           visit.depth,
         );
       }

@@ -20,6 +20,12 @@ const refEntries = [];
 /** @type {WeakMap<Element, number>} */
 const refIds = new WeakMap();
 
+/** @type {Map<string, number>} The latest ref of each identity. */
+const idsByIdentity = new Map();
+
+/** On a page with more, a rebuilt element gets a new ref. Its old one still follows to it. */
+const MOST_COMPARED_TWINS = 500;
+
 /**
  * How many refs there were when a node was put into the page.
  * @type {WeakMap<Node, number>}
@@ -35,8 +41,35 @@ function handleOf(element) {
 function refIdOf(element) {
   const known = refIds.get(element);
   if (known !== undefined && hasIdentity(element, refEntries[known])) return known;
-  refIds.set(element, refEntries.length);
-  return refEntries.push({ ...identityOf(element), element: new WeakRef(element) }) - 1;
+  const identity = identityOf(element);
+  const key = JSON.stringify([identity.role, identity.name, identity.context, identity.heading]);
+  const earlier = known === undefined ? idsByIdentity.get(key) : undefined;
+  const id = earlier !== undefined && isRebuiltFrom(element, earlier) ? earlier : refEntries.length;
+  refEntries[id] = { ...identity, element: new WeakRef(element) };
+  refIds.set(element, id);
+  idsByIdentity.set(key, id);
+  return id;
+}
+
+/**
+ * Whether a new element is the only twin of one that has gone, so that it may have that one's ref.
+ * @param {Element} element
+ * @param {number} id
+ */
+function isRebuiltFrom(element, id) {
+  const entry = refEntries[id];
+  if (entry.element.deref()?.isConnected || stoodBeside(element, id)) return false;
+  if (!hasIdentity(element, entry) || (!entry.name && entry.context.length === 0)) return false;
+  const others = rootOf(element).querySelectorAll(CSS.escape(element.localName));
+  if (others.length > MOST_COMPARED_TWINS) return false;
+  const [firstText = ""] = entry.context;
+  const mayBeTwin = (/** @type {Element} */ other) =>
+    other !== element &&
+    other.textContent === element.textContent &&
+    other.getAttribute("aria-label") === element.getAttribute("aria-label") &&
+    collapse(other.closest(ROW_CSS)?.textContent ?? firstText).includes(firstText);
+  const twins = [...others].filter(mayBeTwin);
+  return twins.length < 20 && !twins.some((other) => hasIdentity(other, entry) && isShown(other));
 }
 
 /** @param {Element} element */
@@ -63,8 +96,10 @@ function identityOf(element) {
  * @param {string} role
  */
 function identifyingNameOf(element, role) {
+  // Grids label every row with the same instructions.
+  if (role === "row") return clip(contentOf(element), LONGEST_NAME);
   const isLeaf = role === "" && (element.childElementCount === 0 || isControl(element));
-  return nameOf(element, isLeaf || role === "row" || role === "listitem" ? "clickable" : role);
+  return nameOf(element, isLeaf || role === "listitem" ? "clickable" : role);
 }
 
 /**

@@ -18,6 +18,8 @@ pub struct ConsoleLog {
     entries: VecDeque<ConsoleEntry>,
     total: usize,
     reported: usize,
+    /// How many entries there had been when the present page came.
+    before_page: usize,
     /// The browser's time of the newest entry, and of the newest before the last attachment.
     newest: f64,
     known_until: f64,
@@ -43,6 +45,10 @@ impl ConsoleLog {
             {
                 (added.entry.timestamp, "error", added.entry.text.clone())
             }
+            Event::FrameNavigated(navigated) if navigated.frame.parent_id.is_none() => {
+                self.before_page = self.total;
+                return;
+            }
             _ => return,
         };
         if at > self.known_until {
@@ -67,6 +73,14 @@ impl ConsoleLog {
 
     pub fn all(&self) -> (Vec<ConsoleEntry>, usize) {
         (self.entries.iter().cloned().collect(), self.total - self.entries.len())
+    }
+
+    /// Keeps what the pages before this one logged out of the next reply, except for their dialogs.
+    pub fn skip_earlier_pages(&mut self) {
+        let dropped = self.total - self.entries.len();
+        let is_dialog = |at: &usize| self.entries[at - dropped].r#type == "dialog";
+        let dialog = (self.reported.max(dropped)..self.before_page).find(is_dialog);
+        self.reported = dialog.unwrap_or(self.before_page.max(self.reported));
     }
 
     pub fn take_unreported(&mut self) -> Vec<ConsoleEntry> {

@@ -1,0 +1,104 @@
+// How all that is on the screen is painted, at one moment.
+
+const MOST_SCENE_ELEMENTS = 1500;
+const MOST_SAMPLED_CANVASES = 4;
+const SAMPLE_SIZE = 192;
+
+/**
+ * @typedef {object} Painted
+ * @property {Look} look
+ * @property {DOMRect} box
+ * @property {Point} scrolled
+ *
+ * @typedef {object} Scene
+ * @property {Map<Element, Painted>} painted in the page's order
+ * @property {Map<Element, Element | null>} parents as they were, of hidden elements too
+ * @property {Destinations} destinations
+ */
+
+/**
+ * @param {boolean} isAfter whether it ends the action
+ * @param {Element[]} roots
+ * @returns {Scene}
+ */
+function captureScene(isAfter, roots = [document.documentElement ?? pageRoot()]) {
+  /** @type {Scene} */
+  const scene = {
+    painted: new Map(),
+    parents: new Map(),
+    destinations: animationDestinations(isAfter),
+  };
+  const screen = { width: innerWidth, height: innerHeight };
+  const stack = roots.toReversed();
+  for (const root of roots) scene.parents.set(root, parentOf(root));
+  for (let element = stack.pop(); element; element = stack.pop()) {
+    if (scene.painted.size >= MOST_SCENE_ELEMENTS) break;
+    if (!notePainted(element, scene, screen)) continue;
+    const children = childrenOf(element);
+    for (const child of (children.length > 400 ? nearViewport(children, 0) : children).reverse()) {
+      if (!(child instanceof Element) || UNRENDERED_TAGS.has(child.localName)) continue;
+      scene.parents.set(child, element);
+      stack.push(child);
+    }
+  }
+  return scene;
+}
+
+/**
+ * @param {Element} element
+ * @param {Scene} scene
+ * @param {{width: number, height: number}} screen
+ * @returns {boolean} whether its content may be on the screen
+ */
+function notePainted(element, { painted, destinations }, screen) {
+  const box = element.getBoundingClientRect();
+  const hasArea = box.width > 0 && box.height > 0;
+  if (hasArea && (box.top >= screen.height || box.left >= screen.width || box.right <= 0))
+    return false;
+  // A block that is as high as the screen may hold all of a long page.
+  if (hasArea && box.bottom <= 0) return box.top + element.scrollHeight > 0;
+  const style = getComputedStyle(element);
+  if (!element.checkVisibility()) return style.display === "contents";
+  const destination = destinations.get(element);
+  if ((destination?.opacity ?? style.opacity) === "0") return false;
+  const clips = style.overflow !== "visible";
+  if (clips && (box.width <= 1 || box.height <= 1)) return holdsFixedChild(element);
+  if ((destination?.visibility ?? style.visibility) !== "visible") return true;
+  const isCaret = box.width <= 2 && box.height < 60 && style.position === "absolute";
+  if (isCaret && box.height > 8 && !element.firstChild) return false;
+  const scrolled = clips ? { x: element.scrollLeft, y: element.scrollTop } : { x: 0, y: 0 };
+  painted.set(element, { look: lookOf(element, style, destination), box, scrolled });
+  return element.localName !== "select";
+}
+
+/**
+ * A number for the picture of each large canvas, or `undefined` where scripts cannot have it: the
+ * canvas holds another site's image, or WebGL has given its picture away.
+ * @param {Scene} scene
+ */
+function sampleCanvases({ painted }) {
+  const canvases = [...painted.keys()].filter((element) => element instanceof HTMLCanvasElement);
+  const largest = canvases.sort((a, b) => b.width * b.height - a.width * a.height);
+  return new Map(
+    largest.slice(0, MOST_SAMPLED_CANVASES).map((each) => [each, digestOfCanvas(each)]),
+  );
+}
+
+/** @param {HTMLCanvasElement} canvas */
+function digestOfCanvas(canvas) {
+  if (canvas.width === 0 || canvas.height === 0) return 0;
+  const sample = new OffscreenCanvas(SAMPLE_SIZE, SAMPLE_SIZE);
+  const context = sample.getContext("2d", { willReadFrequently: true });
+  if (!context) return undefined;
+  try {
+    context.imageSmoothingQuality = "medium";
+    context.drawImage(canvas, 0, 0, SAMPLE_SIZE, SAMPLE_SIZE);
+    const pixels = new Uint32Array(
+      context.getImageData(0, 0, SAMPLE_SIZE, SAMPLE_SIZE).data.buffer,
+    );
+    if (pixels.every((pixel) => pixel === pixels[0])) return undefined;
+    return pixels.reduce((digest, pixel) => (Math.imul(digest, 31) + pixel) | 0, 0);
+  } catch {
+    return undefined;
+  }
+}
