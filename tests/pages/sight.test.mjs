@@ -15,7 +15,8 @@ const click = (selector) => outcome("click", { selector });
 const press = (key) => outcome("keypress", { key });
 
 test("a class that changes a look is a change, and the odd one of a set is marked", async () => {
-  const page = await rig.open(`<style>button { background: #eee; transition: background 2s } .on { background: blue }</style>
+  const page =
+    await rig.open(`<style>button { background: #eee; transition: background 2s } .on { background: blue }</style>
     <p><button id=like onclick="this.classList.toggle('on')">Like</button></p>
     <div id=scope><button class=on>Day</button><button>Week</button><button>Year</button></div>
     <script>scope.onclick = ({ target }) => { for (const each of scope.children) each.classList.toggle("on", each === target) }</script>`);
@@ -27,9 +28,18 @@ test("a class that changes a look is a change, and the odd one of a set is marke
 });
 
 test("a tick that a class shows is told beside other news, and marks its item", async () => {
-  await rig.open(`<style>a:not(.checked) svg { visibility: hidden } a { display: block }</style><div>${["bug", "docs", "help"]
-    .map((name) => `<a href=# onclick="this.classList.toggle('checked'); out.textContent = 'Unsaved'; return false"><svg class="svg octicon-check" width=16 height=16><path d="M0 0h9v9z"/></svg>${name}</a>`)
-    .join("")}</div><p id=out>Saved`);
+  await rig.open(
+    `<style>a:not(.checked) svg { visibility: hidden } a { display: block }</style><div>${[
+      "bug",
+      "docs",
+      "help",
+    ]
+      .map(
+        (name) =>
+          `<a href=# onclick="this.classList.toggle('checked'); out.textContent = 'Unsaved'; return false"><svg class="svg octicon-check" width=16 height=16><path d="M0 0h9v9z"/></svg>${name}</a>`,
+      )
+      .join("")}</div><p id=out>Saved`,
+  );
   assert.equal(await click("text=docs"), '~ "Unsaved"\n~ @e link "docs" (now: icon "check")');
   assertShows(await rig.do("snapshot"), '"bug"\n@e link "docs" (stands out: has an icon)');
   assert.equal(await click("text=docs"), '~ @e link "docs" (now: no icon "check")');
@@ -43,7 +53,9 @@ test("hover, focus, a class with no look and what moves by itself are no change"
     <p id=box>Box <input id=field aria-label=Field></p><div style="width:9px;height:9px;animation:turn 1s infinite"></div>
     <div id=bar style="height:9px;background:blue"></div>
     <script>let n = 0; setInterval(() => { bar.style.width = (++n % 90) + 9 + "px" }, 20)</script>`);
-  await rig.value("while (parseInt(bar.style.width) < 30) await new Promise(requestAnimationFrame)");
+  await rig.value(
+    "while (parseInt(bar.style.width) < 30) await new Promise(requestAnimationFrame)",
+  );
   for (const selector of ["#a", "#b", "#field", "#a"])
     assert.equal(await click(selector), "nothing changed", selector);
 });
@@ -72,7 +84,9 @@ test("a move, a scroll, a theme and a drawing are changes", async () => {
 });
 
 test("the selection and its format are told, but never a password's", async () => {
-  await rig.open(`<div id=note contenteditable>Dear Kim</div><input id=pin type=password value=hunter22>`);
+  await rig.open(
+    `<div id=note contenteditable>Dear Kim</div><input id=pin type=password value=hunter22>`,
+  );
   await click("#note");
   assert.equal(await press("Control+i"), "~ caret (now types italic)");
   assert.equal(await press("Control+a"), '+ selection "Dear Kim"');
@@ -95,7 +109,8 @@ test("one nameless icon in place of another is a change", async () => {
 });
 
 test("generated signs and words are read, and dividers and waiting tooltips are not", async () => {
-  const page = await rig.open(`<style>[data-m]::before { content: attr(data-m) } .due::after { content: " (overdue)" }
+  const page =
+    await rig.open(`<style>[data-m]::before { content: attr(data-m) } .due::after { content: " (overdue)" }
     .crumb::before { content: "/" } .tip::after { content: "Hint"; opacity: 0 }</style>
     <table><tr><td data-m="-"><td>old<tr><td data-m="+"><td>new</table><p class=due>Rent<p class="crumb tip">Home`);
   assertShows(page, 'row "- | old"\n  row "+ | new"\n"Rent (overdue)"\n"Home"');
@@ -103,20 +118,38 @@ test("generated signs and words are read, and dividers and waiting tooltips are 
 });
 
 test("all that can be clicked has a ref of its own", async () => {
-  const page = await rig.open(`<div id=bar style="cursor:pointer"><span id=open>Open</span> <span id=shut>Shut</span></div>
+  const page =
+    await rig.open(`<div id=bar style="cursor:pointer"><span id=open>Open</span> <span id=shut>Shut</span></div>
     <div id=create role=menu tabindex=0 aria-label=Create style="width:20px;height:20px"><p role=menuitem hidden>Repository</div>
     <h2 id=more onclick="">More</h2><svg id=clear aria-hidden=true class=icon-x width=9 height=9 style="cursor:pointer"></svg>
     <div role=treegrid><div role=row id=row style="padding-right:900px;display:flex"><div role=gridcell>Ann</div><div role=gridcell id=age>42</div></div></div>
     <script>var hits = []; onclick = ({ target }) => hits.push(target.id);
       for (const part of bar.children) part.addEventListener("click", () => {})</script>`);
   assertShows(page, '@e row: @e "Ann" | @e "42"');
-  for (const words of ['clickable "Open"', 'clickable "Shut"', 'menu "Create"', 'heading "More"', 'clickable ("icon=x', "row:", '"42"'])
+  for (const words of [
+    'clickable "Open"',
+    'clickable "Shut"',
+    'menu "Create"',
+    'heading "More"',
+    'clickable ("icon=x',
+    "row:",
+    '"42"',
+  ])
     await rig.do("click", { selector: refOf(page, words) });
-  assert.deepEqual(await rig.value("hits"), ["open", "shut", "create", "more", "clear", "row", "age"]);
+  assert.deepEqual(await rig.value("hits"), [
+    "open",
+    "shut",
+    "create",
+    "more",
+    "clear",
+    "row",
+    "age",
+  ]);
 });
 
 test("a nameless thing is known by its icon, colour or shape", async () => {
-  const page = await rig.open(`<a href=#><i class="fa fa-fw fa-plus"></i></a><button><svg width=9 height=9><use href="#icon-trash"/></svg></button>
+  const page =
+    await rig.open(`<a href=#><i class="fa fa-fw fa-plus"></i></a><button><svg width=9 height=9><use href="#icon-trash"/></svg></button>
     <div style="cursor:pointer;width:9px;height:9px;background:#d22"></div>
     <svg><circle r=9 cx=9 cy=9 fill=green style="cursor:pointer"/></svg>
     <button aria-haspopup=true>File</button><div role=menu><p role=menuitem aria-haspopup=menu>Export</div>
@@ -134,23 +167,33 @@ test("a nameless thing is known by its icon, colour or shape", async () => {
 });
 
 test("a grid or list that draws only some rows says so in every read", async () => {
-  const page = await rig.open(`<div role=grid aria-rowcount=501><div role=row><b role=columnheader>Name</b></div>
+  const page =
+    await rig.open(`<div role=grid aria-rowcount=501><div role=row><b role=columnheader>Name</b></div>
     ${times(19, (at) => `<div role=row><b role=gridcell>Fish ${at}</b></div>`)}</div>
     <div style="height:90px;overflow:auto"><div style="height:9000px">${times(4, (at) => `<div style="height:30px">Boat ${at}</div>`)}</div></div>
     <div style="height:90px;overflow:auto">${times(30, (at) => `<p>Net ${at}`)}</div>`);
   const found = await rig.do("find", { text: "Fish 400" });
   for (const reply of [page, found, await rig.do("read_page")]) {
-    assertShows(reply, "@e grid (19 of 500 rows; browser_read_table gives all)", "(4 of about 300 rows;");
+    assertShows(
+      reply,
+      "@e grid (19 of 500 rows; browser_read_table gives all)",
+      "(4 of about 300 rows;",
+    );
     assert.equal(reply.match(/browser_read_table/g).length, 2);
   }
   assertShows(found, 'no hits for "Fish 400"\nnot searched: the rest of @e grid');
 });
 
 test("what is seen though aria-hidden, and a canvas's content, are read", async () => {
-  const page = await rig.open(`<div aria-hidden=true>$ ls notes.txt</div><span aria-hidden=true class=material-icons>home</span>
+  const page =
+    await rig.open(`<div aria-hidden=true>$ ls notes.txt</div><span aria-hidden=true class=material-icons>home</span>
     <div style="overflow:hidden;width:99px"><p aria-hidden=true style="margin-left:99px;width:99px">Next slide</div>
     <canvas><table role=grid aria-rowcount=9><tr><td>Cod<td>20</table></canvas><canvas>Your browser does not support canvas.</canvas>`);
-  assertShows(page, '"$ ls notes.txt"\n@e canvas\n  @e grid (1 of 9 rows; ', '\n    row "Cod | 20"');
+  assertShows(
+    page,
+    '"$ ls notes.txt"\n@e canvas\n  @e grid (1 of 9 rows; ',
+    '\n    row "Cod | 20"',
+  );
   const text = await rig.do("read_page");
   assertShows(text, "$ ls notes.txt\nCod | 20\n");
   for (const reply of [page, text]) assertLacks(reply, "home", "Next slide", "Your browser");
@@ -164,7 +207,8 @@ test("the page behind an open menu stays out of a snapshot, which says so", asyn
 });
 
 test("a Flutter page is asked to describe what it draws", async () => {
-  const page = await rig.open(`<canvas></canvas><flt-semantics-placeholder role=button aria-label="Enable accessibility"
+  const page =
+    await rig.open(`<canvas></canvas><flt-semantics-placeholder role=button aria-label="Enable accessibility"
     style="position:absolute;left:-1px;top:-1px;width:1px;height:1px" onclick="setTimeout(() => { this.outerHTML = '<p role=button style=color:transparent>Increment' }, 300)">`);
   assertShows(page, '@e button "Increment"');
 });
@@ -177,7 +221,8 @@ test("a blank page is waited for while it starts, and is pending if it stays bla
 });
 
 test("text that is scrolled away or cannot be made out is not shown", async () => {
-  const page = await rig.open(`<div id=pane style="height:40px;overflow:auto">${times(20, (at) => `<div style="height:20px">Row ${at}</div>`)}</div>
+  const page =
+    await rig.open(`<div id=pane style="height:40px;overflow:auto">${times(20, (at) => `<div style="height:20px">Row ${at}</div>`)}</div>
     <p style="color:#fff">Ghost<p style="font-size:1px">Speck<p style="color:#fff;background:#000">Chalk`);
   assertShows(page, "Chalk");
   assertLacks(page, "Ghost", "Speck");
@@ -186,12 +231,15 @@ test("text that is scrolled away or cannot be made out is not shown", async () =
 });
 
 test("refs stay when a layer opens, when a pane's text changes, and when a button is rebuilt", async () => {
-  const page = await rig.open(`<div><div>Draft</div><div><button id=open onclick="document.body.insertAdjacentHTML('beforeend', '<div><div>Pick</div><div><a href=#>One</a></div></div>')">Open</button></div></div>`);
+  const page = await rig.open(
+    `<div><div>Draft</div><div><button id=open onclick="document.body.insertAdjacentHTML('beforeend', '<div><div>Pick</div><div><a href=#>One</a></div></div>')">Open</button></div></div>`,
+  );
   const opener = refOf(page, 'button "Open"');
   await rig.do("click", { selector: opener });
   assert.equal(refOf(await rig.do("snapshot"), 'button "Open"'), opener);
 
-  const pane = (name) => `<div class=pane><b id=${name}>Idle</b>${times(50, () => "<p><i></i>")}<button>${name} tool</button></div>`;
+  const pane = (name) =>
+    `<div class=pane><b id=${name}>Idle</b>${times(50, () => "<p><i></i>")}<button>${name} tool</button></div>`;
   const panes = await rig.open(`${pane("left")}${pane("right")}<nav id=bar></nav><script>
     (window.draw = () => { bar.innerHTML = "<button>Save</button><button>Close</button>" })()</script>`);
   await rig.value("left.textContent = 'Busy'; draw()");

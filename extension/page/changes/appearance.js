@@ -45,7 +45,8 @@ function compareAppearance(news) {
   if (!before) return null;
   const repainting = new Repainting(before, news);
   const selected = selectionChange(before);
-  const isReformatted = selected[0]?.kind === "changed" && selected[0].line.name === before.selection?.name;
+  const isReformatted =
+    selected[0]?.kind === "changed" && selected[0].line.name === before.selection?.name;
   const repainted = news
     ? repainting.besideNews().slice(0, MOST_LOOK_LINES_BESIDE_NEWS)
     : repainting.all().map((change) => ({ ...change, isLastResort: true }));

@@ -31,6 +31,8 @@ class Repainting {
       if (!element.isConnected || holdsNews.has(element) || isRestless(element)) continue;
       // Beside other news, only what was in sight and is still there is worth a look.
       if (news && !before.scene.painted.has(element)) continue;
+      // A frame around a field follows the focus, by whatever class.
+      if (news && refocused.has(element) && !isControl(element)) continue;
       const words = restylesOf(element, refocused.size > 0);
       if (words.length > 0) this.#restyled.set(element, words);
       if (this.#restyled.size >= 40) break;
@@ -56,7 +58,9 @@ class Repainting {
     this.#compareIcons(false);
     const changed = new Set(this.#news.map((line) => line.element));
     const near = new Set([...changed].flatMap((element) => lineageOf(element).slice(0, 4)));
-    for (const owner of this.#words.keys()) {
+    for (const [owner, words] of this.#words) {
+      // Things make room for news.
+      if (words.every((word) => word === "moved" || word === "resized")) this.#words.delete(owner);
       const isControlLine = this.#lines.get(owner)?.hasRef;
       const lineage = lineageOf(owner);
       const isBeside = lineage

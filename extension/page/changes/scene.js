@@ -50,7 +50,7 @@ function captureScene(isAfter, roots = [document.documentElement ?? pageRoot()])
  * @param {{width: number, height: number}} screen
  * @returns {boolean} whether its content may be on the screen
  */
-function notePainted(element, { painted, destinations }, screen) {
+function notePainted(element, { painted, parents, destinations }, screen) {
   const box = element.getBoundingClientRect();
   const hasArea = box.width > 0 && box.height > 0;
   if (hasArea && (box.top >= screen.height || box.left >= screen.width || box.right <= 0))
@@ -59,16 +59,47 @@ function notePainted(element, { painted, destinations }, screen) {
   if (hasArea && box.bottom <= 0) return box.top + element.scrollHeight > 0;
   const style = getComputedStyle(element);
   if (!element.checkVisibility()) return style.display === "contents";
+  inheritDestination(element, style, parents.get(element), destinations);
   const destination = destinations.get(element);
   if ((destination?.opacity ?? style.opacity) === "0") return false;
   const clips = style.overflow !== "visible";
   if (clips && (box.width <= 1 || box.height <= 1)) return holdsFixedChild(element);
   if ((destination?.visibility ?? style.visibility) !== "visible") return true;
-  const isCaret = box.width <= 2 && box.height < 60 && style.position === "absolute";
-  if (isCaret && box.height > 8 && !element.firstChild) return false;
+  if (box.width < 16 && box.height > 8 && box.height < 60 && isDrawnCaret(element, box))
+    return false;
   const scrolled = clips ? { x: element.scrollLeft, y: element.scrollTop } : { x: 0, y: 0 };
   painted.set(element, { look: lookOf(element, style, destination), box, scrolled });
   return element.localName !== "select";
+}
+
+/**
+ * Editors and terminals draw a caret of their own.
+ * @param {Element} element
+ * @param {DOMRect} box
+ */
+function isDrawnCaret(element, box) {
+  if (/(^|[-_ ])cursor($|[-_ ](?!pointer|default))/.test(element.getAttribute("class") ?? ""))
+    return true;
+  return box.width <= 2 && !element.firstChild && getComputedStyle(element).position === "absolute";
+}
+
+/**
+ * Text and icons follow the colour of what is around them on its way.
+ * @param {Element} element
+ * @param {CSSStyleDeclaration} style
+ * @param {Element | null | undefined} parent
+ * @param {Destinations} destinations
+ */
+function inheritDestination(element, style, parent, destinations) {
+  const outer = parent && destinations.get(parent);
+  if (!outer) return;
+  const around = getComputedStyle(parent);
+  const inherited = /** @type {const} */ (["color", "fill", "stroke"]).flatMap((name) => {
+    const source = outer[name] && style[name] === around[name] ? name : "color";
+    return outer[source] && style[name] === around[source] ? [[name, outer[source]]] : [];
+  });
+  if (inherited.length > 0)
+    destinations.set(element, { ...Object.fromEntries(inherited), ...destinations.get(element) });
 }
 
 /**

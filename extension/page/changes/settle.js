@@ -6,6 +6,8 @@ const GRACE = 120;
 const QUIET_WINDOW = 150;
 /** How long mutations with no known cause, such as a scripted animation, are waited out. */
 const LONGEST_CHURN = 600;
+/** A popup is often placed, prepared and shown in one frame each, with nothing to see between. */
+const MOST_CHAINED_FRAMES = 8;
 const STARTING_POLL = 100;
 const LONGEST_ANIMATION = 1100;
 const REVEALING_PROPERTY =
@@ -24,13 +26,16 @@ async function settle({ limit, grace, drawn }) {
   let noted = 0;
   let didWork = false;
   let isStarting = false;
+  let framesLeft = MOST_CHAINED_FRAMES;
 
   for (;;) {
     const seen = watch.mutations;
-    const wasBusy = pendingWork().length > 0;
+    const framesAsked = askHook("frames");
+    let wasBusy = pendingWork().length > 0;
     // Frameworks render in a later task or frame, and run effects in one after that.
     if (drawn && !takeDrawing()) await nextFrame();
     await nextTask();
+    wasBusy ||= drawn && askHook("frames") !== framesAsked && framesLeft-- > 0;
     const now = performance.now();
     const pending = pendingWork();
     if (watch.mutations !== seen) lastMutationAt = now;

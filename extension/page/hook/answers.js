@@ -18,6 +18,7 @@ const hookAnswers = {
     listenToInput();
     resetJobs(true);
     latestAction.number++;
+    askedFrames.isLooping = native.now() - askedFrames.lastAt < 40;
     latestAction.lastInputAt = native.now();
   },
   end() {
@@ -37,6 +38,7 @@ const hookAnswers = {
       .filter((left) => left > 0 && left < 10)
       .map((left) => `timer in ${Math.ceil(left)} s`);
   },
+  frames: () => askedFrames.count,
   askedForFrame: () => latestAction.hasAskedForFrame,
   /** The runtime asks this when the DOM has changed. */
   cause() {

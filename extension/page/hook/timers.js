@@ -3,6 +3,9 @@
 /** Timers longer than this are not the action's immediate outcome. */
 const LONGEST_TIMER = 1100;
 
+/** `isLooping`: the page was asking for frames anyway when the action began, so none is counted. */
+const askedFrames = { count: 0, lastAt: Number.NEGATIVE_INFINITY, isLooping: true };
+
 /** @type {Map<unknown, Job>} */
 const timerJobs = new Map();
 
@@ -109,6 +112,8 @@ function hookTimers() {
 
   wrapMethod(window, "requestAnimationFrame", (call) => {
     latestAction.hasAskedForFrame = true;
+    askedFrames.lastAt = native.now();
+    if (!askedFrames.isLooping) askedFrames.count++;
     return call();
   });
 }

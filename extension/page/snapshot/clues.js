@@ -41,9 +41,12 @@ function appearanceOf(element) {
   const isDrawing = element instanceof SVGElement && !(element instanceof SVGSVGElement);
   const shape = isDrawing && parts.find((part) => part instanceof SVGGeometryElement);
   if (shape) return shapeOf(shape);
-  if (parts.some(isGraphic)) return "";
+  if (parts.some(isGraphic) || element.textContent?.trim() || element.querySelector(CONTROL_CSS))
+    return "";
   const colour = parts.map(swatchColourOf).findLast(Boolean);
-  return colour ? `colour=${colourName(colour)}` : "";
+  // A switch has a colour for its state, and a backdrop is no swatch.
+  const isSwatch = colour && roleOf(element) !== "switch" && element.clientWidth < 200;
+  return isSwatch ? `colour=${colourName(colour)}` : "";
 }
 
 /**
@@ -76,11 +79,15 @@ function iconNameOf(icon) {
     icon.getAttribute("data-icon") ?? icon.getAttribute("data-lucide"),
     bare(icon.querySelector("use")?.href.baseVal.split("#")[1] ?? ""),
     /^(\w+)Icon$/.exec(icon.getAttribute("data-testid") ?? "")?.[1],
-    ...classes.map((name) => ICON_PREFIX.exec(name)?.[1]),
+    // A name in mixed case is that of a variant, such as a size.
+    ...classes.map((name) => ICON_PREFIX.exec(name)?.[1].replace(/.*[A-Z].*/, "")),
+    ...classes.map((name) => /-([a-z]+)Icon$/.exec(name)?.[1]),
     // As in `class="glyph glyph-plus"`, and `class="plus icon"`.
     ...classes.map((name) => {
       const family = classes.find((other) => name.startsWith(`${other}-`));
-      return family && icon.matches("i,svg,span") ? name.slice(family.length + 1) : "";
+      return family && icon.matches("i,svg,span:empty")
+        ? name.slice(family.length + 1).replace(/.*[A-Z].*/, "")
+        : "";
     }),
     classes.includes("icon") ? classes.filter((name) => !ICON_MODIFIER.test(name)).join(" ") : "",
     file,
@@ -103,7 +110,7 @@ function shapeOf(shape) {
  */
 function swatchColourOf(element) {
   const colour = visibleColour(getComputedStyle(element).backgroundColor);
-  if (!colour || element.textContent?.trim()) return "";
+  if (!colour) return "";
   const isPlain = element.localName === "button" && /grey|white/.test(colourName(colour));
   return isPlain && !element.getAttribute("style")?.includes("background") ? "" : colour;
 }

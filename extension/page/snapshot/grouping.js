@@ -51,6 +51,26 @@ function isClickableGroup(element, role) {
 }
 
 /**
+ * A clickable wrapper that is only the visible box of one checkbox, star or button.
+ * @param {Element} element
+ */
+function onlyFramesControl(element) {
+  const controls = element
+    .querySelectorAll(CONTROL_CSS)
+    .values()
+    .filter((part) => isControl(part, roleOf(part)));
+  const [control, another] = controls.take(2);
+  if (!control || another || !(isToggle(control) || roleOf(control) === "button")) return false;
+  const { pointerEvents, visibility } = getComputedStyle(control);
+  return (
+    pointerEvents !== "none" &&
+    visibility === "visible" &&
+    collapse(control.textContent) === collapse(element.textContent) &&
+    control.getBoundingClientRect().width * 2 > element.getBoundingClientRect().width
+  );
+}
+
+/**
  * Whether a control has parts that take clicks of their own.
  * @param {Element} control
  */

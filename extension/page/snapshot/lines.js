@@ -26,9 +26,10 @@ const passwordFields = new WeakSet();
 
 /** @param {Element} element */
 function isPassword(element) {
-  const isMarked =
-    element instanceof HTMLInputElement &&
-    (element.type === "password" || /(current|new)-password/.test(element.autocomplete));
+  if (!(element instanceof HTMLInputElement)) return passwordFields.has(element);
+  // A combobox asks for a new password only to keep the browser's own suggestions away.
+  const purpose = element.getAttribute("role") === "combobox" ? "" : element.autocomplete;
+  const isMarked = element.type === "password" || /(current|new)-password/.test(purpose);
   if (isMarked) passwordFields.add(element);
   return passwordFields.has(element);
 }

@@ -147,7 +147,8 @@ class Walker {
     const visible = style.visibility === "visible";
     const row = this.#joining?.role === "row" ? this.#joining : undefined;
     const isCell = row !== undefined && CELL_ROLES.has(roleOf(element));
-    const role = !visible || (isCell && row.isGrid) ? "" : shownRoleOf(element, style);
+    let role = !visible || (isCell && row.isGrid) ? "" : shownRoleOf(element, style);
+    if (role === "clickable" && onlyFramesControl(element)) role = "";
     /** @type {Visit} */
     const visit = { ...parent, element, style, children: [], next: 0, faded };
     visit.header = visit.isLegible = visit.trailer = undefined;
@@ -277,7 +278,9 @@ class Walker {
     const control = label.control;
     if (!control || control.matches("[aria-label],[aria-labelledby],output")) return;
     const rendered = control.checkVisibility({ visibilityProperty: true });
-    const isListed = rendered && !isUndisplayed(control, getComputedStyle(control));
+    const style = getComputedStyle(control);
+    const isOutOfReach = style.pointerEvents === "none" && isFaded(control, style);
+    const isListed = rendered && !isOutOfReach && !isUndisplayed(control, style);
     if (!isListed && !isOperatedByLabel(control)) return;
     visit.muted = contentOf(label, control).length <= LONGEST_NAME;
     if (!isListed && !visit.faded) this.#addNode(lineOf(control), parent);
