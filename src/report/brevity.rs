@@ -24,7 +24,7 @@ impl Entry<'_> {
     pub fn note(&self) -> String {
         match (self.others, &*self.node.role) {
             (0, _) => String::new(),
-            (others, "option") => format!(" (and {others} more options)"),
+            (others, "option") => format!(" (and {others} more options in browser_snapshot)"),
             (others, _) => format!(" (and {others} more like it)"),
         }
     }
@@ -50,13 +50,16 @@ pub fn count_repeats(entries: Vec<Entry<'_>>) -> Vec<Entry<'_>> {
 
 /// For when a choice has been made: the options that were not chosen are no longer news.
 pub fn count_options(entries: Vec<Entry<'_>>) -> Vec<Entry<'_>> {
-    let is_spare =
-        |node: &Node| node.role == "option" && !node.states.iter().any(|state| state == "selected");
+    let is_spare = |node: &Node| node.role == "option" && !is_chosen(node);
     let options: Vec<_> = (0..entries.len()).filter(|at| is_spare(entries[*at].node)).collect();
     match options.len() > MOST_OPTIONS_AFTER_CHOICE {
         true => fold(entries, &[options[OPTIONS_SHOWN - 1..].to_vec()]),
         false => entries,
     }
+}
+
+pub fn is_chosen(node: &Node) -> bool {
+    node.role == "option" && node.states.iter().any(|state| state == "selected")
 }
 
 fn fold<'a>(entries: Vec<Entry<'a>>, groups: &[Vec<usize>]) -> Vec<Entry<'a>> {

@@ -7,7 +7,7 @@ use similar::{Algorithm, DiffOp, capture_diff_slices};
 
 use super::{
     Node, Refs,
-    brevity::{Entry, by_urgency, count_options, count_repeats},
+    brevity::{Entry, by_urgency, count_options, count_repeats, is_chosen},
     looks::Looks,
     text::{clip, count},
 };
@@ -46,7 +46,7 @@ pub struct Changes {
     cut_short: bool,
     pub is_partial: bool,
     pub looks: Looks,
-    /// Whether the command has set a field, and said to what.
+    /// Whether the reply's first line names a choice that is among the listed options.
     follows_choice: bool,
 }
 
@@ -121,7 +121,9 @@ impl Changes {
     /// Drops the change that the reply's first line shows already.
     pub fn forget(&mut self, shown: &Node) {
         self.list.retain(|(_, node)| node.key != shown.key || !node.reads_like(shown));
-        self.follows_choice |= shown.value.is_some();
+        let choice = shown.value.as_ref().unwrap_or(&shown.name);
+        self.follows_choice |=
+            self.list.iter().any(|(_, node)| is_chosen(node) && choice.contains(&node.name));
     }
 
     /// Whether a snapshot would read differently.

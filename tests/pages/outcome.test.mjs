@@ -243,8 +243,9 @@ test("filtering a long table shows the rows that are left", async () => {
   );
   assertShows(reply, '+ row "K500K"');
   assertLacks(reply, "- table");
+  assertShows(await outcomeOf("rows.rows[590].remove()", table), "px shorter)");
   assert.equal(
-    await outcomeOf("rows.rows[590].remove()", table),
+    await outcomeOf("far.checked = true", `${table}<input id=far type=checkbox>`),
     "nothing changed near the viewport",
   );
 });

@@ -60,7 +60,7 @@ test("a snapshot has one node a line, without wrappers, and prose stays prose", 
 const HIDDEN = `<p>Seen</p><p hidden>no1</p><p style="display:none">no2</p>
   <p style="visibility:hidden">no3 <b style="visibility:visible">Also seen</b></p>
   <p style="opacity:0">no4</p><div style="height:0;overflow:hidden">no5</div>
-  <p aria-hidden=true>no6</p><p style="position:absolute;left:-9999px">no7</p>
+  <p aria-hidden=true style="opacity:0">no6</p><p style="position:absolute;left:-9999px">no7</p>
   <template>no8</template><script>"no9"</script>`;
 
 test("a snapshot leaves out what is not shown", async () => {

@@ -84,7 +84,7 @@ test("auto attaches a screenshot when text shows no change, and else keeps one f
   await rig.open(`<canvas onclick="const c = getContext('2d'); c.fillStyle = 'red'; c.fillRect(0, 0, 300, 150)"></canvas>
     <button onclick="this.after('Done')">Go</button>`);
   const drawn = await rig.call("click", { selector: "canvas" });
-  assertShows(drawn.text, "nothing changed\nscreenshot: ");
+  assertShows(drawn.text, "~ @e canvas (redrawn)\nscreenshot: ");
   assert.deepEqual(await inspect(drawn.images[0], [50, 50]), [1280, 720, RED]);
 
   const changed = await rig.call("click", { selector: "button" });

@@ -258,11 +258,16 @@ test("repeats are counted, and a field comes before a long toolbar and logs", as
   assertShows(opened, "console: 1 line in browser_console");
 });
 
-test("options that were not chosen are counted", async () => {
-  await rig.open(`<select aria-label=Land onchange="towns.hidden = false"><option>-<option>Peru</select>
-    <div id=towns role=listbox hidden>${times(66, (at) => `<div role=option>Town ${at}</div>`)}</div>`);
-  const reply = await rig.do("select", { selector: "select", value: "Peru" });
-  assertShows(reply, 'option "Town 2" (and 63 more options)');
+test("beside the option that was chosen the others are counted, and suggestions are not", async () => {
+  await rig.open(`<input aria-label=Town oninput="towns.hidden = false; for (const town of towns.children) town.ariaSelected = town.textContent === value">
+    <div id=towns role=listbox hidden>${times(20, (at) => `<div role=option>Town ${at}</div>`)}</div>`);
+  assertShows(await rig.do("type", { selector: "input", text: "Town" }), 'option "Town 19"');
+  await rig.do("reload");
+  assertShows(
+    await rig.do("type", { selector: "input", text: "Town 9" }),
+    'option "Town 2" (and 16 more options in browser_snapshot)',
+    'option "Town 9" selected',
+  );
 });
 
 test("a new page's reply has its own console entries, and not those of the page that was left", async () => {

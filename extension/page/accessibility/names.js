@@ -209,11 +209,20 @@ function generatedTextAround(element) {
   return ["::before", "::after"].map((pseudo) => {
     const text = generatedTextOf(element, pseudo);
     if (!isWorthReading(text)) return "";
-    // A tooltip waits out of sight for the pointer.
-    const { opacity, transform, fontSize } = getComputedStyle(element, pseudo);
-    if (opacity === "0" || fontSize === "0px" || transform.startsWith("matrix(0, 0, 0,")) return "";
+    if (isOutOfSight(getComputedStyle(element, pseudo))) return "";
     return element.firstChild ? text : ` ${text} `;
   });
+}
+
+/**
+ * Generated text may be a tooltip that waits for the pointer, or be meant for screen readers.
+ * @param {CSSStyleDeclaration} style
+ */
+function isOutOfSight({ opacity, fontSize, transform, overflow, width, left }) {
+  if (opacity === "0" || fontSize === "0px" || transform.startsWith("matrix(0, 0, 0,")) return true;
+  return (
+    (overflow !== "visible" && Number.parseFloat(width) <= 1) || Number.parseFloat(left) < -900
+  );
 }
 
 /** @param {string} text */

@@ -324,17 +324,7 @@ class Repainting {
     for (const [element, { box }] of this.scene.painted) {
       const old = this.#before.scene.painted.get(element)?.box;
       if (!old || !isCause(element) || isRestless(element) || isTicking(element)) continue;
-      const [right, down] = [box.x - old.x, box.y - old.y].map(Math.round);
-      const [width, height] = [box.width, box.height].map(Math.round);
-      if (width !== Math.round(old.width) || height !== Math.round(old.height)) {
-        this.#tell(element, [`${width} by ${height} px`]);
-      } else if (right !== 0 || down !== 0) {
-        const ways = [
-          right && `${Math.abs(right)} px ${right > 0 ? "right" : "left"}`,
-          down && `${Math.abs(down)} px ${down > 0 ? "down" : "up"}`,
-        ];
-        this.#tell(element, [`moved ${ways.filter(Boolean).join(" and ")}`]);
-      }
+      this.#tell(element, displacementOf(box, old));
     }
   }
 
@@ -371,4 +361,20 @@ function textLookOf(element) {
     size: style.fontSize,
     font: style.fontFamily,
   };
+}
+
+/**
+ * @param {DOMRect} box
+ * @param {DOMRect} old
+ */
+function displacementOf(box, old) {
+  /** @param {[number, string, string][]} shifts */
+  const inWords = (...shifts) =>
+    shifts
+      .filter(([by]) => Math.abs(by) >= 1)
+      .map(([by, more, less]) => `${Math.round(Math.abs(by))} px ${by > 0 ? more : less}`)
+      .join(" and ");
+  const size = inWords([box.width - old.width, "wider", "narrower"], [box.height - old.height, "taller", "shorter"]);
+  const way = inWords([box.x - old.x, "right", "left"], [box.y - old.y, "down", "up"]);
+  return size ? [size] : way ? [`moved ${way}`] : [];
 }

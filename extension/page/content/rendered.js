@@ -33,7 +33,7 @@ function readPage(id, format) {
 function newRendering(spellsOutStyle) {
   return {
     partial: /** @type {Line[]} */ ([]),
-    backdrops: /** @type {Map<Element, string | null>} */ (new Map()),
+    backdrops: /** @type {Map<Element, string>} */ (new Map()),
     mayHaveGeneratedText: spellsOutStyle ? generatedTextTest() : () => false,
   };
 }
@@ -103,7 +103,7 @@ function isUnseen(element, style) {
  * Whether an element's own text can be made out.
  * @param {Element} element
  * @param {CSSStyleDeclaration} style
- * @param {Map<Element, string | null>} [backdrops]
+ * @param {Map<Element, string>} [backdrops]
  */
 function isLegible(element, style, backdrops = new Map()) {
   if (style.visibility !== "visible" || Number.parseFloat(style.textIndent) < -900) return false;

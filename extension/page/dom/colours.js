@@ -72,48 +72,53 @@ function isTransparent(colour) {
  * Whether text is too small to see, or has the colour of what is behind it.
  * @param {Element} element
  * @param {CSSStyleDeclaration} style
- * @param {Map<Element, string | null>} backdrops those found so far in this reading
+ * @param {Map<Element, string>} backdrops those found so far in this reading
  */
 function blendsIn(element, style, backdrops) {
-  if (Number.parseFloat(style.fontSize) < 2 && element instanceof HTMLElement) return true;
-  if (!(element instanceof HTMLElement) || style.color !== backdropOf(element, backdrops))
-    return false;
-  return style.textShadow === "none" && style.webkitTextFillColor === style.color;
+  if (!(element instanceof HTMLElement)) return false;
+  if (Number.parseFloat(style.fontSize) < 2) return true;
+  const { color } = style;
+  if (color !== backdropOf(element, backdrops)) return false;
+  return (
+    style.textShadow === "none" && style.webkitTextFillColor === color && liesOnColour(element)
+  );
 }
 
 /**
- * The colour behind an element, if nothing but a colour can be behind it.
+ * The nearest background colour.
  * @param {Element} element
- * @param {Map<Element, string | null>} known
+ * @param {Map<Element, string>} known
  */
 function backdropOf(element, known) {
-  const unknown = [];
-  /** @type {string | null | undefined} */
-  let colour;
-  for (
-    let /** @type {Element | null} */ step = element;
-    step && colour === undefined;
-    step = parentOf(step)
-  ) {
-    colour = known.get(step);
-    if (colour !== undefined) break;
-    unknown.push(step);
-    colour = ownBackdropOf(step);
+  const passed = [];
+  let colour = "";
+  for (let /** @type {Element | null} */ step = element; step && !colour; step = parentOf(step)) {
+    colour = known.get(step) ?? visibleColour(getComputedStyle(step).backgroundColor);
+    passed.push(step);
   }
-  for (const step of unknown) known.set(step, colour ?? null);
-  return colour ?? null;
+  colour ||= "rgb(255, 255, 255)";
+  for (const step of passed) known.set(step, colour);
+  return colour;
 }
 
 /**
+ * Whether nothing but that colour can be behind an element.
  * @param {Element} element
- * @returns {string | null | undefined} `undefined` where what is behind its parent shows through
  */
-function ownBackdropOf(element) {
-  const style = getComputedStyle(element);
-  if (style.backgroundImage !== "none") return null;
-  if (!isTransparent(style.backgroundColor)) return style.backgroundColor;
-  // Positioned text may lie over a picture, and so may a grid's items over each other.
-  if (style.position !== "static" || style.display === "grid") return null;
-  if (element !== document.documentElement) return undefined;
-  return style.colorScheme.includes("dark") || window !== top ? null : "rgb(255, 255, 255)";
+function liesOnColour(element) {
+  for (const step of lineageOf(element)) {
+    const style = getComputedStyle(step);
+    if (style.backgroundImage !== "none") return false;
+    if (!isTransparent(style.backgroundColor)) return true;
+    // Positioned text may lie over a picture, and so may a grid's items over each other.
+    if (style.position !== "static" || style.display === "grid") return false;
+    if (style.colorScheme.includes("dark")) return false;
+  }
+  // A frame lets its parent show through.
+  return window === top;
+}
+
+/** @param {string} colour */
+function visibleColour(colour) {
+  return isTransparent(colour) ? "" : colour;
 }

@@ -97,11 +97,6 @@ function styleReader(style, destination, pseudo) {
   };
 }
 
-/** @param {string} colour */
-function visibleColour(colour) {
-  return isTransparent(colour) ? "" : colour;
-}
-
 /**
  * @param {CSSStyleDeclaration} style
  * @param {(name: string) => string} read

@@ -53,7 +53,7 @@ class Walker {
   #options;
   #pathToStart;
   #mayHaveGeneratedText = generatedTextTest();
-  /** @type {Map<Element, string | null>} */
+  /** @type {Map<Element, string>} */
   #backdrops = new Map();
   /** @type {{layer: Element | undefined} | undefined} */
   #veil;
