@@ -228,7 +228,9 @@ fn sort_out(before: &[Node], after: &[Node]) -> Sorted {
     let [old, new] = [before, after].map(|nodes| {
         nodes
             .iter()
-            .map(|node| (node.wording(), &node.hint, &node.row, restated.get(&node.key)))
+            .map(|node| {
+                (node.wording(), &node.hint, &node.row, node.depth, restated.get(&node.key))
+            })
             .collect::<Vec<_>>()
     });
 

@@ -83,6 +83,19 @@ test("a move, a scroll, a theme and a drawing are changes", async () => {
   assert.equal(await click("#theme"), "~ the page (now: black background)");
 });
 
+test("a look is a change without a mutation, within a restless block, and on a rebuilt button", async () => {
+  await rig.open(`<style>:checked + b, .on { color: red } #plan:hover { opacity: .9 }</style><main id=app>
+    <div id=plan onclick="box.checked ^= 1"><input id=box type=checkbox hidden><b>Team</b></div>
+    <button id=pin onclick="this.className = 'on'">Pin</button></main><nav id=tabs></nav><p id=out>Day</p><script>
+    (window.draw = (chosen) => { tabs.innerHTML = ["Day", "Week"].map((name) => '<button class="' + (name === chosen ? "on" : "") + '">' + name + "</button>").join("") })("Day");
+    tabs.onclick = ({ target }) => draw(out.textContent = target.textContent)</script>`);
+  assertShows(await click("#plan"), '~ @e clickable "Team" (now: red text');
+  assertShows(await click("role=button[name=Week]"), '~ @e button "Week" (now: red text)');
+  await rig.value(`setInterval(() => { app.dataset.beat = (+app.dataset.beat || 0) + 1 }, 10);
+    while (!(app.dataset.beat > 30)) await new Promise(requestAnimationFrame)`);
+  assert.equal(await click("#pin"), '~ @e button "Pin" (now: red text)');
+});
+
 test("the selection and its format are told, but never a password's", async () => {
   await rig.open(
     `<div id=note contenteditable>Dear Kim</div><input id=pin type=password value=hunter22>`,

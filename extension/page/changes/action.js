@@ -29,7 +29,7 @@ function endAction(wantsChanges) {
   delivery = null;
   const comparison = wantsChanges ? compareWithBaseline() : null;
   const changes = comparison && takeChanges(comparison);
-  const looks = comparison && compareAppearance(newsIn(comparison));
+  const looks = comparison && compareAppearance(comparison);
   forgetAppearance();
   if (!wantsChanges) {
     watch.withheld.clear();

@@ -38,17 +38,20 @@ function forgetAppearance() {
 
 /**
  * All of the screen is compared only if the reply would otherwise say that nothing changed.
- * @param {Line[] | undefined} news the lines that read differently, unless none does
+ * @param {{before: Line[], after: Line[]}} comparison of the lines
  */
-function compareAppearance(news) {
+function compareAppearance(comparison) {
   const before = appearanceBefore;
   if (!before) return null;
+  const news = newsIn(comparison);
   const repainting = new Repainting(before, news);
   const selected = selectionChange(before);
   const isReformatted =
     selected[0]?.kind === "changed" && selected[0].line.name === before.selection?.name;
   const repainted = news
-    ? repainting.besideNews().slice(0, MOST_LOOK_LINES_BESIDE_NEWS)
+    ? repainting
+        .besideNews(news, rebuiltControlsIn(comparison))
+        .slice(0, MOST_LOOK_LINES_BESIDE_NEWS)
     : repainting.all().map((change) => ({ ...change, isLastResort: true }));
   const canvases = news ? [] : [...sampleCanvases(repainting.scene)];
   const redrawn = canvases

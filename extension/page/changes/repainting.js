@@ -1,15 +1,11 @@
 // Compares how the screen is painted before and after an action, and names what differs as the
-// agent knows it. What only follows the pointer or the focus is left out.
+// agent knows it.
 
 class Repainting {
   /** @type {Scene} */
   scene;
   #before;
-  #news;
-  /** @type {Map<Element, string[]>} The elements that the action restyled, with words for how. */
-  #restyled = new Map();
-  /** @type {Set<Node>} Those that the pointer or the focus came to or left. */
-  #attended = new Set();
+  #causes;
   /** @type {Map<Element, Line>} */
   #lines = new Map();
   /** @type {Map<Element, string[]>} By the element whose line will tell of them. */
@@ -23,51 +19,37 @@ class Repainting {
    */
   constructor(before, news) {
     this.#before = before;
-    this.#news = news ?? [];
-    const { hovered, focused } = attentionNow();
-    const refocused = focused.symmetricDifference(before.attention.focused);
-    const holdsNews = new Set(this.#news.flatMap((line) => lineageOf(line.element)));
-    for (const element of restyling.attributes.keys()) {
-      if (!element.isConnected || holdsNews.has(element) || isRestless(element)) continue;
-      // Beside other news, only what was in sight and is still there is worth a look.
-      if (news && !before.scene.painted.has(element)) continue;
-      // A frame around a field follows the focus, by whatever class.
-      if (news && refocused.has(element) && !isControl(element)) continue;
-      const words = restylesOf(element, refocused.size > 0);
-      if (words.length > 0) this.#restyled.set(element, words);
-      if (this.#restyled.size >= 40) break;
-    }
-    for (const element of [
-      ...hovered.symmetricDifference(before.attention.hovered),
-      ...refocused,
-    ]) {
-      const { width, height } = element.getBoundingClientRect();
-      if (width * height < (innerWidth * innerHeight) / 2) this.#attended.add(element);
-    }
-    this.scene = captureScene(true, news ? outermost([...this.#restyled.keys()]) : undefined);
+    this.#causes = new Attribution(before, news);
+    this.scene = captureScene(true, news && outermost([...this.#causes.restyled.keys()]));
     for (const line of watch.baseline?.lines ?? []) {
-      if (line.name || line.hasRef)
-        this.#lines.set(line.element, this.#lines.get(line.element) ?? line);
+      if ((line.name || line.hasRef) && !this.#lines.has(line.element))
+        this.#lines.set(line.element, line);
     }
   }
 
-  /** What the action restyled, unless a changed line nearby is the same news. */
-  besideNews() {
-    if (this.#restyled.size === 0) return [];
+  /**
+   * What the action restyled, unless a changed line nearby is the same news.
+   * @param {Line[]} news
+   * @param {ReturnType<typeof rebuiltControlsIn>} rebuilt
+   */
+  besideNews(news, rebuilt) {
+    if (this.#causes.restyled.size + rebuilt.length === 0) return [];
     this.#compareLooks();
-    this.#compareIcons(false);
-    const changed = new Set(this.#news.map((line) => line.element));
+    this.#compareExchanged(false);
+    const changed = new Set(news.map((line) => line.element));
     const near = new Set([...changed].flatMap((element) => lineageOf(element).slice(0, 4)));
     for (const [owner, words] of this.#words) {
-      // Things make room for news.
-      if (words.every((word) => word === "moved" || word === "resized")) this.#words.delete(owner);
-      const isControlLine = this.#lines.get(owner)?.hasRef;
       const lineage = lineageOf(owner);
-      const isBeside = lineage
-        .slice(0, isControlLine ? 1 : 3)
-        .some((step) => near.has(step) && isBrief(step, 100));
-      if (isBeside || !this.#lines.has(owner) || lineage.some((step) => changed.has(step)))
-        this.#words.delete(owner);
+      const around = lineage.slice(0, this.#lines.get(owner)?.hasRef ? 1 : 3);
+      const isTold =
+        lineage.some((step) => changed.has(step)) ||
+        around.some((step) => near.has(step) && isBrief(step, 100));
+      const makesRoom = words.every((word) => word === "moved" || word === "resized");
+      if (isTold || makesRoom || !this.#lines.has(owner)) this.#words.delete(owner);
+    }
+    for (const { old, now } of rebuilt.slice(0, MOST_LOOK_LINES)) {
+      const earlier = this.#before.scene.painted.get(old)?.look;
+      if (earlier) this.#tell(now, contrastOf(now, lookOf(now, getComputedStyle(now)), earlier));
     }
     return this.#changes();
   }
@@ -76,10 +58,10 @@ class Repainting {
   all() {
     const hasScrolled = this.#compareScrolling();
     this.#compareLooks();
-    const icons = hasScrolled ? [] : this.#compareIcons(true);
-    if (this.#words.size + icons.length === 0) this.#compareBoxes();
-    if (icons.length === 0) this.#addRestyled(this.#words.size > 0);
-    return [...this.#changes(), ...icons];
+    const things = hasScrolled ? [] : this.#compareExchanged(true);
+    if (this.#words.size + things.length === 0) this.#compareBoxes();
+    if (things.length === 0) this.#addRestyled(this.#words.size > 0);
+    return [...this.#changes(), ...things];
   }
 
   #changes() {
@@ -96,39 +78,11 @@ class Repainting {
   }
 
   /**
-   * An element and its ancestors; for one that is gone, as they were.
-   * @param {Element} element
-   */
-  #lineage(element) {
-    const lineage = [];
-    for (let /** @type {Element | null | undefined} */ step = element; step; ) {
-      lineage.push(step);
-      step = element.isConnected ? parentOf(step) : this.#before.scene.parents.get(step);
-    }
-    return lineage;
-  }
-
-  /**
-   * Whether a difference in an element is the action's doing.
-   * @param {Element} element
-   */
-  #counts(element) {
-    const lineage = this.#lineage(element);
-    const isNoise = (/** @type {Element} */ step) => isRestless(step) && step !== document.body;
-    if (lineage.some(isNoise) || isTicking(element)) return false;
-    const reach = lineage.flatMap((step, at) =>
-      at < 3 && step.previousElementSibling ? [step, step.previousElementSibling] : [step],
-    );
-    if (reach.some((step) => this.#restyled.has(step) || restyling.nodes.has(step))) return true;
-    return !reach.some((step) => this.#attended.has(step) || restyling.followers.has(step));
-  }
-
-  /**
    * The control or row that an element is part of, or the only line in it, or else itself.
    * @param {Element} element
    */
   #ownerOf(element) {
-    const lineage = this.#lineage(element).filter((step) => step.isConnected);
+    const lineage = this.#causes.lineageOf(element).filter((step) => step.isConnected);
     const control = lineage.find((step) => {
       const role = this.#lines.get(step)?.role ?? "";
       return CONTROL_ROLES.has(role) || role === "row";
@@ -153,7 +107,7 @@ class Repainting {
     // What is inside a restyled block changes with it.
     const outer = lineageOf(parentOf(element)).find((step) => this.#told.has(step));
     const owner = this.#ownerOf(element);
-    if (outer && !this.#restyled.has(element) && !this.#words.has(owner)) return;
+    if (outer && !this.#causes.restyled.has(element) && !this.#words.has(owner)) return;
     this.#told.add(element);
     this.#words.set(owner, [...(this.#words.get(owner) ?? []), ...words]);
   }
@@ -184,126 +138,83 @@ class Repainting {
       const old = this.#before.scene.painted.get(element)?.look;
       const aspects = old ? differingAspects(look, old) : [];
       if (!old || aspects.length === 0) continue;
+      // An editor's text moves in and out of the elements that format it, which tell of that.
+      const isRewrapped = isEditable(element) && restyling.holders.has(element);
+      if (isRewrapped && aspects.join() === "text") continue;
       const isEntry =
         aspects.includes("entry") || (aspects.includes("text") && !isTicking(element));
-      if (isEntry || this.#counts(element)) this.#tell(element, contrastOf(element, look, old));
+      if (isEntry || this.#causes.counts(element))
+        this.#tell(element, contrastOf(element, look, old));
     }
   }
 
   /**
-   * Pairs what is no longer painted with what newly is, since a page may rebuild all that it shows.
    * @param {boolean} isWhole whether the scene is all of the screen
    * @returns {LookChange[]} what came and went outside any control
    */
-  #compareIcons(isWhole) {
-    const [old, now] = [this.#before.scene.painted, this.scene.painted];
-    const isPointing = restyling.phase === "hovering";
+  #compareExchanged(isWhole) {
+    const causes = this.#causes;
     /**
-     * @param {Map<Element, Painted>} some
-     * @param {Map<Element, Painted>} others
+     * @param {Scene} scene
+     * @param {Scene} other
      */
-    const onlyIn = (some, others) =>
-      [...some].filter(([element, { look, box }]) => {
-        if (others.has(element) || !paintsSomething(look) || box.width + box.height === 0)
+    const onlyIn = (scene, other) =>
+      [...scene.painted].filter(([element, { look, box }]) => {
+        if (other.painted.has(element) || !paintsSomething(look) || box.width + box.height === 0)
           return false;
-        if (!isWhole && !this.#lineage(element).some((step) => this.#restyled.has(step)))
-          return false;
-        return !this.#isRipple(element) && (isPointing || this.#counts(element));
+        const lineage = causes.lineageOf(element);
+        if (!isWhole && !lineage.some((step) => causes.restyled.has(step))) return false;
+        if (isRipple(lineage, this.#before.scene)) return false;
+        // What a hover alone brings up is what it was for.
+        const isBroughtUp = restyling.phase === "hovering" && !lineage.some(isRestless);
+        return isBroughtUp || causes.counts(element);
       });
-    const [gone, come] = [onlyIn(old, now), onlyIn(now, old)];
-
-    /** @param {(entry: [Element, Painted]) => string} keyOf */
-    const pairBy = (keyOf) => {
-      const waiting = Map.groupBy(gone.splice(0), keyOf);
-      const pairs = come.splice(0).flatMap((entry) => {
-        const key = keyOf(entry);
-        const twin = key ? waiting.get(key)?.shift() : undefined;
-        if (!twin) come.push(entry);
-        return twin ? [{ element: entry[0], look: entry[1].look, earlier: twin[1].look }] : [];
-      });
-      gone.push(...[...waiting.values()].flat());
-      return pairs;
-    };
-    const placeOf = (/** @type {DOMRect} */ { x, y }) => `${Math.round(x)} ${Math.round(y)}`;
-    const pairs = [
-      ...pairBy(([, { look, box }]) => placeOf(box) + look.text + look.picture + look.before),
-      ...pairBy(([, { look }]) => look.text),
-    ];
-    for (const { element, look, earlier } of pairs) {
+    const gone = onlyIn(this.#before.scene, this.scene);
+    const come = onlyIn(this.scene, this.#before.scene);
+    for (const { old, now } of takeTwins(gone, come)) {
+      const [element, { look, box }] = now;
       // Its twin did not have the pointer on it.
-      if (
-        !element.matches(":hover") ||
-        element.getAttribute("class") !== this.#classBefore(earlier)
-      )
-        this.#tell(element, contrastOf(element, look, earlier));
+      const isSameMarkup = element.getAttribute("class") === old[0].getAttribute("class");
+      const words =
+        isSameMarkup && !isEditable(element) && element.matches(":hover")
+          ? []
+          : contrastOf(element, look, old[1].look);
+      this.#tell(element, words.length > 0 ? words : displacementOf(box, old[1].box));
     }
-    return [...this.#tellOfIcons(come, "added"), ...this.#tellOfIcons(gone, "removed")];
-  }
-
-  /** @param {Look} look */
-  #classBefore(look) {
-    const entry = this.#before.scene.painted.entries().find(([, each]) => each.look === look);
-    return entry?.[0].getAttribute("class");
+    return [...this.#tellOfThings(come, "added"), ...this.#tellOfThings(gone, "removed")];
   }
 
   /**
-   * The passing wave with which a button answers any press.
-   * @param {Element} element
-   */
-  #isRipple(element) {
-    const lineage = this.#lineage(element).slice(0, 3);
-    const moves = (/** @type {Element} */ step) =>
-      (this.#before.scene.destinations.has(step) && !step.isConnected) ||
-      (restyling.nodes.has(step) && step.getAnimations({ subtree: true }).some(isFiniteAndRunning));
-    return !element.textContent && !element.closest("svg,img") && lineage.some(moves);
-  }
-
-  /**
-   * @param {[Element, Painted][]} entries
+   * @param {PaintedEntry[]} entries
    * @param {"added" | "removed"} kind
    * @returns {LookChange[]}
    */
-  #tellOfIcons(entries, kind) {
-    const looks = new Map(entries);
+  #tellOfThings(entries, kind) {
+    const painted = new Map(entries);
     const things = new Set(entries.map(([element]) => this.#thingOf(element)));
-    const outer = [...things].filter(
-      (thing) =>
-        !this.#lineage(thing)
-          .slice(1)
-          .some((step) => things.has(step)),
-    );
-    return outer.slice(0, 20).flatMap((thing) => {
-      const look = looks.get(thing)?.look;
-      const holder = this.#lineage(thing)[1];
-      const around =
-        holder && (kind === "added" ? this.scene : this.#before.scene).painted.get(holder)?.look;
-      if (look?.text && holder?.isConnected && isEditable(holder)) {
-        // Text that was wrapped in a format, or taken out of one.
-        const plain = { ...look, ...textLookOf(holder), ...around, text: look.text };
-        const [now, earlier] = kind === "added" ? [look, plain] : [plain, look];
-        const words = contrastOf(thing, now, earlier);
+    return [...things].slice(0, 100).flatMap((thing) => {
+      const around = this.#causes.lineageOf(thing).slice(1);
+      if (around.some((step) => things.has(step))) return [];
+      const look = painted.get(thing)?.look;
+      const holder = around.find((step) => step.isConnected);
+      if (look && (look.text || look.marker) && holder && isEditable(holder)) {
         this.#tell(
           kind === "added" ? thing : holder,
-          words.length > 0 ? words : ["another format"],
+          formatWordsOf(holder, look, kind === "added"),
         );
         return [];
       }
-      const name = iconNameOf(thing);
       const owner = this.#ownerOf(thing);
-      const isInControl = owner !== thing && owner.isConnected && this.#lines.get(owner)?.hasRef;
-      if (isInControl) {
-        const what = look?.text ? quoted(look.text) : name ? `icon ${quoted(name)}` : "mark";
-        const words = this.#words.get(owner) ?? [];
-        const said = kind === "removed" ? `no ${what}` : what === "mark" ? "marked" : what;
-        if (said !== "no mark" || words.length === 0) this.#words.set(owner, [...words, said]);
-        return [];
-      }
-      const text = clip(collapse(thing.textContent), 60);
-      const colour = look?.background && `colour=${colourName(look.background)}`;
-      const shape = thing instanceof SVGGeometryElement && thing.isConnected && shapeOf(thing);
-      const hint = text ? undefined : name ? `icon=${name}` : shape || colour || hintOf(thing);
-      const role = text ? "" : name || thing.matches("svg,img") ? "img" : "element";
-      return [{ kind, line: { element: thing, depth: 0, role, name: text, hint } }];
+      const isPart = owner !== thing && this.#lines.get(owner)?.hasRef;
+      if (!isPart || owner.getBoundingClientRect().height > 100)
+        return [{ kind, line: lineOfThing(thing, look) }];
+      const icon = iconNameOf(thing);
+      const what = look?.text ? quoted(look.text) : icon && `icon ${quoted(icon)}`;
+      const words = this.#words.get(owner) ?? [];
+      if (kind === "added") words.push(what || "marked");
+      else if (what || words.length === 0) words.push(`no ${what || "mark"}`);
+      this.#words.set(owner, words);
+      return [];
     });
   }
 
@@ -312,19 +223,18 @@ class Repainting {
    * @param {Element} element
    */
   #thingOf(element) {
-    const picture = this.#lineage(element).find((step) => step instanceof SVGSVGElement);
+    const picture = this.#causes.lineageOf(element).find((step) => step instanceof SVGSVGElement);
     const painted =
       picture && (this.scene.painted.get(picture) ?? this.#before.scene.painted.get(picture));
     return picture && painted && painted.box.width < 50 ? picture : element;
   }
 
   #compareBoxes() {
-    const isCause = (/** @type {Element} */ element) =>
-      this.#restyled.has(element) || restyling.nodes.has(element) || restyling.holders.has(element);
     for (const [element, { box }] of this.scene.painted) {
       const old = this.#before.scene.painted.get(element)?.box;
-      if (!old || !isCause(element) || isRestless(element) || isTicking(element)) continue;
-      this.#tell(element, displacementOf(box, old));
+      const isTouched = this.#causes.isCause(element) || restyling.holders.has(element);
+      if (old && isTouched && !isRestless(element) && !isTicking(element))
+        this.#tell(element, displacementOf(box, old));
     }
   }
 
@@ -335,46 +245,13 @@ class Repainting {
    */
   #addRestyled(onlyHovered) {
     const told = new Set([...this.#told].flatMap(lineageOf));
-    for (const [element, words] of this.#restyled) {
+    for (const [element, words] of this.#causes.restyled) {
       if (told.has(element) || this.#words.has(this.#ownerOf(element))) continue;
       if (onlyHovered && !(element.matches(":hover") && this.#lines.has(this.#ownerOf(element))))
         continue;
       const isOnScreen = touchesViewport(element.getBoundingClientRect());
       const isSeen = isOnScreen ? this.scene.painted.has(element) : isShown(element);
-      if (isSeen && this.#counts(element)) this.#tell(element, words);
+      if (isSeen && this.#causes.counts(element)) this.#tell(element, words);
     }
   }
-}
-
-/**
- * The look that text would have straight inside an element.
- * @param {Element} element
- * @returns {Look}
- */
-function textLookOf(element) {
-  const style = getComputedStyle(element);
-  return {
-    colour: style.color,
-    weight: style.fontWeight,
-    slant: style.fontStyle,
-    decoration: style.textDecorationLine,
-    size: style.fontSize,
-    font: style.fontFamily,
-  };
-}
-
-/**
- * @param {DOMRect} box
- * @param {DOMRect} old
- */
-function displacementOf(box, old) {
-  /** @param {[number, string, string][]} shifts */
-  const inWords = (...shifts) =>
-    shifts
-      .filter(([by]) => Math.abs(by) >= 1)
-      .map(([by, more, less]) => `${Math.round(Math.abs(by))} px ${by > 0 ? more : less}`)
-      .join(" and ");
-  const size = inWords([box.width - old.width, "wider", "narrower"], [box.height - old.height, "taller", "shorter"]);
-  const way = inWords([box.x - old.x, "right", "left"], [box.y - old.y, "down", "up"]);
-  return size ? [size] : way ? [`moved ${way}`] : [];
 }

@@ -13,6 +13,7 @@ const SAMPLE_SIZE = 192;
  * @typedef {object} Scene
  * @property {Map<Element, Painted>} painted in the page's order
  * @property {Map<Element, Element | null>} parents as they were, of hidden elements too
+ * @property {Map<HTMLInputElement, boolean>} ticks of hidden boxes too, which may restyle others
  * @property {Destinations} destinations
  */
 
@@ -26,6 +27,7 @@ function captureScene(isAfter, roots = [document.documentElement ?? pageRoot()])
   const scene = {
     painted: new Map(),
     parents: new Map(),
+    ticks: new Map(),
     destinations: animationDestinations(isAfter),
   };
   const screen = { width: innerWidth, height: innerHeight };
@@ -33,6 +35,7 @@ function captureScene(isAfter, roots = [document.documentElement ?? pageRoot()])
   for (const root of roots) scene.parents.set(root, parentOf(root));
   for (let element = stack.pop(); element; element = stack.pop()) {
     if (scene.painted.size >= MOST_SCENE_ELEMENTS) break;
+    if (element instanceof HTMLInputElement) scene.ticks.set(element, element.checked);
     if (!notePainted(element, scene, screen)) continue;
     const children = childrenOf(element);
     for (const child of (children.length > 400 ? nearViewport(children, 0) : children).reverse()) {

@@ -113,3 +113,21 @@ function stylesDependOn(element, marker) {
   };
   return sheetsIn(rootOf(element)).some((sheet) => !sheet.isWhole || sheet.rules.some(applies));
 }
+
+/** A test for the elements whose look some rule may change for the pointer or the focus. */
+function attentionStyleTest() {
+  const state = ":(?:hover|active|focus(?:-visible|-within)?)(?![\\w-])";
+  const pattern = new RegExp(`:not\\(${state}\\)|(?<!\\\\)${state}`, "g");
+  const sheets = sheetsIn(document);
+  const selectors = sheets.flatMap(({ rules }) =>
+    rules.flatMap(({ selector }) => {
+      const stateless = selector.replace(pattern, ":is(*)");
+      return stateless === selector ? [] : stateless.replace(PSEUDO_ELEMENT, ":is(*)");
+    }),
+  );
+  // The browser has such rules of its own for controls.
+  const css = `:is(${["a,button,input,select,textarea,summary", ...selectors].join()})`;
+  const isUnknown = sheets.some((sheet) => !sheet.isWhole);
+  return (/** @type {Element} */ element) =>
+    isUnknown || element.getRootNode() !== document || element.matches(css);
+}

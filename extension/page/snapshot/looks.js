@@ -1,4 +1,4 @@
-// How an element is painted, and a few words for how two such looks differ.
+// How an element is painted.
 
 /**
  * @typedef {Record<string, string>} Look each aspect is empty where there is nothing to see
@@ -64,24 +64,34 @@ function lookOf(element, style, destination) {
     before: pseudoLookOf(element, "::before", destination),
     after: pseudoLookOf(element, "::after", destination),
     text: ownTextOf(element),
+    marker: element.localName === "li" ? read("listStyleType") : "",
   };
   const isField = element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement;
   if (isField) look.entry = `${hashOf(element.value)} ${element.type}`;
-  if (look.text || isField) {
-    look.colour = read("color");
-    look.weight = read("fontWeight");
-    look.slant = style.fontStyle;
-    look.decoration = style.textDecorationLine;
-    look.size = read("fontSize");
-    look.font = style.fontFamily;
-    look.alignment = style.textAlign;
-  }
+  if (look.text || isField) Object.assign(look, letteringOf(style, read));
   if (element instanceof SVGGeometryElement || element instanceof SVGUseElement) {
     look.fill = visibleColour(read("fill"));
     look.stroke = visibleColour(read("stroke"));
   }
   if (element instanceof HTMLMediaElement) look.playing = element.paused ? "" : "playing";
   return look;
+}
+
+/**
+ * @param {CSSStyleDeclaration} style
+ * @param {(name: string) => string} read
+ * @returns {Look}
+ */
+function letteringOf(style, read) {
+  return {
+    colour: read("color"),
+    weight: read("fontWeight"),
+    slant: style.fontStyle,
+    decoration: style.textDecorationLine,
+    size: read("fontSize"),
+    font: style.fontFamily,
+    alignment: style.textAlign,
+  };
 }
 
 /**
@@ -140,8 +150,8 @@ function pseudoLookOf(element, pseudo, destination) {
 }
 
 /** @param {Look} look */
-function paintsSomething({ background, border, shadow, picture, before, after, text }) {
-  return Boolean(background || border || shadow || picture || before || after || text);
+function paintsSomething({ background, border, shadow, picture, before, after, text, marker }) {
+  return Boolean(background || border || shadow || picture || before || after || text || marker);
 }
 
 /**
@@ -156,108 +166,4 @@ function differingAspects(look, other) {
     if (two === undefined || one === two) return false;
     return aspect === "text" || !(moves(one) || moves(two));
   });
-}
-
-/**
- * Page text within a state, which is otherwise in our own words.
- * @param {string} text
- */
-function quoted(text) {
-  return JSON.stringify(clip(collapse(text), 40));
-}
-
-/** @type {Record<string, (now: string, other: string, element: Element) => string>} */
-const ASPECT_WORDS = {
-  background: (now, other) => `${now ? colourBeside(now, other) : "no"} background`,
-  text: (now, _, element) => (now && !isEditable(element) ? `shows ${quoted(now)}` : "other text"),
-  entry: () => "other text",
-  picture: (now, _, element) => (now ? iconWords(element, "another picture") : "no picture"),
-  before: pseudoWords,
-  after: pseudoWords,
-  weight: (now, other) => (Number(now) > Number(other) ? "bold" : "not bold"),
-  slant: (now) => (now === "normal" ? "not italic" : "italic"),
-  decoration: (now, other) =>
-    (now === "none" ? "not " : "") + (/through/.test(now + other) ? "struck out" : "underlined"),
-  fill: (now, other) => `${now ? colourBeside(now, other) : "no"} fill`,
-  colour: (now, other) => `${colourBeside(now, other)} text`,
-  border(now, other) {
-    const [sides, others] = [now.split("|"), other.split("|")];
-    const at = sides.findIndex((side, at) => side && side !== others[at]);
-    if (at < 0) return "no border";
-    const [[colour], [earlier]] = [sides[at].split(";"), (others[at] ?? "").split(";")];
-    return `${colourBeside(colour, colour === earlier ? "" : earlier)} border`;
-  },
-  stroke: (now, other) => `${now ? colourBeside(now, other) : "no"} outline`,
-  outline: (now) => (now ? "outlined" : "no outline"),
-  shadow: (now) => (now ? "shadow" : "no shadow"),
-  opacity: (now, other) => (Number(now) < Number(other) ? "dimmed" : "not dimmed"),
-  size: (now, other) =>
-    `${Number.parseFloat(now) > Number.parseFloat(other) ? "larger" : "smaller"} text`,
-  font: () => "another font",
-  alignment: (now) => (/center/.test(now) ? "centred" : `aligned ${now.replace("-webkit-", "")}`),
-  transform: transformWords,
-  filter: (now) => (now ? "tinted or blurred" : "not tinted or blurred"),
-  playing: (now) => now || "paused",
-};
-
-/**
- * @param {string} now
- * @param {string} other
- */
-function transformWords(now, other) {
-  const [one, two] = [now, other].map((value) => {
-    try {
-      return new DOMMatrix(value);
-    } catch {
-      return undefined;
-    }
-  });
-  if (!one || !two) return /deg|turn/.test(now + other) ? "turned" : "moved";
-  if (Math.abs(Math.atan2(one.b, one.a) - Math.atan2(two.b, two.a)) > 0.01) return "turned";
-  return one.a === two.a && one.d === two.d ? "moved" : "resized";
-}
-
-/**
- * @param {string} now
- * @param {string} other
- * @param {Element} element
- */
-function pseudoWords(now, other, element) {
-  if (!now) return "no mark";
-  const [content] = now.split("\n");
-  if (other.startsWith(`${content}\n`)) return "its mark looks different";
-  const [, text] = /^"([^\p{Co}"\\]+)"$/u.exec(content) ?? [];
-  return text?.trim() ? `marked ${quoted(text)}` : iconWords(element, "marked");
-}
-
-/**
- * @param {Element} element
- * @param {string} otherwise
- */
-function iconWords(element, otherwise) {
-  const name = iconNameOf(element.closest("svg") ?? element);
-  return name ? `icon ${quoted(name)}` : otherwise;
-}
-
-/** @param {Element} element */
-function isEditable(element) {
-  return element instanceof HTMLElement && element.isContentEditable;
-}
-
-/**
- * How a look differs from another, the most telling first.
- * @param {Element} element
- * @param {Look} look
- * @param {Look} other
- */
-function contrastOf(element, look, other) {
-  const aspects = differingAspects(look, other);
-  return Object.keys(ASPECT_WORDS)
-    .filter((aspect) => aspects.includes(aspect))
-    .map((aspect) => ASPECT_WORDS[aspect](look[aspect], other[aspect], element));
-}
-
-/** @param {string[]} words */
-function inFewWords(words) {
-  return [...new Set(words)].slice(0, 2).join(", ");
 }

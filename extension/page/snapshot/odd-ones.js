@@ -62,12 +62,9 @@ function oddOnesIn(group) {
 
   const destinations = animationDestinations(true);
   const looks = group.map((sibling) => siblingLookOf(sibling, destinations));
-  const byLook = [...Map.groupBy(group.keys(), (at) => JSON.stringify(looks[at])).values()];
-  let [usual] = byLook.sort((a, b) => b.length - a.length);
-  if (group.length === 2) {
-    usual = [0, 1].filter((at) => !markers[at].some((marker) => CHOSEN_CLASS.test(marker)));
-    if (usual.length !== 1) return [];
-  } else if (usual.length < (group.length * 2) / 3) return [];
+  dropOwnAspects(looks);
+  const usual = usualOnesAmong(looks, markers);
+  if (!usual) return [];
 
   const [model] = usual;
   const isUniform = usual.every((at) => markup[at] === markup[model]);
@@ -81,6 +78,44 @@ function oddOnesIn(group) {
     if (icons !== other.icons) words.unshift(icons > other.icons ? "has an icon" : "no icon");
     return words.length > 0 ? [/** @type {[Line, string]} */ ([line, inFewWords(words)])] : [];
   });
+}
+
+/**
+ * Where each has a colour of its own, as swatches do, no colour is the odd one.
+ * @param {{parts: Look[]}[]} looks
+ */
+function dropOwnAspects(looks) {
+  if (looks.length < 3) return;
+  looks[0].parts.forEach((first, part) => {
+    for (const aspect of Object.keys(first)) {
+      const values = new Set(looks.map(({ parts }) => parts[part][aspect]));
+      if (values.size > looks.length * 0.7)
+        for (const { parts } of looks) delete parts[part][aspect];
+    }
+  });
+}
+
+/**
+ * The places of those that the others are told from.
+ * @param {object[]} looks
+ * @param {string[][]} markers
+ */
+function usualOnesAmong(looks, markers) {
+  const byLook = [...Map.groupBy(looks.keys(), (at) => JSON.stringify(looks[at])).values()];
+  const [most] = byLook.sort((a, b) => b.length - a.length);
+  if (looks.length === 2) {
+    const plain = [0, 1].filter((at) => !markers[at].some((marker) => CHOSEN_CLASS.test(marker)));
+    return plain.length === 1 ? plain : undefined;
+  }
+  // Half or more may have a marker added, as the stars of a rating do. Stripes take turns.
+  const isPlainer = (/** @type {number[]} */ some) =>
+    [...looks.keys()].every(
+      (at) => some.includes(at) || markers[at].length > markers[some[0]].length,
+    );
+  const isStriped = looks.length > 3 && most.every((at) => at % 2 === most[0] % 2);
+  const plain =
+    byLook.length === 2 && looks.length <= 10 && !isStriped ? byLook.find(isPlainer) : undefined;
+  return plain ?? (most.length >= (looks.length * 2) / 3 ? most : undefined);
 }
 
 /**

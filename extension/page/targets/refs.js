@@ -40,6 +40,8 @@ function handleOf(element) {
 /** @param {Element} element */
 function refIdOf(element) {
   const known = refIds.get(element);
+  // It may be named before the action that renamed it has ended.
+  if (known !== undefined && watch.targets.has(element)) renewRefsAround(element);
   if (known !== undefined && hasIdentity(element, refEntries[known])) return known;
   const identity = identityOf(element);
   const key = JSON.stringify([identity.role, identity.name, identity.context, identity.heading]);
@@ -99,7 +101,9 @@ function identifyingNameOf(element, role) {
   // Grids label every row with the same instructions.
   if (role === "row") return clip(contentOf(element), LONGEST_NAME);
   const isLeaf = role === "" && (element.childElementCount === 0 || isControl(element));
-  return nameOf(element, isLeaf || role === "listitem" ? "clickable" : role);
+  const name = nameOf(element, isLeaf || role === "listitem" ? "clickable" : role);
+  // Some are labelled by their own value.
+  return role === "combobox" && name === contentOf(element) ? "" : name;
 }
 
 /**
@@ -168,11 +172,15 @@ function renewRefsAround(target) {
   const row = lineageOf(parentOf(target)).find(
     (step) => step.matches(`${ROW_CSS},${DIALOG_CSS}`) || isCard(step),
   );
-  for (const element of [target, ...(row?.querySelectorAll(CONTROL_CSS) ?? [])]) {
+  // A dropdown of the page's own is named by the item that was chosen in it.
+  const isWidget = (/** @type {Element} */ step) =>
+    step.matches("[tabindex]") && !step.matches(ROW_CSS) && !isCard(step);
+  const renamed = [target, ...lineageOf(parentOf(target)).slice(0, 4).filter(isWidget)];
+  for (const element of [...renamed, ...(row?.querySelectorAll(CONTROL_CSS) ?? [])]) {
     const id = refIds.get(element);
     if (id === undefined) continue;
     const [entry, now] = [refEntries[id], identityOf(element)];
-    const keepsName = element === target || now.name === entry.name;
+    const keepsName = renamed.includes(element) || now.name === entry.name;
     if (keepsName && isSameRow(entry, now, contextOf(element, now.name), target))
       Object.assign(entry, now);
   }
