@@ -200,9 +200,32 @@ function generatedTextOf(element, pseudo) {
   return style.display === "inline" ? plain : ` ${plain} `;
 }
 
-/** @param {Element} element */
+/**
+ * Generated text that a reader would miss: words and signs, but no bullets, quotes or dividers.
+ * @param {Element} element
+ * @returns {string[]} what stands before its content, and what after
+ */
 function generatedTextAround(element) {
-  return collapse(
-    ["::before", "::after"].map((pseudo) => generatedTextOf(element, pseudo)).join(" "),
+  return ["::before", "::after"].map((pseudo) => {
+    const text = generatedTextOf(element, pseudo);
+    if (!isWorthReading(text)) return "";
+    if (isOutOfSight(getComputedStyle(element, pseudo))) return "";
+    return element.firstChild ? text : ` ${text} `;
+  });
+}
+
+/**
+ * Generated text may be a tooltip that waits for the pointer, or be meant for screen readers.
+ * @param {CSSStyleDeclaration} style
+ */
+function isOutOfSight({ opacity, fontSize, transform, overflow, width, left }) {
+  if (opacity === "0" || fontSize === "0px" || transform.startsWith("matrix(0, 0, 0,")) return true;
+  return (
+    (overflow !== "visible" && Number.parseFloat(width) <= 1) || Number.parseFloat(left) < -900
   );
+}
+
+/** @param {string} text */
+function isWorthReading(text) {
+  return /[\p{L}\p{N}\p{Sc}+\-−±*%#@!?✓✔✗✘★☆⚠]/u.test(text);
 }
