@@ -54,7 +54,12 @@ function Form({ state, set }) {
         {...bindSecond("tags")}
         renderInput={input("Tags")}
       />
-      <Mui.Slider aria-label="Volume" step={5} {...bindSecond("volume")} />
+      <Mui.Slider
+        aria-label="Volume"
+        step={5}
+        defaultValue={10}
+        onChangeCommitted={(_, value) => set("volume")(value)}
+      />
       <Mui.Slider id="price" {...bindSecond("price")} />
       <Mui.Rating id="rating" {...bindSecond("rating")} />
       <LocalizationProvider dateAdapter={AdapterDayjs}>

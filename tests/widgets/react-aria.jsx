@@ -81,7 +81,7 @@ function Form({ state, set }) {
           <Aria.ListBox>{items(FRUITS)}</Aria.ListBox>
         </Aria.Popover>
       </Aria.ComboBox>
-      <Slider label="Volume" step={5} {...bind("volume")} />
+      <Slider label="Volume" step={5} defaultValue={10} onChangeEnd={set("volume")} />
       <Slider label="Price" {...bind("price")} />
       <Aria.NumberField minValue={0} maxValue={50} {...bind("count")}>
         <Aria.Label>Count</Aria.Label>

@@ -22,6 +22,22 @@ function distinctFields(named) {
 }
 
 /**
+ * Adds the fields that have the name only by a caption, where no other fits it as well.
+ * @param {{element: Element, name: string}[]} tied
+ * @param {string} needle
+ */
+function withCaptioned(tied, needle) {
+  const isWhole = (/** @type {{name: string}} */ { name }) =>
+    name.replace(/\s*[:*]+$/, "") === needle;
+  const reachable = tied.filter(({ element }) => isReachable(element));
+  if (reachable.some(isWhole)) return tied;
+  return [
+    ...tied,
+    ...fieldsUnderCaption(needle).filter((field) => reachable.length === 0 || isWhole(field)),
+  ];
+}
+
+/**
  * Fields that a label stands before, with no markup to tie the two.
  * @param {string} needle
  * @returns {{element: Element, name: string}[]}

@@ -70,7 +70,7 @@ async function* finishChoosing(widget, names, isWhole, earlier) {
   if (extra.length > 0) throw valueDiffers(widget.result(), words`${extra} was to be removed`);
   const result = widget.result();
   const labels = choices.map(({ option }) => option.label);
-  const isPlain = labels.every((label) => comparable(result.read()).includes(comparable(label)));
+  const isPlain = labels.every((label) => bareName(result.read()).includes(bareName(label)));
   return isPlain ? result : { ...result, note: words`chose ${labels}` };
 }
 

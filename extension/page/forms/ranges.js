@@ -285,7 +285,8 @@ async function* moveHandle(handle, gauge, wanted) {
   if (handle instanceof HTMLInputElement) {
     yield* give();
     const step = Number(handle.step) || (handle.step === "any" ? 0 : 1);
-    await pickValue(handle, String(target));
+    if (isDrawnRange(handle) && step > 0) yield* stepOnto(handle, gauge, target, step);
+    else await pickValue(handle, String(target));
     if (!(Math.abs(gauge.now() - target) <= step / 2 + 1e-9)) throw refused();
     return gauge.now() === target;
   }
@@ -293,6 +294,25 @@ async function* moveHandle(handle, gauge, wanted) {
   const miss = Math.abs(gauge.now() - target);
   if (!(miss <= step / 2 + 1e-9)) throw refused();
   return miss < 1e-9;
+}
+
+/**
+ * A drawn slider may pass its value on only when a key or the pointer lets go, so the last step is
+ * a real one.
+ * @param {HTMLInputElement} handle
+ * @param {Gauge} gauge
+ * @param {number} target
+ * @param {number} step
+ * @returns {Steps}
+ */
+async function* stepOnto(handle, gauge, target, step) {
+  const [min, max] = limitsOf(handle);
+  const beside = target + step * Math.sign(gauge.now() - target);
+  if (Math.abs(gauge.now() - target) > step)
+    await pickValue(handle, String(Math.min(Math.max(beside, min), max)));
+  const [up, down] = ["ArrowUp", "ArrowDown"];
+  for (let tries = 0; tries < 3 && Math.abs(gauge.now() - target) > step / 2; tries++)
+    yield* nudge(handle, gauge, gauge.now() < target ? up : down);
 }
 
 /**

@@ -46,7 +46,8 @@ async function* switchTo(toggle, wanted, isSet = isOn) {
   await nextTask();
   if (isPageAtWork() || read() !== String(wanted)) await awaitReaction();
   // One that left the page after its click, as a finished task does, has taken it.
-  if (!toggle.isConnected && present() === toggle && !fieldsAwaitingInput.has(toggle)) return { element: toggle, read };
+  if (!toggle.isConnected && present() === toggle && !fieldsAwaitingInput.has(toggle))
+    return { element: toggle, read };
   if (read() !== String(wanted))
     throw valueDiffers({ element: present(), read }, words`it was clicked`);
   return { element: present(), read };

@@ -384,7 +384,9 @@ class Widget {
 
   /** @returns {Result} */
   result() {
-    return { element: this.field, read: () => this.holdings().join(", "), showsRead: true };
+    const read = () =>
+      this.holdings().join(this.tags().length > 0 || this.takesSeveral() ? ", " : " ");
+    return { element: this.field, read, showsRead: true };
   }
 }
 
