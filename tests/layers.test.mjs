@@ -110,3 +110,16 @@ test("the engine's files import each other in no circle", () => {
   };
   for (const module of modules) if (module !== "engine") visit(module, []);
 });
+
+// The files share one scope, in which a second function of a name silently replaces the first.
+for (const folder of ["extension/page/", "extension/page/hook/"]) {
+  test(`no name is declared twice in ${folder}`, () => {
+    const read = (name) => readFileSync(folder + name, "utf8");
+    const source = JSON.parse(read("files.json")).map(read).join("\n");
+    const names = source.match(/(?<=^(?:async )?(?:function\*?|const|let|class) )\w+/gm);
+    assert.deepEqual(
+      names.filter((name, at) => names.indexOf(name) !== at),
+      [],
+    );
+  });
+}

@@ -168,6 +168,7 @@ function opensList(element) {
 /** @param {Element} input */
 function looksLikePicker(input) {
   const names = lineageOf(input).slice(0, 4).map(markupWordsOf).join(" ");
+  if (input.previousElementSibling?.matches("input[type=hidden][class]")) return true;
   return (
     getComputedStyle(input).cursor === "pointer" ||
     /picker|select|dropdown|calendar|pickr/i.test(names)
@@ -239,7 +240,8 @@ function drawnInPlaceOf(field) {
   const parent = field.parentElement;
   if (!parent || !isMirror(field) || !isShown(parent)) return undefined;
   const holder = parent.closest("[role=combobox],[role=listbox],[aria-haspopup]");
-  if (holder) return holder;
+  // A search box may be put away while its list is closed.
+  if (holder || field.matches("[role=combobox]")) return holder ?? undefined;
   for (const place of [field.nextElementSibling, field.previousElementSibling, parent]) {
     const drawn = place && isShown(place) && (fieldKindOf(place) ? place : fieldInside(place));
     if (drawn && !drawn.matches("select,input[name]")) return drawn;

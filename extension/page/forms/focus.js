@@ -24,7 +24,7 @@ async function focusField(id, selectAll) {
     getSelection()?.selectAllChildren(field);
     if (!selectAll) getSelection()?.collapseToEnd();
     // An editor with a model of its own learns of the selection from an event, a task or more later.
-    await Promise.race([selectionChange(), nextFrame()]);
+    await Promise.race([untilSelectionIsTold(), nextFrame()]);
     await nextTask();
   }
   [textAtFocus, mutationsAtFocus] = [textIn(field), watch.mutations];
@@ -81,7 +81,7 @@ function announceFocus(before, after) {
   }
 }
 
-function selectionChange() {
+function untilSelectionIsTold() {
   return waitFor((resolve) =>
     document.addEventListener("selectionchange", resolve, { once: true }),
   );

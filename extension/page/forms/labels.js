@@ -12,7 +12,11 @@ function distinctFields(named) {
     (group) => groupKindOf(group) && named.every((part) => group.contains(part)),
   );
   if (whole) return [whole];
-  const fields = [...new Set(named.map((element) => drawnInPlaceOf(element) ?? element))];
+  const lists = named.flatMap((element) => element.getAttribute("aria-controls") ?? []);
+  const owners = named.filter(
+    (element) => roleOf(element) !== "listbox" || !lists.includes(element.id),
+  );
+  const fields = [...new Set(owners.map((element) => drawnInPlaceOf(element) ?? element))];
   const outer = fields.filter(
     (field) =>
       !fields.some((other) => other !== field && fieldKindOf(other) && other.contains(field)),

@@ -22,9 +22,20 @@ async function* setWidget(field, value) {
     throw new Setback("not_a_field", words`opened no list`, nextStep);
   }
   const isSplit =
-    value.includes(",") && widget.takesSeveral() && !optionsNamed(widget.options(), value).isExact;
+    value.includes(",") &&
+    (widget.takesSeveral() || (widget.tags().length > 0 && namesOptions(widget, value))) &&
+    !optionsNamed(widget.options(), value).isExact;
   const names = list ?? (isSplit ? commaListIn(value) : [value]);
   return yield* finishChoosing(widget, names, list !== undefined || isSplit, earlier);
+}
+
+/**
+ * @param {Widget} widget
+ * @param {string} value names with commas
+ */
+function namesOptions(widget, value) {
+  const options = widget.options();
+  return commaListIn(value).every((name) => optionsNamed(options, name).isExact);
 }
 
 /**
@@ -45,7 +56,16 @@ async function* finishChoosing(widget, names, isWhole, earlier) {
       if (Array.isArray(choice)) return yield* keepFreeText(widget, name, choice);
       choices.push(choice);
     }
-    if (isWhole && isSeveral) yield* removeOthers(widget, choices);
+    if (isWhole && isSeveral) {
+      yield* removeOthers(widget, choices);
+      // Backspace may have taken some that were wanted.
+      const isLost = (/** @type {Choice} */ choice) => !showsChoice(widget, choice, before);
+      const lost = (yield* backspaceOthers(widget, choices))
+        ? names.filter((_, at) => isLost(choices[at]))
+        : [];
+      for (const name of lost)
+        yield* choose(widget, name, { isSeveral, isLast: name === lost.at(-1) });
+    }
   } catch (error) {
     if (!(error instanceof Setback || error instanceof Stuck)) throw error;
     setting.isGiven = false;
@@ -193,9 +213,8 @@ async function* openWidget(widget) {
 
 /** @param {Element | null} element */
 function isSearchBox(element) {
-  return (
-    element !== null && /^(text|editor)$/.test(fieldKindOf(element) ?? "") && !isReadOnly(element)
-  );
+  if (!element || isReadOnly(element) || element.getAttribute("inputmode") === "none") return false;
+  return /^(text|editor)$/.test(fieldKindOf(element) ?? "");
 }
 
 /** @param {Widget} widget */

@@ -106,7 +106,12 @@ function handlesOf(field, wantsTwo) {
   const pair = pairs.find((handles) => handles.length > 1) ?? [];
   const [one, other] = pair.map((handle) => trackOf(handle));
   const shareTrack = pair.length === 2 && one && other && liesWithin(one, other, 12);
-  return shareTrack || !isOne ? pair : [field];
+  const areSiblings =
+    pair.length === 2 &&
+    lineageOf(pair[0])
+      .slice(1, 3)
+      .some((step) => step.contains(pair[1]) && step.clientHeight < 30);
+  return shareTrack || areSiblings || !isOne ? pair : [field];
 }
 
 /**

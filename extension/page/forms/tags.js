@@ -43,6 +43,23 @@ async function* setTags(field, { names, isWhole }) {
   const widget = new Widget(field).noteScreen();
   const choices = names.map((name) => ({ option: plainOption(field, name), others: [] }));
   if (isWhole) yield* removeOthers(widget, choices);
+  yield* addTags(widget, choices);
+  if (isWhole && (yield* backspaceOthers(widget, choices))) yield* addTags(widget, choices);
+  yield* leave(widget);
+  const isRight =
+    choices.every(({ option }) => widget.hasTag(option.label)) &&
+    !(isWhole && othersIn(widget, choices).length > 0);
+  if (!isRight) throw valueDiffers(widget.result());
+  return widget.result();
+}
+
+/**
+ * @param {Widget} widget
+ * @param {Choice[]} choices each gets the suggestion that stands for it, if there is one
+ * @returns {Steps}
+ */
+async function* addTags(widget, choices) {
+  const names = choices.map(({ option }) => option.label);
   for (const [at, name] of names.entries()) {
     if (widget.hasTag(name)) continue;
     yield* searchFor(widget, widget.field, name, () => !isPageAtWork());
@@ -55,12 +72,6 @@ async function* setTags(field, { names, isWhole }) {
     if (!widget.hasTag(listed?.label ?? name))
       throw valueDiffers(widget.result(), words`${name} was entered as a tag`);
   }
-  yield* leave(widget);
-  const isRight =
-    choices.every(({ option }) => widget.hasTag(option.label)) &&
-    !(isWhole && othersIn(widget, choices).length > 0);
-  if (!isRight) throw valueDiffers(widget.result());
-  return widget.result();
 }
 
 /**
@@ -126,6 +137,7 @@ function othersIn(widget, choices) {
     .filter(({ element }) => isTicked(element))
     .map(({ label }) => label);
   const held = [
+    ...widget.textsBuiltLike(options.map(({ label }) => label)),
     ...chosen,
     ...widget.tags().map(({ text }) => text),
     ...items.filter((item) => listed.has(item)),
@@ -161,6 +173,25 @@ async function* removeOthers(widget, choices) {
     }
     await awaitReaction();
   }
+}
+
+/**
+ * Takes tags that have no cross off the end, until none is left that is not wanted.
+ * @param {Widget} widget
+ * @param {Choice[]} choices
+ * @returns {Steps<boolean>} whether it had to
+ */
+async function* backspaceOthers(widget, choices) {
+  const [search, unwanted] = [searchBoxOf(widget), othersIn(widget, choices)];
+  if (!search || unwanted.length === 0) return false;
+  const isLeft = () => widget.shownTexts().some((text) => unwanted.includes(text));
+  // The first press may only mark a tag.
+  for (let presses = 2 * widget.shownTexts().length; presses > 0 && isLeft(); presses--) {
+    await focusOrFail(search, true);
+    yield* pressKeyTimes("Backspace");
+    await awaitReaction();
+  }
+  return true;
 }
 
 /**

@@ -310,6 +310,20 @@ class Widget {
     return [...new Set([...texts, own])].filter(Boolean);
   }
 
+  /**
+   * The texts in its frame that are drawn as one of these is, and so are tags too.
+   * @param {string[]} texts
+   */
+  textsBuiltLike(texts) {
+    const pieces = this.#piecesOf(this.box);
+    const buildOf = (/** @type {Piece} */ { holder }) =>
+      `${holder.localName} ${holder.classList[0]}`;
+    const builds = pieces.filter(({ text }) => texts.includes(text)).map(buildOf);
+    return pieces
+      .filter((piece) => builds.includes(buildOf(piece)) && !/^\+ ?\d/.test(piece.text))
+      .map(({ text }) => text);
+  }
+
   /** The texts that have come to stand around it. */
   newTexts() {
     return this.#piecesAround()
@@ -339,7 +353,11 @@ class Widget {
 
   /** @param {string} name */
   hasTag(name) {
-    const texts = [...this.tags().map(({ text }) => text), ...this.newTexts()];
+    const texts = [
+      ...this.tags().map(({ text }) => text),
+      ...this.shownTexts(),
+      ...this.newTexts(),
+    ];
     return (
       textIn(this.field).trim() === "" && texts.some((text) => bareName(text) === bareName(name))
     );
