@@ -129,8 +129,7 @@ class Widget {
       !other.contains(this.#field) &&
       !this.#field.contains(other) &&
       !other.matches("button:not([role=combobox])") &&
-      isShown(other) &&
-      !isMirror(other) &&
+      fieldKindOf(other) && isShown(other) && !isMirror(other) &&
       !this.#floats(other, step);
     return [...step.querySelectorAll(FIELD_PART_CSS)].slice(0, 50).some(isOther);
   }
@@ -359,7 +358,7 @@ class Widget {
       ...this.newTexts(),
     ];
     return (
-      textIn(this.field).trim() === "" && texts.some((text) => bareName(text) === bareName(name))
+      !hasWords(textIn(this.field)) && texts.some((text) => bareName(text) === bareName(name))
     );
   }
 
