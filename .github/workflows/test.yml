@@ -15,7 +15,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        script: [test, conformance, check-install]
+        script: [test, test-long, conformance, check-install]
     runs-on: ubuntu-latest
     container:
       image: rust:1.95-bookworm
