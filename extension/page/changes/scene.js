@@ -130,7 +130,8 @@ function digestOfCanvas(canvas) {
     const pixels = new Uint32Array(
       context.getImageData(0, 0, SAMPLE_SIZE, SAMPLE_SIZE).data.buffer,
     );
-    if (pixels.every((pixel) => pixel === pixels[0])) return undefined;
+    // What WebGL leaves behind is clear or black.
+    if (pixels.every((pixel) => pixel << 8 === 0 && pixel === pixels[0])) return undefined;
     return pixels.reduce((digest, pixel) => (Math.imul(digest, 31) + pixel) | 0, 0);
   } catch {
     return undefined;
