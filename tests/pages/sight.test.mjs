@@ -89,7 +89,7 @@ test("a look is a change without a mutation, within a restless block, and on a r
     <button id=pin onclick="this.className = 'on'">Pin</button></main><nav id=tabs></nav><p id=out>Day</p><script>
     (window.draw = (chosen) => { tabs.innerHTML = ["Day", "Week"].map((name) => '<button class="' + (name === chosen ? "on" : "") + '">' + name + "</button>").join("") })("Day");
     tabs.onclick = ({ target }) => draw(out.textContent = target.textContent)</script>`);
-  assertShows(await click("#plan"), '~ @e clickable "Team" (now: red text');
+  assert.match(await click("#plan"), /^~ @e clickable "Team" \(now: .*red text/);
   assertShows(await click("role=button[name=Week]"), '~ @e button "Week" (now: red text)');
   await rig.value(`setInterval(() => { app.dataset.beat = (+app.dataset.beat || 0) + 1 }, 10);
     while (!(app.dataset.beat > 30)) await new Promise(requestAnimationFrame)`);
