@@ -17,6 +17,15 @@ const MODIFIER_BITS = { alt: 1, ctrl: 2, meta: 4, shift: 8 };
 /** @type {Map<number, {button?: MouseButton, drag?: object}>} What the trusted mouse holds in each tab. */
 const grips = new Map();
 
+/** @type {Map<number, Point>} Where the pointer last went in each tab. */
+const pointers = new Map();
+chrome.tabs.onRemoved.addListener((tabId) => pointers.delete(tabId));
+
+/** @param {number} tabId */
+export function pointerIn(tabId) {
+  return pointers.get(tabId);
+}
+
 chrome.debugger.onEvent.addListener(({ tabId }, method, params) => {
   const grip = method === "Input.dragIntercepted" && grips.get(tabId ?? -1);
   if (grip) grip.drag = Reflect.get(Object(params), "data");
@@ -33,6 +42,7 @@ export async function useMouse(call, spot, steps) {
   const trusted = await call.hasDebugger();
   call.notes.trusted = trusted;
   const { frame } = spot;
+  pointers.set(frame.tabId, spot.point);
   const presses = steps.some(({ kind }) => kind === "down");
   // A drag that a dialog cut short still lets go of its button, once the dialog is answered.
   const letsGo = call.input.isBlocked && !presses && steps.at(-1)?.kind === "up";

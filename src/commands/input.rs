@@ -3,10 +3,11 @@
 use super::prelude::*;
 use crate::{
     driver::{Chord, Modifier, Scrolling},
-    engine,
+    engine::{self, Selected},
 };
 
 const USUAL_SCROLL: u32 = 300;
+const LONGEST_ECHO: usize = 120;
 
 pub fn commands() -> Vec<Entry> {
     vec![
@@ -14,6 +15,7 @@ pub fn commands() -> Vec<Entry> {
         entry::<Hover>(),
         entry::<Focus>(),
         entry::<Keypress>(),
+        entry::<SelectText>(),
         entry::<Scroll>(),
         entry::<AnswerDialog>(),
     ]
@@ -82,6 +84,8 @@ impl Command for Hover {
 }
 
 /// Give an element the keyboard's focus.
+///
+/// If the page then moves the focus on, or takes it away, the reply says so.
 #[derive(Deserialize, JsonSchema)]
 struct Focus {
     #[schemars(length(min = 1))]
@@ -94,17 +98,23 @@ impl Command for Focus {
 
     async fn run(self, cx: &Context) -> Result<Outcome<Done>> {
         let focused = cx.page().await?.focus(&self.selector).await;
-        Outcome::done(format!(
-            "focused {}",
-            focused.map_err(Error::not("focused"))?.label(cx.refs())
-        ))
+        let (node, left) = focused.map_err(Error::not("focused"))?;
+        let sequel = match left.map(|left| left.to) {
+            None => String::new(),
+            Some(None) => ", and the page took the focus away again; nothing has it".into(),
+            Some(Some(to)) => {
+                format!(", and the page moved the focus on to {}", to.label(cx.refs()))
+            }
+        };
+        Outcome::done(format!("focused {}{sequel}", node.label(cx.refs())))
     }
 }
 
 /// Press a key in the focused element.
 ///
 /// `Mod+` is Command where the browser runs on macOS, and Control elsewhere. Select all, copy,
-/// paste, cut and undo follow the platform whichever of the two is written.
+/// paste, cut and undo follow the platform whichever of the two is written. A key that the page
+/// does not receive is an error, unless an open list or picker of the browser's takes it.
 #[derive(Deserialize, JsonSchema)]
 struct Keypress {
     /// Such as Enter, Escape, ArrowDown or Control+a
@@ -131,6 +141,44 @@ impl Command for Keypress {
             format!("pressed {}", one_line(&chord.to_string())),
             focus.unwrap_or_default(),
         ]))
+    }
+}
+
+/// Select these words in an element or editor, or all of its text.
+///
+/// Spacing does not count. Of several occurrences it takes the first, and prefers whole words in
+/// the same case. A field or editor gets the focus, so the next key acts on the selection.
+#[derive(Deserialize, JsonSchema)]
+struct SelectText {
+    #[schemars(length(min = 1))]
+    selector: String,
+    #[schemars(length(min = 1))]
+    text: Option<String>,
+}
+
+impl Command for SelectText {
+    const SPEC: Spec =
+        Spec::acts("select_text", EventType::Click, "Selected text in").waits_for_target().listed();
+    type Data = Done;
+
+    async fn run(self, cx: &Context) -> Result<Outcome<Done>> {
+        let (page, words) = (cx.engine().await?, self.text.as_deref());
+        let selected = engine::select_text(page, &self.selector, words).await;
+        let Selected { node, text, length, matches } = selected.map_err(Error::not("selected"))?;
+        let what = match text {
+            None => "the password".into(),
+            Some(text) if length <= LONGEST_ECHO => quote(&text),
+            Some(text) => {
+                let start = clip(&cx.caller.masks().mask(&text), LONGEST_ECHO);
+                format!("{} ({length} characters)", quote(&start))
+            }
+        };
+        let extent = match (words, matches) {
+            (None, _) => ", all of".into(),
+            (_, 0 | 1) => " in".into(),
+            (_, matches) => format!(", the first of {matches} in"),
+        };
+        Outcome::done(format!("selected {what}{extent} {}", node.label(cx.refs())))
     }
 }
 

@@ -20,6 +20,7 @@ mod outside;
 mod reading;
 mod scripts;
 mod session;
+mod tables;
 mod tabs;
 mod waits;
 mod windows;
@@ -56,6 +57,7 @@ pub fn catalog() -> &'static Catalog {
 pub const TOPICS: &[Topic] = &[
     ("Navigation", navigation::commands),
     ("Reading", reading::commands),
+    ("Tables", tables::commands),
     ("Elements and page facts", elements::commands),
     ("Pointer and keys", input::commands),
     ("The mouse by itself", mouse::commands),

@@ -1,7 +1,10 @@
 //! The mouse at points and elements, and drags. A point is in the pixels of a viewport screenshot.
 
 use super::prelude::*;
-use crate::driver::{Button, DragKind, Gesture, Point, Reached, Spot};
+use crate::{
+    driver::{Button, DragKind, Dragged, Ending, Gesture, Point, Reached, Spot},
+    engine,
+};
 
 pub fn commands() -> Vec<Entry> {
     vec![
@@ -55,7 +58,9 @@ async fn perform(
     done: &str,
 ) -> Result<Outcome<Mouse>> {
     let scale = cx.mouse_scale().await?;
-    let spot = place.spot(scale).ok_or_else(|| {
+    let is_in_place =
+        matches!(gesture, Gesture::Down(_) | Gesture::Up(_)) && place.x.or(place.y).is_none();
+    let spot = place.spot(scale).or(is_in_place.then_some(Spot::Pointer)).ok_or_else(|| {
         Error::new(Code::BadArgument, "Provide either a selector or x/y coordinates")
     })?;
     let performed = cx.page().await?.mouse(&spot, gesture).await;
@@ -109,7 +114,7 @@ impl Command for MouseMove {
     }
 }
 
-/// Press a mouse button, and hold it.
+/// Press a mouse button, and hold it. Without a place, where the pointer is.
 #[derive(Deserialize, JsonSchema)]
 struct MouseDown {
     #[serde(flatten)]
@@ -133,7 +138,7 @@ impl Command for MouseDown {
     }
 }
 
-/// Release a mouse button.
+/// Release a mouse button. Without a place, where the pointer is.
 #[derive(Deserialize, JsonSchema)]
 struct MouseUp {
     #[serde(flatten)]
@@ -157,16 +162,57 @@ impl Command for MouseUp {
     }
 }
 
-async fn drag(cx: &Context, from: Place, to: Place, kind: DragKind) -> Result<Outcome<Mouse>> {
+async fn drag(cx: &Context, from: Place, to: Place) -> Result<Outcome<Mouse>> {
     let scale = cx.mouse_scale().await?;
     let (Some(start), Some(end)) = (from.spot(scale), to.spot(scale)) else {
         let cause = "Drag requires sourceSelector or startX and startY, and targetSelector or endX and endY";
         return Err(Error::new(Code::BadArgument, cause));
     };
-    let dragged = cx.page().await?.drag(&start, &end, kind).await;
-    let (start, end) = dragged.map_err(Error::not("dragged"))?;
+    let dragged = cx.page().await?.drag(&start, &end, DragKind::Mouse).await;
+    tell_drag(cx, dragged, scale, None)
+}
+
+fn tell_drag(
+    cx: &Context,
+    dragged: Result<Dragged>,
+    scale: f64,
+    offset: Option<Point>,
+) -> Result<Outcome<Mouse>> {
+    let Dragged { start, end, ending } = dragged.map_err(Error::not("dragged"))?;
+    // At a point there may be only a surface to draw on.
+    let ending = ending.filter(|ending| start.node.is_some() || !matches!(ending, Ending::Stayed));
+    let has_target = end.node.is_some();
     let ((source, _), (target, data)) = (arrival(cx, start, scale), arrival(cx, end, scale));
-    Outcome::new(format!("dragged {source} to {target}"), data)
+    let way = match offset {
+        None => format!("to {target}"),
+        Some(Point { x, y }) if has_target => format!("to {x},{y} from the centre of {target}"),
+        Some(Point { x, y }) => format!("by {x},{y}"),
+    };
+    let ending = ending.map(|ending| format!("; {}", ending_words(cx, ending)));
+    Outcome::new(format!("dragged {source} {way}{}", ending.unwrap_or_default()), data)
+}
+
+fn ending_words(cx: &Context, ending: Ending) -> String {
+    match ending {
+        Ending::Placed { position, count, after, list } => {
+            let list = list.map(|list| format!(" in {}", list.label(cx.refs())));
+            let after = after.map(|text| format!(", after {}", quote(&text)));
+            let [list, after] = [list, after].map(Option::unwrap_or_default);
+            format!("it is now {position} of {count}{list}{after}")
+        }
+        Ending::Resized { node, size: [width, height], was: [old_width, old_height] } => {
+            let node = node.label(cx.refs());
+            format!("{node} is now {width}x{height}, and was {old_width}x{old_height}")
+        }
+        Ending::Moved { by: [x, y], is_on_target } => match is_on_target {
+            Some(true) => format!("it moved by {x},{y}, and is on the target"),
+            Some(false) => format!("it moved by {x},{y}, and is not on the target"),
+            None => format!("it moved by {x},{y}"),
+        },
+        Ending::Gone => "it is no longer shown".into(),
+        Ending::Stayed => "it stayed where it was".into(),
+        Ending::Taken => "the page took the drop".into(),
+    }
 }
 
 /// Drag with the left button, from an element or point to another.
@@ -190,24 +236,27 @@ impl Command for MouseDrag {
 
     async fn run(self, cx: &Context) -> Result<Outcome<Mouse>> {
         let from = Place { selector: self.source_selector, x: self.start_x, y: self.start_y };
-        drag(
-            cx,
-            from,
-            Place { selector: self.target_selector, x: self.end_x, y: self.end_y },
-            DragKind::Mouse,
-        )
-        .await
+        drag(cx, from, Place { selector: self.target_selector, x: self.end_x, y: self.end_y }).await
     }
 }
 
-/// Drag one element onto another, whether the page uses native drags or follows the pointer.
+/// Drag an element onto another or by an offset, whether the page uses native drags or follows the pointer.
+///
+/// The pointer goes to the target's centre. In a list, the element takes the target's place. The
+/// reply says where it ended: its new position in a list, how far it moved, or the new size of
+/// what it is the handle of. A native drag that nothing accepts is an error.
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 struct DragDrop {
     #[schemars(length(min = 1))]
     source_selector: String,
     #[schemars(length(min = 1))]
-    target_selector: String,
+    target_selector: Option<String>,
+    /// In CSS pixels: from the target's centre, or without a target how far to drag
+    #[schemars(range(min = -100_000, max = 100_000))]
+    offset_x: Option<f64>,
+    #[schemars(range(min = -100_000, max = 100_000))]
+    offset_y: Option<f64>,
 }
 
 impl Command for DragDrop {
@@ -215,8 +264,19 @@ impl Command for DragDrop {
     type Data = Done;
 
     async fn run(self, cx: &Context) -> Result<Outcome<Done>> {
-        let [from, to] = [self.source_selector, self.target_selector]
-            .map(|selector| Place { selector: Some(selector), ..Place::default() });
-        Outcome::done(drag(cx, from, to, DragKind::Drop).await?.text)
+        let offset = Point { x: self.offset_x.unwrap_or(0.0), y: self.offset_y.unwrap_or(0.0) };
+        let offset = Some(offset).filter(|offset| *offset != Point::default());
+        let from = Spot::Element(self.source_selector);
+        let dragged = match (self.target_selector.map(Spot::Element), offset) {
+            (to, Some(offset)) => {
+                engine::drag(cx.engine().await?, &from, to.as_ref(), offset).await
+            }
+            (Some(to), None) => cx.page().await?.drag(&from, &to, DragKind::Drop).await,
+            (None, None) => {
+                let cause = "targetSelector is required, or an offsetX or offsetY other than 0";
+                return Err(Error::new(Code::BadArgument, cause));
+            }
+        };
+        Outcome::done(tell_drag(cx, dragged, 1.0, offset)?.text)
     }
 }

@@ -3,6 +3,7 @@
 use tokio::time::Instant;
 
 use super::prelude::*;
+use crate::engine::{self, Condition, Met};
 
 const ELEMENT_TIMEOUT: u32 = 10_000;
 const PAGE_TIMEOUT: u32 = 30_000;
@@ -26,14 +27,25 @@ fn milliseconds(count: u32) -> Duration {
     Duration::from_millis(count.into())
 }
 
-/// Wait for something slow to appear, such as text=Done. Actions already wait for their own effects.
+/// Wait for something slow to appear (text=Done) or go, or for an address. Actions already wait for their own effects.
 ///
 /// Text counts only when it is visible. Any other selector finds a hidden element too, unless
-/// `visible` is set.
+/// `visible` is set. With `gone` it waits until nothing visible matches.
+///
+/// `url` is a part of the tab's address. With `*`, which stands for any text, it must reach to the
+/// end of the path or address. An address in the query, as in `?next=/orders`, counts only if `url`
+/// has a `=`. Beside a selector, both must hold; alone with `gone`, the tab must leave that address.
+/// `found` says whether what was waited for came about.
 #[derive(Deserialize, JsonSchema)]
 struct WaitFor {
     #[schemars(length(min = 1))]
-    selector: String,
+    selector: Option<String>,
+    /// Until it is no longer shown
+    #[serde(default)]
+    gone: bool,
+    /// A part of the address; * is any text
+    #[schemars(length(min = 1, max = 2000))]
+    url: Option<String>,
     /// In ms, default 10000
     timeout: Option<u32>,
     #[serde(default)]
@@ -57,19 +69,35 @@ impl Command for WaitFor {
     }
 
     async fn run(self, cx: &Context) -> Result<Outcome<Found>> {
-        let page = cx.page().await?;
-        let (timeout, began) = (self.timeout.unwrap_or(ELEMENT_TIMEOUT), Instant::now());
-        let node =
-            page.wait_for_element(&self.selector, self.visible, milliseconds(timeout)).await?;
-        let elapsed = began.elapsed().as_millis() as u64;
-        let text = match &node {
-            Some(node) => format!("found {} after {elapsed} ms", node.label(cx.refs())),
-            None => format!(
-                "timed out after {timeout} ms: {} did not appear",
-                one_line(&clip(&self.selector, 200))
-            ),
+        let Self { selector, gone, url, timeout, visible } = self;
+        let (selector, url) = (selector.as_deref(), url.as_deref());
+        if selector.or(url).is_none() {
+            return Err(Error::new(Code::BadArgument, "selector is required, or else url"));
+        }
+        let (page, timeout) = (cx.page().await?, timeout.unwrap_or(ELEMENT_TIMEOUT));
+        let (time, began) = (milliseconds(timeout), Instant::now());
+        let condition = Condition { selector, visible, gone, url };
+        let met = match selector.filter(|_| !gone && url.is_none()) {
+            Some(selector) => {
+                page.wait_for_element(selector, visible, time).await?.map_or(Met::No, Met::Found)
+            }
+            None => engine::wait_until(cx.engine().await?, &condition, time).await?,
         };
-        Outcome::new(text, Found { found: node.is_some(), elapsed, timed_out: node.is_none() })
+        let elapsed = began.elapsed().as_millis() as u64;
+        let found = !matches!(met, Met::No | Met::Elsewhere);
+        let subject = one_line(&clip(selector.or(url).unwrap_or_default(), 200));
+        let address = one_line(&clip(&page.url().unwrap_or_default(), 200));
+        let late = |state: String| format!("timed out after {timeout} ms: {state}");
+        let text = match met {
+            Met::Found(node) => format!("found {} after {elapsed} ms", node.label(cx.refs())),
+            Met::Gone => format!("gone after {elapsed} ms: {subject}"),
+            Met::Absent => format!("gone already: nothing visible matches {subject}"),
+            Met::Arrived => format!("at {address} after {elapsed} ms"),
+            Met::Elsewhere => late(format!("the tab is at {address}")),
+            Met::No if gone => late(format!("{subject} did not go")),
+            Met::No => late(format!("{subject} did not appear")),
+        };
+        Outcome::new(text, Found { found, elapsed, timed_out: !found })
     }
 }
 
@@ -185,12 +213,16 @@ impl Command for Wait {
     async fn run(self, cx: &Context) -> Result<Outcome<Value>> {
         let timeout = self.duration();
         match (self.r#type.as_deref(), self.selector) {
-            (Some("selector") | None, Some(selector)) => {
-                WaitFor { selector, timeout, visible: self.visible }
-                    .run(cx)
-                    .await
-                    .map(Outcome::into_json)
+            (Some("selector") | None, Some(selector)) => WaitFor {
+                selector: Some(selector),
+                gone: false,
+                url: None,
+                timeout,
+                visible: self.visible,
             }
+            .run(cx)
+            .await
+            .map(Outcome::into_json),
             (Some("selector"), None) => {
                 Err(Error::new(Code::BadArgument, "selector is required for type=selector"))
             }

@@ -1,11 +1,13 @@
 //! Points and boxes, in CSS pixels.
 
+use std::ops::{Add, Sub};
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{picture::Encoding, report::Node};
 
-#[derive(Clone, Copy, Default, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Point {
     pub x: f64,
     pub y: f64,
@@ -28,9 +30,29 @@ impl Point {
         Self { x: self.x.round(), y: self.y.round() }
     }
 
+    pub fn length(self) -> f64 {
+        self.x.hypot(self.y)
+    }
+
     /// The point at this share of the way to another.
     pub fn towards(self, end: Self, share: f64) -> Self {
         Self { x: self.x + (end.x - self.x) * share, y: self.y + (end.y - self.y) * share }
+    }
+}
+
+impl Add for Point {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self { x: self.x + other.x, y: self.y + other.y }
+    }
+}
+
+impl Sub for Point {
+    type Output = Self;
+
+    fn sub(self, other: Self) -> Self {
+        Self { x: self.x - other.x, y: self.y - other.y }
     }
 }
 
@@ -46,6 +68,10 @@ impl Rect {
 
     pub fn centre(&self) -> Point {
         Point { x: self.x + self.width / 2.0, y: self.y + self.height / 2.0 }
+    }
+
+    pub fn holds(&self, Point { x, y }: Point) -> bool {
+        self.contains(&Self { x, y, ..Self::default() })
     }
 
     pub fn contains(&self, other: &Self) -> bool {

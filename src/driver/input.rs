@@ -18,6 +18,8 @@ pub enum Button {
 pub enum Spot {
     Element(String),
     Point(Point),
+    /// Where the pointer is.
+    Pointer,
 }
 
 #[derive(Clone, Copy)]
@@ -34,6 +36,46 @@ pub struct Reached {
     pub node: Option<Node>,
     /// Whether the page takes the input for a person's.
     pub is_trusted: bool,
+}
+
+/// The element got the focus, and the page took it away again.
+#[derive(Deserialize)]
+pub struct FocusLeft {
+    pub to: Option<Node>,
+}
+
+pub struct Dragged {
+    pub start: Reached,
+    pub end: Reached,
+    /// `None` where it cannot be seen.
+    pub ending: Option<Ending>,
+}
+
+/// What a drag did to the thing that was picked up. Lengths are in CSS pixels.
+#[derive(Deserialize)]
+#[serde(tag = "kind", rename_all = "camelCase", rename_all_fields = "camelCase")]
+pub enum Ending {
+    /// It has another place among its like, counted from 1. `list` is given if that is another too.
+    Placed {
+        position: usize,
+        count: usize,
+        after: Option<String>,
+        list: Option<Box<Node>>,
+    },
+    /// It is the handle of this element.
+    Resized {
+        node: Box<Node>,
+        size: [i64; 2],
+        was: [i64; 2],
+    },
+    Moved {
+        by: [i64; 2],
+        is_on_target: Option<bool>,
+    },
+    Gone,
+    Stayed,
+    /// It stayed, and the page accepted what it stands for.
+    Taken,
 }
 
 /// The wire has a command for each. The engine tells by itself what a page needs.

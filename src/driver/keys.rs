@@ -14,7 +14,7 @@ use crate::{
     cdp::protocol::DispatchKey,
 };
 
-/// Each with the protocol's bit for it.
+// Each has the protocol's bit for it. An agent would be shown a doc comment.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Modifier {

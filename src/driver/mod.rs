@@ -10,6 +10,8 @@ mod limits;
 mod page;
 mod reading;
 mod search;
+mod table;
+mod table_text;
 
 use std::time::Duration;
 
@@ -26,13 +28,16 @@ use crate::{
 pub use elements::Element;
 pub use geometry::{Control, Measures, Point, Rect};
 pub use input::{
-    Button, DragKind, Gesture, OptionKey, Reached, Scrolled, Scrolling, Spot, Submission, Upload,
+    Button, DragKind, Dragged, Ending, FocusLeft, Gesture, OptionKey, Reached, Scrolled, Scrolling,
+    Spot, Submission, Upload,
 };
 pub use keys::{Chord, Modifier};
 pub use limits::Limits;
 pub use page::{Arrival, FieldValue, Format, Identity, PageText, StorageArea, WaitUntil, World};
 pub use reading::{MoreNodes, Reading};
 pub use search::Found;
+pub use table::{MOST_ROWS, PageTable, Stop, Table};
+pub use table_text::TableFormat;
 
 /// One command's use of one tab.
 #[async_trait]
@@ -49,14 +54,14 @@ pub trait Driver: Send + Sync {
 
     async fn click(&self, selector: &str) -> Result<Node>;
     async fn hover(&self, selector: &str) -> Result<Node>;
-    async fn focus(&self, selector: &str) -> Result<Node>;
+    async fn focus(&self, selector: &str) -> Result<(Node, Option<FocusLeft>)>;
     /// Returns the chord as the browser's system has it, and where the focus went, if it moved.
     async fn press_key(&self, chord: Chord) -> Result<(Chord, Option<Node>)>;
     /// Without an offset, the selector's element is brought into view.
     async fn scroll(&self, selector: Option<&str>, offset: Option<(i64, i64)>)
     -> Result<Scrolling>;
     async fn mouse(&self, spot: &Spot, gesture: Gesture) -> Result<Reached>;
-    async fn drag(&self, from: &Spot, to: &Spot, kind: DragKind) -> Result<(Reached, Reached)>;
+    async fn drag(&self, from: &Spot, to: &Spot, kind: DragKind) -> Result<Dragged>;
 
     /// Replaces a field's value. Like the next three, it returns the field as it then is.
     async fn fill(&self, selector: &str, value: &str) -> Result<Node>;

@@ -4,22 +4,23 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use serde_json::{Map, Value, json};
+use tokio::time::timeout;
 
 use super::{
     action,
     capture::{self, Area},
-    elements, fields, forms, health, keyboard, locate, mouse, navigation,
+    dragging, elements, fields, forms, health, keyboard, locate, mouse, navigation,
     page::{Page, Settling},
     pointer,
     reading::{self, Extent},
-    report, script, scroll, search, waits,
+    report, script, scroll, search, tables, waits,
 };
 use crate::{
     base::{error::Result, tabs::TabId},
     driver::{
-        Arrival, Chord, Control, DragKind, Driver, Element, FieldValue, Format, Found, Gesture,
-        Identity, Measures, OptionKey, PageText, Point, Reached, Reading, Scrolling, Spot,
-        StorageArea, Submission, Upload, WaitUntil, World,
+        Arrival, Chord, Control, DragKind, Dragged, Driver, Element, FieldValue, FocusLeft, Format,
+        Found, Gesture, Identity, Measures, OptionKey, PageText, Point, Reached, Reading,
+        Scrolling, Spot, StorageArea, Submission, Upload, WaitUntil, World,
     },
     picture::{Capture, Encoding},
     policy::secrets::Revealed,
@@ -29,6 +30,8 @@ use crate::{
         text::{length, page_line},
     },
 };
+
+const TIME_TO_STOP: Duration = Duration::from_secs(3);
 
 #[async_trait]
 impl Driver for Page {
@@ -62,7 +65,7 @@ impl Driver for Page {
         Ok(pointer::hover(self, selector).await?.node)
     }
 
-    async fn focus(&self, selector: &str) -> Result<Node> {
+    async fn focus(&self, selector: &str) -> Result<(Node, Option<FocusLeft>)> {
         forms::move_focus(self, selector).await
     }
 
@@ -95,8 +98,8 @@ impl Driver for Page {
         mouse::mouse(self, spot, gesture).await
     }
 
-    async fn drag(&self, from: &Spot, to: &Spot, _: DragKind) -> Result<(Reached, Reached)> {
-        mouse::drag(self, from, to).await
+    async fn drag(&self, from: &Spot, to: &Spot, _: DragKind) -> Result<Dragged> {
+        dragging::drag(self, from, Some(to), Point::default()).await
     }
 
     async fn fill(&self, selector: &str, value: &str) -> Result<Node> {
@@ -298,6 +301,10 @@ impl Driver for Page {
     async fn wind_down(&self, has_turn: bool) {
         if has_turn {
             health::unstick(&self.tab).await;
+            // The reading also ends by its own clock, and puts the scroll position back then.
+            if let Ok(Err(error)) = timeout(TIME_TO_STOP, tables::stop_reading(self)).await {
+                tracing::debug!(%error.code, "a table's reading was not stopped");
+            }
         }
         action::finish(self, true).await;
     }

@@ -10,11 +10,12 @@ use super::{
     locate::{focused_frame, keep_trying, locate, locate_any},
     page::Page,
     pointer::press,
+    settle::settle,
     target::Target,
 };
 use crate::{
     base::error::{Code, Error, Result},
-    driver::Upload,
+    driver::{FocusLeft, Upload},
     report::{Node, Refusal, text::clip},
 };
 
@@ -22,12 +23,14 @@ use crate::{
 const CHUNK_LENGTH: usize = 8 << 20;
 const TIME_TO_OPEN_CHOOSER: Duration = Duration::from_secs(2);
 
-pub async fn move_focus(page: &Page, selector: &str) -> Result<Node> {
+pub async fn move_focus(page: &Page, selector: &str) -> Result<(Node, Option<FocusLeft>)> {
     let target = locate(page, selector).await?;
     begin_on(page, &target).await?;
-    target.runtime.run("focusElement", json!([target.id])).await?;
+    page.act_unless_left(target.runtime.run("focusElement", json!([target.id]))).await?;
     page.amend(|action| action.stated.push(target.node.clone()));
-    Ok(target.node)
+    settle(page).await?;
+    let left = page.unless_left(target.call("focusLeft", json!([]))).await?.flatten();
+    Ok((target.node, left))
 }
 
 /// Submits the form of an element, or of the focused one. Returns it with the browser's objections.

@@ -19,14 +19,28 @@ pub trait Input: Method + Clone {
     fn as_release(&self) -> Option<Release> {
         None
     }
+
+    /// Where it leaves the pointer.
+    fn point(&self) -> Option<Point> {
+        None
+    }
 }
 
 impl Input for InsertText {}
-impl Input for DispatchDrag {}
+
+impl Input for DispatchDrag {
+    fn point(&self) -> Option<Point> {
+        Some(Point { x: self.x, y: self.y })
+    }
+}
 
 impl Input for DispatchMouse {
     fn as_release(&self) -> Option<Release> {
         (self.r#type == "mouseReleased").then(|| Release::Button(self.clone()))
+    }
+
+    fn point(&self) -> Option<Point> {
+        Some(Point { x: self.x, y: self.y })
     }
 }
 
@@ -41,6 +55,10 @@ impl Input for DispatchKey {
 pub async fn send_input<I: Input>(page: &Page, events: impl IntoIterator<Item = I>) -> Result<()> {
     let tab = &page.tab;
     tab.check_unblocked()?;
+    let events = Vec::from_iter(events);
+    if let Some(point) = events.last().and_then(Input::point) {
+        tab.state.send_modify(|state| state.pointer = Some(point));
+    }
     let sent: Vec<_> = events
         .into_iter()
         .map(|event| (event.as_release(), tab.session.acknowledged(event)))
@@ -79,6 +97,21 @@ pub fn clicks(button: Button, point: Point, count: u8) -> Vec<DispatchMouse> {
     let click =
         |nth| ["mousePressed", "mouseReleased"].map(|kind| button_event(button, kind, point, nth));
     std::iter::once(movement(point)).chain((1..=count).flat_map(click)).collect()
+}
+
+/// Notes the button that these events leave down. Call it just before they are sent.
+pub fn hold(page: &Page, events: &[DispatchMouse]) {
+    let Some(press) = events.last().filter(|event| event.r#type == "mousePressed") else { return };
+    let button = match press.button {
+        "right" => Button::Right,
+        "middle" => Button::Middle,
+        _ => Button::Left,
+    };
+    let at = Point { x: press.x, y: press.y };
+    page.tab.state.send_modify(|state| {
+        let document = state.frames.documents;
+        state.held_button = Some(HeldButton { button, at, origin: Some(at), drag: None, document });
+    });
 }
 
 /// Moves the pointer, with any button that is down.

@@ -11,6 +11,7 @@ use super::{
     frames::{call_each, shown_frames},
     input::send_input,
     page::{Page, Settling},
+    receipts::{Witnesses, not_received},
     settle::settle,
     tab::Release,
 };
@@ -18,7 +19,7 @@ use crate::{
     base::error::Result,
     cdp::protocol::{DispatchKey, InsertText},
     driver::Chord,
-    report::Node,
+    report::{Node, text::one_line},
 };
 
 const HUMAN_PAUSE: Duration = Duration::from_millis(15);
@@ -32,12 +33,28 @@ pub async fn press_key(page: &Page, chord: &Chord) -> Result<Option<Node>> {
         clear_submission(page, None).await?;
     }
     begin(page, Settling::AfterInput).await?;
-    send_input(page, chord.events()).await?;
+    send_chord(page, chord).await?;
     settle(page).await?;
     let before = before.map(|node| node.key);
     let moved_to = focused(page).await?.filter(|after| before.as_ref() != Some(&after.key));
     page.amend(|action| action.stated.extend(moved_to.clone()));
     Ok(moved_to)
+}
+
+/// Fails unless each key of the chord goes down in the page. Where it comes up is the page's affair,
+/// as the key may have moved the focus out of it.
+async fn send_chord(page: &Page, chord: &Chord) -> Result<()> {
+    let (witnesses, events) = (Witnesses::post(page, false).await?, chord.events());
+    let sent = events.iter().filter(|event| event.r#type != "keyUp").count();
+    send_input(page, events).await?;
+    let Some(receipts) = witnesses.receipts(page).await? else { return Ok(()) };
+    let arrived: usize = receipts.iter().map(|(_, receipt)| receipt.keys).sum();
+    if arrived >= sent || receipts.iter().any(|(_, receipt)| receipt.browser_takes_keys) {
+        return Ok(());
+    }
+    Err(not_received(&format!("key {}", one_line(&chord.to_string()))).next_step(
+        "The browser may have taken it, for a shortcut or a prompt of its own. Look before you try again.",
+    ))
 }
 
 pub async fn is_on_mac(page: &Page) -> Result<bool> {

@@ -4,9 +4,11 @@
 //! use of it. Each other file has the functions for one job, and `driver.rs` offers them to handlers.
 
 mod action;
+mod address_pattern;
 mod aim;
 mod capture;
 mod dialog;
+mod dragging;
 mod driver;
 mod elements;
 mod emulate;
@@ -23,6 +25,7 @@ mod navigation;
 mod page;
 mod pointer;
 mod reading;
+mod receipts;
 mod recovery;
 mod report;
 mod runtime;
@@ -32,12 +35,15 @@ mod scroll;
 mod search;
 mod settle;
 mod tab;
+mod tables;
 mod target;
+mod text_selection;
 mod waits;
 
 pub use action::finish;
 pub use capture::{Area, capture};
 pub use dialog::answer_dialog;
+pub use dragging::drag;
 pub use emulate::emulate;
 pub use health::unstick;
 pub use navigation::report_first_page;
@@ -46,3 +52,6 @@ pub use reading::view;
 pub use recovery::ensure_responsive;
 pub use report::report;
 pub use tab::{Contents, Emulation, Request, Tab};
+pub use tables::read_table;
+pub use text_selection::{Selected, select_text};
+pub use waits::{Condition, Met, wait_until};

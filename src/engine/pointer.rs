@@ -1,14 +1,17 @@
 //! Clicking and hovering on a target, with proof that the input arrived.
 
+use std::sync::atomic::{AtomicBool, Ordering};
+
 use futures_util::future::try_join;
 use serde_json::json;
 
 use super::{
     action::begin_on,
     aim::{Purpose, aim},
-    input::{clicks, movement, send_input},
+    input::{clicks, hold, movement, release_leftovers, send_input},
     locate::{keep_trying, locate_now, obstacle},
     page::Page,
+    receipts::{Fault, Receipt, Strokes, not_received},
     target::Target,
 };
 use crate::{
@@ -21,20 +24,37 @@ use crate::{
 const MOST_PROBING_MOVES: usize = 30;
 
 pub async fn click(page: &Page, selector: &str) -> Result<Target> {
-    keep_trying(page, || async {
-        let target = locate_now(page, selector).await?;
-        press(page, &target).await.map(|()| target)
-    })
-    .await
+    Ok(work(page, selector, |point| clicks(Button::Left, point, 1)).await?.0)
 }
 
 pub async fn hover(page: &Page, selector: &str) -> Result<Target> {
-    keep_trying(page, || async {
+    Ok(work(page, selector, |point| vec![movement(point)]).await?.0)
+}
+
+/// Waits for an element, and sends it the events for the point at which it is reached.
+pub async fn work(
+    page: &Page,
+    selector: &str,
+    events: impl Fn(Point) -> Vec<DispatchMouse>,
+) -> Result<(Target, Point)> {
+    let has_dodged = AtomicBool::new(false);
+    let worked = keep_trying(page, || async {
         let target = locate_now(page, selector).await?;
-        let point = approach(page, &target, Purpose::Point).await?;
-        send_input(page, [movement(point)]).await.map(|()| target)
+        let Some(point) = attempt(page, &target, &events).await? else {
+            has_dodged.store(true, Ordering::Relaxed);
+            return Err(obstacle(page, "moving", &target));
+        };
+        Ok((target, point))
+    });
+    // One that shrinks under the pointer is seen as hidden or as moving, by turns.
+    worked.await.map_err(|error| match error.code {
+        Code::Moving | Code::Hidden | Code::Unreachable if has_dodged.load(Ordering::Relaxed) => {
+            let cause =
+                "the element gets out of the way when the pointer comes, so it got no input";
+            Error::new(Code::NotDelivered, cause).next_step("Try the keyboard.")
+        }
+        _ => error,
     })
-    .await
 }
 
 /// One attempt at a click. After any error but `NotDelivered` the page has had no click.
@@ -48,25 +68,44 @@ pub async fn press_with(
     target: &Target,
     events: impl Fn(Point) -> Vec<DispatchMouse>,
 ) -> Result<Point> {
-    let point = approach(page, target, Purpose::Press).await?;
-    send_input(page, events(point)).await?;
-    let delivery = page.unless_left(target.runtime.call::<String>("takeDelivery", json!([])));
-    match delivery.await?.as_deref() {
-        Some("missed") => Err(obstacle(page, "moving", target)),
-        Some("lost") => {
-            let cause = format!("the page received no click on {}", target.node.label(&page.refs));
+    attempt(page, target, events).await?.ok_or_else(|| obstacle(page, "moving", target))
+}
+
+/// Returns `None` if the target was no longer there when the pointer came. The page has then had no
+/// press.
+async fn attempt(
+    page: &Page,
+    target: &Target,
+    events: impl Fn(Point) -> Vec<DispatchMouse>,
+) -> Result<Option<Point>> {
+    let strokes = Strokes::of(&events(Point::default()));
+    let point = approach(page, target, strokes).await?;
+    let events = events(point);
+    hold(page, &events);
+    send_input(page, events).await?;
+    let receipt = page.unless_left(target.runtime.call::<Receipt>("takeDelivery", json!([])));
+    // A page that opened a dialog or left has had its input.
+    let Some(receipt) = receipt.await? else { return Ok(Some(point)) };
+    let label = || target.node.label(&page.refs);
+    match receipt.fault {
+        Some(Fault::Missed) if strokes.holds => release_leftovers(page).await.map(|()| None),
+        Some(Fault::Missed) => Ok(None),
+        Some(Fault::Slipped) if strokes.clicks => {
+            let cause = format!("{} moved from under the pointer before the release", label());
             Err(Error::new(Code::NotDelivered, cause)
-                .next_step("Look at the page before you try again."))
+                .progress("pressed, but not clicked")
+                .next_step("Click it again, unless the press alone has done what you meant."))
         }
-        // A page that opened a dialog or left has had its click.
-        _ => Ok(point),
+        _ if strokes.are_in(&receipt) => Ok(Some(point)),
+        _ => Err(not_received(&format!("{} on {}", strokes.name(), label()))),
     }
 }
 
 /// Aims, begins the action, and makes sure that the pointer would reach the target's frame.
-async fn approach(page: &Page, target: &Target, purpose: Purpose) -> Result<Point> {
+async fn approach(page: &Page, target: &Target, strokes: Strokes) -> Result<Point> {
+    let purpose = if strokes.presses { Purpose::Press } else { Purpose::Point };
     let point = aim(page, target, purpose).await?;
-    let expected = target.runtime.run("expectPointer", json!([target.id]));
+    let expected = target.runtime.run("watchInput", json!([target.id, strokes.holds]));
     try_join(begin_on(page, target), expected).await?;
     if target.runtime.is_main() {
         return Ok(point);
@@ -74,7 +113,7 @@ async fn approach(page: &Page, target: &Target, purpose: Purpose) -> Result<Poin
     // The browser routes input to a frame by where it last drew it, which lags a scroll.
     for _ in 0..MOST_PROBING_MOVES {
         send_input(page, [movement(point)]).await?;
-        if target.runtime.call("pointerArrived", json!([])).await? {
+        if target.runtime.call::<Receipt>("peekDelivery", json!([])).await?.moved {
             return Ok(point);
         }
     }

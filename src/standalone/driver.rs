@@ -13,9 +13,9 @@ use crate::{
         tabs::TabId,
     },
     driver::{
-        Arrival, Button, Chord, Control, DragKind, Driver, Element, FieldValue, Format, Found,
-        Gesture, Identity, Measures, OptionKey, PageText, Point, Reached, Reading, Scrolling, Spot,
-        StorageArea, Submission, Upload, WaitUntil, World,
+        Arrival, Button, Chord, Control, DragKind, Dragged, Driver, Element, FieldValue, FocusLeft,
+        Format, Found, Gesture, Identity, Measures, OptionKey, PageText, Point, Reached, Reading,
+        Scrolling, Spot, StorageArea, Submission, Upload, WaitUntil, World,
     },
     picture::{Capture, Encoding},
     policy::secrets::Revealed,
@@ -108,8 +108,9 @@ impl Driver for StandalonePage {
         self.act("browser_hover", json!({ "selector": selector })).await
     }
 
-    async fn focus(&self, selector: &str) -> Result<Node> {
-        self.act("browser_focus", json!({ "selector": selector })).await
+    async fn focus(&self, selector: &str) -> Result<(Node, Option<FocusLeft>)> {
+        let node = self.act("browser_focus", json!({ "selector": selector })).await?;
+        Ok((node, self.notes.lock().focus_left.take()))
     }
 
     async fn press_key(&self, chord: Chord) -> Result<(Chord, Option<Node>)> {
@@ -155,7 +156,7 @@ impl Driver for StandalonePage {
         Ok(reached(self, spot, &answer))
     }
 
-    async fn drag(&self, from: &Spot, to: &Spot, kind: DragKind) -> Result<(Reached, Reached)> {
+    async fn drag(&self, from: &Spot, to: &Spot, kind: DragKind) -> Result<Dragged> {
         let mut params = json!({});
         place(&mut params, from, ["sourceSelector", "startX", "startY"]);
         place(&mut params, to, ["targetSelector", "endX", "endY"]);
@@ -165,7 +166,8 @@ impl Driver for StandalonePage {
         };
         let answer = self.send_patiently(command, params).await?;
         // The extension names only the source, so the end is known by its selector.
-        Ok((reached(self, from, &answer), reached(self, to, &answer)))
+        let (start, end) = (reached(self, from, &answer), reached(self, to, &answer));
+        Ok(Dragged { start, end, ending: None })
     }
 
     async fn fill(&self, selector: &str, value: &str) -> Result<Node> {
@@ -413,12 +415,14 @@ fn place(params: &mut Value, spot: &Spot, [selector, x, y]: [&str; 3]) {
     match spot {
         Spot::Element(named) => params[selector] = json!(named),
         Spot::Point(point) => (params[x], params[y]) = (json!(point.x), json!(point.y)),
+        Spot::Pointer => {}
     }
 }
 
 fn reached(page: &StandalonePage, spot: &Spot, &Answer { x, y, trusted, .. }: &Answer) -> Reached {
     let (point, node) = match spot {
         Spot::Point(point) => (*point, None),
+        Spot::Pointer => (Point { x, y }, None),
         Spot::Element(selector) => (Point { x, y }, Some(page.target(selector))),
     };
     Reached { point, node, is_trusted: trusted }

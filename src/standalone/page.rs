@@ -16,7 +16,7 @@ use crate::{
         error::{Code, Error, Result},
         tabs::{TabId, UNNAMED_TAB},
     },
-    driver::{Limits, Scrolled},
+    driver::{FocusLeft, Limits, Scrolled},
     link::{Channel, from_answer},
     report::{
         Node, Refs, Refusal,
@@ -44,6 +44,7 @@ pub struct Notes {
     pub blocked: bool,
     /// There was no page to go back or forward to, or the address was a download.
     pub stayed: bool,
+    pub focus_left: Option<FocusLeft>,
     pub scrolled: Option<Scrolled>,
     pub frames: Vec<Node>,
     pub refusals: Vec<Refusal>,

@@ -243,6 +243,9 @@ export const inputCases = {
       trusted: t.isTrusted,
     });
     assert.deepEqual(await t.value("log"), ["from", "moved", "to", 310, 220]);
+    await t.run("mouse_down", { x: 20, y: 30 });
+    await t.run("mouse_up");
+    assert.deepEqual(await t.value("log"), ["from", "from", 20, 30]);
   },
 
   async mouse_drag(t) {

@@ -42,6 +42,25 @@ export const ownCases = {
     assert.deepEqual(await t.value("log"), [1]);
   },
 
+  async read_table(t) {
+    await t.open("<table><tr><th>Kelp<th>Price<tr><td>Giant<td>-3</table>");
+    const params = { selector: "table" };
+    if (!t.isTrusted) return refuses(t, /error debugger_refused/, "read_table", params);
+    assert.deepEqual(await t.run("read_table", params), {
+      content: "Kelp,Price\nGiant,-3",
+      rows: 1,
+      complete: true,
+    });
+  },
+
+  async select_text(t) {
+    await t.open("<p>Giant kelp grows</p>");
+    const params = { selector: "p", text: "kelp" };
+    if (!t.isTrusted) return refuses(t, /error debugger_refused/, "select_text", params);
+    await t.run("select_text", params);
+    assert.equal(await t.value("String(getSelection())"), "kelp");
+  },
+
   async fill(t) {
     await t.open(
       '<form onsubmit="log.push(q.value); return false"><label>Search <input id="q" value="old"></label></form>',

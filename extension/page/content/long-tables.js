@@ -1,0 +1,685 @@
+// Reads all of a table, of which the page may draw only what is scrolled into view.
+
+/** @typedef {DrawnRow & {place: number, wording: string, level: number | null, isCollapsed: boolean}} SeenRow */
+
+/** Attributes by which lists number their rows. Only the first is sure to follow their order. */
+const ROW_NUMBERS = ["aria-rowindex", "data-index", "data-row-index", "data-rowindex"];
+const LONGEST_ROW_REQUEST = 10_000;
+const LONGEST_ROW_TIMER = 1500;
+/** How long rows that should be there are waited for, with no sign that they are on their way. */
+const LONGEST_BLANK = 2000;
+/** A text that differs counts as much as a row that is this many rows from its place. */
+const MISMATCH_COST = 10;
+
+/** @type {{reading: TableReading, done: Promise<unknown>} | null} */
+let tableBeingRead = null;
+
+/**
+ * @param {number | null} id
+ * @param {{rows: number, time: number}} limits
+ */
+async function readTable(id, limits) {
+  await stopReadingTable();
+  const reading = new TableReading(tableScopeOf(id === null ? pageRoot() : elementOf(id)), limits);
+  const done = reading.read();
+  tableBeingRead = { reading, done };
+  return done.finally(() => {
+    tableBeingRead = null;
+  });
+}
+
+/** Returns once the scroll position is back. The reading's own caller gets its outcome. */
+async function stopReadingTable() {
+  if (!tableBeingRead) return;
+  tableBeingRead.reading.giveUpAt = 0;
+  await Promise.allSettled([tableBeingRead.done]);
+}
+
+class TableReading {
+  /** Counts the changes in the table. */
+  #changes = 0;
+  #observer = new MutationObserver(() => this.#changes++);
+  /** @type {{changes: number, rows: DrawnRow[], top: number} | null} */
+  #drawn = null;
+  /** @type {number[]} The scroll positions that show all columns, if no one does. */
+  #columnStops = [];
+  #beganAt = 0;
+  #waitsForBlanks = true;
+
+  /**
+   * @param {Element} scope
+   * @param {{rows: number, time: number}} limits
+   */
+  constructor(scope, limits) {
+    this.lineage = lineageOf(scope);
+    this.mostRows = limits.rows;
+    this.giveUpAt = performance.now() + limits.time;
+    const rows = drawnRowsIn(scope);
+    this.down = rowScrollerOf(scope, rows, "y");
+    this.across = rowScrollerOf(scope, rows, "x");
+    this.#drawn = { changes: 0, rows, top: this.down?.scrollTop ?? 0 };
+    this.log = new RowLog(true);
+  }
+
+  /** A page may build the table anew each time that it scrolls. */
+  get scope() {
+    return this.lineage.find((step) => step.isConnected) ?? pageRoot();
+  }
+
+  get isLate() {
+    return performance.now() > this.giveUpAt;
+  }
+
+  async read() {
+    const scrollers = [this.down, this.across].filter((scroller) => scroller !== null);
+    const places = scrollers.map((scroller) => ({
+      scroller,
+      left: scroller.scrollLeft,
+      top: scroller.scrollTop,
+    }));
+    const options = { subtree: true, childList: true, characterData: true, attributes: true };
+    for (const root of [parentOf(this.scope) ?? this.scope, ...shadowRootsUnder(this.scope)])
+      this.#observer.observe(root, options);
+    try {
+      let stop = await this.#scrollThrough();
+      if (stop === "misnumbered") {
+        this.log = new RowLog(false);
+        stop = await this.#scrollThrough();
+      }
+      return this.#publish(stop);
+    } finally {
+      // Rows that are measured anew may push the first attempt off.
+      for (let attempt = 0; attempt < (this.#changes > 0 ? 2 : 1); attempt++) {
+        for (const { scroller, left, top } of places)
+          scroller.scrollTo({ left, top, behavior: "instant" });
+        if (this.#changes > 0) await this.#untilIdle();
+      }
+      this.#observer.disconnect();
+      askHook("end");
+    }
+  }
+
+  /** @returns {Promise<"rows" | "time" | "stalled" | "misnumbered" | null>} why it stopped early */
+  async #scrollThrough() {
+    const { down, log } = this;
+    if (
+      (down && down.scrollTop !== 0) ||
+      (down && getComputedStyle(down).flexDirection === "column-reverse")
+    ) {
+      await this.#scroll(down, { top: -down.scrollHeight });
+      await this.#untilIdle();
+    }
+    await this.#findColumnStops();
+    log.add(await this.#look());
+    let [stride, fruitless] = [1, 0];
+    while (down && log.size <= this.mostRows) {
+      if (this.isLate) return "time";
+      const [from, known] = [down.scrollTop, log.size];
+      await this.#scroll(down, { top: from + this.#nextStep(down, fruitless) * stride });
+      const outcome = log.add(await this.#look());
+      if (outcome === "misnumbered") return outcome;
+      if (outcome === "gap") {
+        stride /= 2;
+        if (stride < 1 / 64) return "stalled";
+        await this.#scroll(down, { top: from });
+        continue;
+      }
+      fruitless = log.size > known ? 0 : fruitless + 1;
+      const isAtEnd =
+        down.scrollTop + down.clientHeight >= down.scrollHeight - 1 || down.scrollTop === from;
+      if (fruitless === 0 || (!isAtEnd && this.#hasRowsAhead(down))) continue;
+      if (this.isLate) return "time";
+      if (this.#showsBlank(down)) return "stalled";
+      if (isAtEnd || fruitless > 1 || this.#hasPassedTable(down)) break;
+    }
+    return log.size > this.mostRows ? "rows" : null;
+  }
+
+  /**
+   * As far as leaves the last drawn row in view, below any header that sticks.
+   * @param {Element} scroller
+   * @param {number} fruitless how many steps in a row have shown nothing new
+   */
+  #nextStep(scroller, fruitless) {
+    const view = viewOfScroller(scroller);
+    const last = this.#flowingRows().at(-1)?.box;
+    if (!last) return view.height * 0.8;
+    // What loads more may stand some way below the last row.
+    const end =
+      fruitless > 0 ? this.scope.getBoundingClientRect().bottom - view.y - view.height : 0;
+    return Math.max(last.top - view.y - view.height * 0.15, view.height * 0.5, end);
+  }
+
+  /** @param {Element} scroller */
+  #hasRowsAhead(scroller) {
+    const view = viewOfScroller(scroller);
+    return (this.#flowingRows().at(-1)?.box?.bottom ?? 0) > view.y + view.height;
+  }
+
+  /** @param {Element} scroller */
+  #hasPassedTable(scroller) {
+    const view = viewOfScroller(scroller);
+    return (
+      !encloses(this.scope, scroller) &&
+      this.scope.getBoundingClientRect().bottom < view.y + view.height
+    );
+  }
+
+  /**
+   * Whether the table keeps room below its last drawn row, with nothing in it.
+   * @param {Element} scroller
+   */
+  #showsBlank(scroller) {
+    const [view, rows] = [viewOfScroller(scroller), this.#flowingRows()];
+    const last = rows.at(-1);
+    const left = scroller.scrollHeight - scroller.scrollTop - view.height;
+    if (last && !last.box) return left > view.height && (this.#statedRows() ?? 0) > this.log.size;
+    const isOwn = encloses(this.scope, scroller);
+    const end = isOwn ? view.y + view.height + left : this.scope.getBoundingClientRect().bottom;
+    const worded = rows.reduce((sum, { element }) => sum + deepTextLength(element), 0);
+    const holdsOnlyRows = deepTextLength(isOwn ? scroller : this.scope) < worded * 1.2 + 200;
+    const isPage = this.scope === pageRoot();
+    return !isPage && holdsOnlyRows && end - (last?.box?.bottom ?? view.y) > view.height * 1.5;
+  }
+
+  /**
+   * @param {Element} scroller
+   * @param {ScrollToOptions} place
+   */
+  async #scroll(scroller, place) {
+    // The hook then counts what the scrolling starts as work to wait for, but not for long.
+    if (this.#pending().length === 0 || performance.now() > this.#beganAt + LONGEST_ROW_TIMER) {
+      askHook("begin");
+      this.#beganAt = performance.now();
+    }
+    scroller.scrollTo({ ...place, behavior: "instant" });
+    await this.#untilQuiet();
+  }
+
+  #pending() {
+    return textsIn(askHook("pending"));
+  }
+
+  /** A grid draws its rows over several frames. One whose cells tick is never quiet. */
+  async #untilQuiet() {
+    for (let frames = 0, seen = -1; frames < 8 && seen !== this.#changes; frames++) {
+      seen = this.#changes;
+      await nextFrame();
+      await nextTask();
+    }
+  }
+
+  /** Waits for the requests and timers that the scrolling started. */
+  async #untilIdle() {
+    const began = performance.now();
+    const isAwaited = (/** @type {string} */ work) =>
+      performance.now() < began + (work === "timer" ? LONGEST_ROW_TIMER : LONGEST_ROW_REQUEST);
+    do {
+      while (!this.isLate && this.#pending().some(isAwaited)) await pause(15);
+      await this.#untilQuiet();
+    } while (!this.isLate && this.#pending().some(isAwaited));
+  }
+
+  /** The rows that are drawn. A large table that stays as it is, is read once. */
+  #rows() {
+    const top = this.down?.scrollTop ?? 0;
+    if (this.#drawn?.changes !== this.#changes || this.#columnStops.length > 0)
+      this.#drawn = { changes: this.#changes, rows: drawnRowsIn(this.scope), top };
+    if (this.#drawn.top !== top) {
+      const boxOf = (/** @type {DrawnRow} */ row) =>
+        row.box && (boxesOf(row.element)[0] ?? row.box);
+      this.#drawn = {
+        ...this.#drawn,
+        top,
+        rows: this.#drawn.rows.map((row) => ({ ...row, box: boxOf(row) })),
+      };
+    }
+    return this.#drawn.rows;
+  }
+
+  #flowingRows() {
+    const rows = this.#drawn?.rows ?? [];
+    // The last few are enough to find one that moves.
+    const pinned = new Set(rows.slice(-20).filter((row) => isPinnedRow(row, this.down)));
+    return rows.filter((row) => !row.isHeader && !pinned.has(row));
+  }
+
+  /** The rows at this scroll position, once the page has drawn them, with all of their columns. */
+  async #look() {
+    const isReady = () => {
+      const rows = this.#seen(this.#rows()).filter((row) => !row.isHeader);
+      const fresh = rows.filter((row) => !this.log.isBehind(row));
+      const isAlike = (/** @type {SeenRow} */ row, /** @type {number} */ at) =>
+        row.wording === fresh[at - 1]?.wording;
+      return fresh.length > 0 && !rows.some(isPlaceholder) && !fresh.some(isAlike);
+    };
+    if (this.#beganAt > 0 && (this.#pending().some((work) => work !== "timer") || !isReady())) {
+      await this.#untilIdle();
+      await this.#untilFilled();
+    }
+    const rows = this.#columnStops.length > 0 ? await this.#sweep(this.#columnStops) : this.#rows();
+    return this.#seen(rows);
+  }
+
+  /** Rows may come by a way that the hook does not follow. After one wait in vain there is no other. */
+  async #untilFilled() {
+    const isLacking = () => {
+      const rows = this.#seen(this.#rows()).filter((row) => !row.isHeader);
+      const hasNew = rows.some((row) => !this.log.isBehind(row));
+      return (
+        rows.some(isLoadingRow) || (!hasNew && this.down !== null && this.#showsBlank(this.down))
+      );
+    };
+    const giveUpAt = performance.now() + LONGEST_BLANK;
+    while (this.#waitsForBlanks && !this.isLate && runsScripts() && isLacking()) {
+      this.#waitsForBlanks = performance.now() < giveUpAt;
+      await pause(30);
+      await this.#untilQuiet();
+    }
+  }
+
+  /**
+   * @param {DrawnRow[]} rows
+   * @returns {SeenRow[]}
+   */
+  #seen(rows) {
+    const origin = this.down ? viewOfScroller(this.down).y - this.down.scrollTop : 0;
+    const body = rows.filter((row) => !row.isHeader);
+    const isRising = (/** @type {string} */ name) =>
+      body.every(
+        (row, at) =>
+          (wholeNumberIn(row.element, name) ?? -1) >
+          (at > 0 ? (wholeNumberIn(body[at - 1].element, name) ?? 0) : -1),
+      );
+    const numbering = ROW_NUMBERS.slice(1).find(isRising);
+    const numbers = body.map((row) => row.index);
+    const isNumbered = !numbers.includes(null) && new Set(numbers).size === numbers.length;
+    return rows.map((row) => {
+      const isPinned = !isNumbered && this.#changes > 0 && isPinnedRow(row, this.down);
+      return {
+        ...row,
+        index: isNumbered ? row.index : numbering ? wholeNumberIn(row.element, numbering) : null,
+        place: isPinned ? Number.NaN : (row.box?.top ?? 0) - origin,
+        wording: row.cells.map((cell) => cell.text).join("\t"),
+        level: wholeNumberIn(row.element, "aria-level"),
+        isCollapsed: row.element.getAttribute("aria-expanded") === "false",
+      };
+    });
+  }
+
+  /** Finds out whether scrolling across draws other columns, and by what steps none is skipped. */
+  async #findColumnStops() {
+    const { across } = this;
+    if (!across || this.#columnStops.length > 0) return;
+    const sign = getComputedStyle(across).direction === "rtl" ? -1 : 1;
+    const end = across.scrollWidth - across.clientWidth;
+    /** @type {string[]} */
+    const wordings = [];
+    for (const left of [end * sign, 0]) {
+      await this.#scroll(across, { left });
+      await this.#untilIdle();
+      const cells = this.#rows()
+        .slice(0, 3)
+        .flatMap((row) => row.cells);
+      wordings.push(cells.map((cell) => `${cell.column} ${cell.text}`).join());
+    }
+    this.#drawn = null;
+    if (wordings[0] === wordings[1]) return;
+    // Pinned columns leave only a part of the width to the others.
+    let most = 0;
+    for (const share of [0.2, 0.45, 0.9]) {
+      const steps = Math.ceil(end / (across.clientWidth * share));
+      const stops = Array.from({ length: steps + 1 }, (_, at) =>
+        Math.round((sign * end * at) / steps),
+      );
+      const earlier = this.#columnStops;
+      this.#columnStops = stops;
+      const width = Math.max(0, ...(await this.#sweep(stops)).map((row) => row.cells.length));
+      if (width < most) this.#columnStops = earlier;
+      most = Math.max(most, width);
+    }
+  }
+
+  /**
+   * Scrolls across and back, and gathers each row's cells.
+   * @param {number[]} stops
+   */
+  async #sweep(stops) {
+    const across = /** @type {Element} */ (this.across);
+    /** @type {Map<string, DrawnRow>} */
+    const rows = new Map();
+    /** @type {DrawnRow[]} */
+    let first = [];
+    const keyOf = (/** @type {DrawnRow} */ row) =>
+      `${row.isHeader} ${row.index ?? Math.round(row.box?.top ?? 0)}`;
+    const scrollAcross = async (/** @type {number} */ left) => {
+      const changes = this.#changes;
+      if (Math.round(across.scrollLeft) === left) return;
+      await this.#scroll(across, { left });
+      if (this.#changes === changes || this.#rows().some(isPlaceholder)) await this.#untilIdle();
+    };
+    // Cells that state their column can be gathered from either end.
+    const isStated = this.#rows().every((row) => row.cells.every((cell) => cell.column !== null));
+    for (const left of isStated && across.scrollLeft !== 0 ? stops.toReversed() : stops) {
+      await scrollAcross(left);
+      const drawn = this.#rows();
+      const pinned = isStated || left === 0 ? new Set() : pinnedStarts(first, drawn);
+      if (left === 0) first = drawn;
+      for (const row of drawn) {
+        const whole = rows.get(keyOf(row)) ?? { ...row, cells: [] };
+        rows.set(keyOf(row), whole);
+        for (const cell of row.cells) {
+          const isPinned = pinned.has(Math.round(cell.start));
+          const start = cell.start + (isPinned ? 0 : Math.abs(across.scrollLeft));
+          const known = whole.cells.find((other) =>
+            isStated ? other.column === cell.column : Math.abs(other.start - start) < 3,
+          );
+          if (known) known.text = cell.text || known.text;
+          else whole.cells.push({ ...cell, start });
+        }
+      }
+    }
+    for (const { cells } of rows.values()) cells.sort((a, b) => a.start - b.start);
+    return [...rows.values()];
+  }
+
+  /** How many rows the page says that the table has, its headers aside. */
+  #statedRows() {
+    const { scope } = this;
+    const counted = [scope, ...scope.querySelectorAll("[aria-rowcount]")].map((each) =>
+      wholeNumberIn(each, "aria-rowcount"),
+    );
+    const all = counted.find((count) => count !== null);
+    const row = this.#drawn?.rows.at(-1)?.element;
+    if (all !== undefined) return Math.max(all - this.log.headers.length, 0);
+    return row && !row.hasAttribute("aria-level") ? wholeNumberIn(row, "aria-setsize") : null;
+  }
+
+  /** @param {string | null} stop */
+  #publish(stop) {
+    const [table = this.scope] = tablesIn(this.scope).filter(
+      (each) => !isInCanvas(each) || each.hasAttribute("role"),
+    );
+    const body = this.log.rows().slice(0, this.mostRows);
+    const rows = [...this.log.headers, ...body];
+    const columnOf = columnFinder(rows, this.#columnStops.length > 0);
+    const levels = body.map((row) => row.level ?? 1);
+    const line = lineOf(table, roleOf(table) || "group");
+    return {
+      node: publish({ ...line, hint: line.name ? undefined : hintOf(table) }),
+      rows: rows.map(({ cells }) =>
+        cells.map((cell) => [cell.text.toWellFormed(), columnOf(cell), cell.columns, cell.rows]),
+      ),
+      headerRows: this.log.headers.length,
+      levels: new Set(levels).size > 1 ? levels : null,
+      statedRows: this.#statedRows(),
+      statedColumns: wholeNumberIn(table, "aria-colcount"),
+      collapsed: body.filter((row) => row.isCollapsed).length,
+      stop,
+    };
+  }
+}
+
+/** The rows that have been seen, each once. */
+class RowLog {
+  /** @type {SeenRow[]} */
+  headers = [];
+  /** @type {Map<number, SeenRow>} */
+  #numbered = new Map();
+  /** @type {SeenRow[]} Those without numbers, from the top. */
+  #placed = [];
+  /** @type {Map<string, {row: SeenRow, before: number}>} Those that stay in view, by their text. */
+  #pinned = new Map();
+  /** @type {boolean | undefined} */
+  #hasNumbers;
+
+  /** @param {boolean} trustsNumbers */
+  constructor(trustsNumbers) {
+    this.trustsNumbers = trustsNumbers;
+  }
+
+  get size() {
+    return this.#numbered.size + this.#placed.length + this.#pinned.size;
+  }
+
+  /** @param {SeenRow} row */
+  isBehind(row) {
+    if (this.#hasNumbers) return this.#numbered.has(row.index ?? -1);
+    return !(row.place > (this.#placed.at(-1)?.place ?? Number.NEGATIVE_INFINITY) + 1);
+  }
+
+  /**
+   * @param {SeenRow[]} seen
+   * @returns {"added" | "gap" | "misnumbered"} with a gap before them, nothing is added
+   */
+  add(seen) {
+    if (this.size === 0) this.headers = seen.filter((row) => row.isHeader);
+    const rows = seen.filter((row) => !row.isHeader);
+    if (rows.length === 0) return "added";
+    const hasNumbers = rows.every((row) => row.index !== null);
+    this.#hasNumbers ??= this.trustsNumbers && hasNumbers;
+    if (!this.#hasNumbers) return this.#addByPlace(rows);
+    return hasNumbers ? this.#addByNumber(rows) : "misnumbered";
+  }
+
+  /** @param {SeenRow[]} rows */
+  #addByNumber(rows) {
+    const known = (/** @type {number | null} */ index) => this.#numbered.get(index ?? -1);
+    // A page may number the rows that it draws, and not those that it has.
+    const isOther = (/** @type {SeenRow} */ row) => {
+      const old = known(row.index);
+      return (
+        old &&
+        old.wording !== row.wording &&
+        Math.abs(old.place - row.place) > (row.box?.height ?? 0) / 2
+      );
+    };
+    if (rows.filter(isOther).length > rows.length / 2) return "misnumbered";
+    // A pinned row is always known, so it is the first new one that must follow on.
+    const fresh = rows
+      .filter((row) => !known(row.index))
+      .sort((a, b) => (a.index ?? 0) - (b.index ?? 0));
+    const [next] = fresh;
+    const isAfterKnown = (/** @type {SeenRow} */ row) =>
+      row.box &&
+      next.box &&
+      known(row.index) &&
+      Math.abs(next.box.top - row.box.bottom) < next.box.height &&
+      Math.abs((known(row.index)?.place ?? 0) - row.place) < 2;
+    if (next && this.size > 0 && !known((next.index ?? 0) - 1) && !rows.some(isAfterKnown))
+      return "gap";
+    for (const row of rows)
+      if (!known(row.index) || !isPlaceholder(row)) this.#numbered.set(row.index ?? 0, row);
+    return "added";
+  }
+
+  /**
+   * Rows that read alike are told apart by their places. Places shift where a list measures its
+   * rows as they come, and then the texts tell.
+   * @param {SeenRow[]} all
+   */
+  #addByPlace(all) {
+    const [known, rows] = [this.#placed, all.filter((row) => !Number.isNaN(row.place))];
+    const [first, last] = [rows[0], known.at(-1)];
+    let start = known.length;
+    if (first && last) {
+      const height = Math.max(last.box?.height ?? 0, 8);
+      const beyond = (first.place - last.place - height) / height;
+      let least = MISMATCH_COST + Math.abs(beyond);
+      for (let at = known.length - 1; at >= 0; at--) {
+        const distance = Math.abs(known[at].place - first.place) / height;
+        if (known[at].place < first.place && distance > least) break;
+        if (distance >= least) continue;
+        const shared = rows.slice(0, Math.min(known.length - at, 50));
+        const differing = shared.filter((row, nth) => row.wording !== known[at + nth].wording);
+        const cost = distance + (MISMATCH_COST * differing.length) / shared.length;
+        if (cost < least) [start, least] = [at, cost];
+      }
+      if (start === known.length && beyond > 0.9) return "gap";
+    }
+    if (first) this.#placed = known.slice(0, start).concat(rows);
+    let before = start;
+    for (const row of all) {
+      if (!Number.isNaN(row.place)) before++;
+      else if (!this.#pinned.has(row.wording)) {
+        const isLast = before === start + rows.length;
+        this.#pinned.set(row.wording, { row, before: isLast ? Number.POSITIVE_INFINITY : before });
+      }
+    }
+    return "added";
+  }
+
+  rows() {
+    const numbered = [...this.#numbered].map(([before, row]) => ({ row, before }));
+    const placed = this.#placed.map((row, at) => ({ row, before: at + 0.5 }));
+    const all = [...numbered, ...placed, ...this.#pinned.values()];
+    return all.sort((a, b) => a.before - b.before || 0).map(({ row }) => row);
+  }
+}
+
+/**
+ * @param {Element} scope
+ * @returns {ShadowRoot[]}
+ */
+function shadowRootsUnder(scope) {
+  /** @type {(root: ParentNode) => ShadowRoot[]} */
+  const under = (root) => shadowRootsIn(root).flatMap((inner) => [inner, ...under(inner)]);
+  return under(scope);
+}
+
+/** @param {DrawnRow} row */
+function isLoadingRow({ element, cells }) {
+  const isLoading = (/** @type {DrawnCell} */ { text }) =>
+    /^(loading\b.{0,20}|…|\.\.\.)$/i.test(text);
+  return (
+    element.matches("[aria-busy=true]") ||
+    cells.every((cell) => cell.text === "" || isLoading(cell))
+  );
+}
+
+/**
+ * Whether a row may be standing in for one that is on its way.
+ * @param {DrawnRow} row
+ */
+function isPlaceholder(row) {
+  const lacking = row.cells.filter(
+    ({ text }) => text === "" || /^loading\b|^(…|\.\.\.)$/i.test(text),
+  );
+  return isLoadingRow(row) || lacking.length * 2 >= row.cells.length;
+}
+
+/**
+ * Whether a row stays in view while the others scroll.
+ * @param {DrawnRow} row
+ * @param {Element | null} scroller
+ */
+function isPinnedRow({ element, box }, scroller) {
+  if (!scroller || !box) return false;
+  const sticks = (/** @type {Element | null} */ part) => {
+    const style = part && getComputedStyle(part);
+    return style?.position === "sticky" && (style.top !== "auto" || style.bottom !== "auto");
+  };
+  const { parentElement: group } = element;
+  if ([element, element.firstElementChild].some(sticks)) return true;
+  if (group && group.childElementCount < 4 && sticks(group)) return true;
+  // It may also stand above or below the scroller, but a bar of its own holds no row at all.
+  return !encloses(scroller, element) && deepTextLength(scroller) > 0;
+}
+
+/**
+ * Where the cells start that read the same at the same place in each row, after scrolling across.
+ * @param {DrawnRow[]} before
+ * @param {DrawnRow[]} after
+ */
+function pinnedStarts(before, after) {
+  const byStart = (/** @type {DrawnRow[]} */ rows) =>
+    Map.groupBy(
+      rows.flatMap((row) => row.cells),
+      (cell) => Math.round(cell.start),
+    );
+  const [was, now] = [byStart(before), byStart(after)];
+  const wording = (/** @type {DrawnCell[] | undefined} */ cells) =>
+    cells?.map((cell) => cell.text).join("\n");
+  return new Set(
+    [...now.keys()].filter((start) => wording(was.get(start)) === wording(now.get(start))),
+  );
+}
+
+/**
+ * Tells a cell's column: as the page states it, or by where it starts if rows lack cells.
+ * `null` is for the next that is free.
+ * @param {DrawnRow[]} rows
+ * @param {boolean} wasSwept
+ * @returns {(cell: DrawnCell) => number | null}
+ */
+function columnFinder(rows, wasSwept) {
+  const cells = rows.flatMap((row) => row.cells);
+  const counts = new Set(rows.map((row) => row.cells.length));
+  const isMarked = rows.some(({ element }) => element.localName === "tr") && !wasSwept;
+  if (
+    isMarked ||
+    counts.size === 1 ||
+    cells.some((cell) => cell.column !== null || cell.rows + cell.columns > 2)
+  )
+    return (cell) => cell.column;
+  const all = [...new Set(cells.map((cell) => Math.round(cell.start)))].sort((a, b) => a - b);
+  const starts = all.filter((start, at) => at === 0 || start - all[at - 1] > 4);
+  const columnOf = (/** @type {DrawnCell} */ cell) =>
+    starts.findLastIndex((start) => start <= Math.round(cell.start));
+  const keepsCells = rows.every(
+    (row) => new Set(row.cells.map(columnOf)).size === row.cells.length,
+  );
+  return keepsCells && (wasSwept || starts.length <= Math.max(...counts)) ? columnOf : () => null;
+}
+
+/** @param {Element} scroller */
+function viewOfScroller(scroller) {
+  const y =
+    scroller === pageScroller() ? 0 : scroller.getBoundingClientRect().top + scroller.clientTop;
+  return { y, height: scroller.clientHeight };
+}
+
+/**
+ * What moves the rows: an element around them, a bar beside them, or a layer over a canvas.
+ * @param {Element} scope
+ * @param {DrawnRow[]} rows
+ * @param {"x" | "y"} axis
+ */
+function rowScrollerOf(scope, rows, axis) {
+  const body = rows.filter((row) => !row.isHeader);
+  const row = body[body.length >> 1]?.element ?? scope;
+  const rangeOf = (/** @type {Element} */ each) => positionOf(each)[axis === "y" ? "maxY" : "maxX"];
+  const scrolls = (/** @type {Element} */ each) => scrollsAlong(each, getComputedStyle(each), axis);
+  // A list that draws its own scroll bar hides the browser's.
+  const hidesBar = (/** @type {Element} */ each) =>
+    getComputedStyle(each)[axis === "y" ? "overflowY" : "overflowX"] === "hidden" &&
+    rangeOf(each) > 20;
+  const widest = (/** @type {Element[]} */ all) => all.sort((a, b) => rangeOf(b) - rangeOf(a))[0];
+  const around = lineageOf(row === scope ? row : parentOf(row)).filter(
+    (step) => !step.matches("html"),
+  );
+  const inner = around.filter((step) => encloses(scope, step));
+
+  const canvas = row.closest("canvas");
+  const beside = () => {
+    const holder = canvas ? (lineageOf(canvas).slice(0, 7).at(-1) ?? scope) : scope;
+    const box = (canvas ?? scope).getBoundingClientRect();
+    const isBar = (/** @type {Element} */ each) =>
+      deepTextLength(each) === 0 &&
+      (!canvas || isWithin(centreOfBox(each.getBoundingClientRect()), box));
+    const isRow = new Set(rows.map(({ element }) => element));
+    const parts = outermostIn(holder, (each) => isRow.has(each) || (scrolls(each) && isBar(each)));
+    return parts.filter((each) => !isRow.has(each));
+  };
+  const own = widest(inner.filter(scrolls)) ?? widest(beside()) ?? widest(inner.filter(hidesBar));
+  if (own) return own;
+  const near = around.slice(0, inner.length + FARTHEST_TABLE_PART);
+  if (axis === "x") return near.find(scrolls) ?? null;
+  const outer = around.find(
+    (step) => scrolls(step) || (near.includes(step) && step !== document.body && hidesBar(step)),
+  );
+  if (outer) return outer;
+  const { top, bottom } = scope.getBoundingClientRect();
+  const isAllInView = top >= 0 && bottom < innerHeight - 100;
+  return canvas || isAllInView || rangeOf(pageScroller()) === 0 ? null : pageScroller();
+}

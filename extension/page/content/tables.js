@@ -1,0 +1,474 @@
+// The rows and cells that a table, a grid or a list has drawn. `long-tables.js` scrolls for the rest.
+
+/**
+ * @typedef {object} DrawnCell
+ * @property {string} text
+ * @property {number | null} column as the page states it, from 0
+ * @property {number} columns
+ * @property {number} rows
+ * @property {number} start where it starts across the viewport, in the direction of writing
+ *
+ * @typedef {object} DrawnRow
+ * @property {Element} element
+ * @property {DrawnCell[]} cells
+ * @property {boolean} isHeader
+ * @property {number | null} index as the page states it
+ * @property {DOMRect | null} box a canvas's fallback content has none
+ */
+
+const TABLE_ROLES = wordSet("table grid treegrid");
+/** How far around a table its other half is looked for. A fixed header is often a table of its own. */
+const FARTHEST_TABLE_PART = 3;
+/** An empty row that is taller only holds the place of rows that are not drawn. */
+const TALLEST_EMPTY_ROW = 150;
+
+/** @param {Element} element */
+function isTableElement(element) {
+  return TABLE_ROLES.has(roleOf(element));
+}
+
+/** @param {Element} element */
+function isInCanvas(element) {
+  return element.parentElement?.closest("canvas") != null;
+}
+
+/**
+ * The visible descendants that pass a test, and none inside those.
+ * @param {Element} root
+ * @param {(element: Element) => boolean} test
+ * @returns {Element[]}
+ */
+function outermostIn(root, test) {
+  return shownChildrenOf(root).flatMap((child) =>
+    test(child) ? [child] : outermostIn(child, test),
+  );
+}
+
+/** @param {Element} element */
+function shownChildrenOf(element) {
+  const children = childElementsOf(element).filter(
+    (child) => !UNRENDERED_TAGS.has(child.localName),
+  );
+  if (element.closest("canvas")) return children;
+  return children.filter((child) => {
+    const style = getComputedStyle(child);
+    return style.visibility !== "collapse" && !isUnseen(child, style);
+  });
+}
+
+/** @param {Element} scope */
+function tablesIn(scope) {
+  return isTableElement(scope) ? [scope] : outermostIn(scope, isTableElement);
+}
+
+/**
+ * The element that holds all of the table which the agent means.
+ * @param {Element} named
+ */
+function tableScopeOf(named) {
+  if (!isShown(named.closest("canvas") ?? named))
+    throw new Refusal("hidden", "the table is not visible. Open the tab or section that holds it.");
+  const around = lineageOf(named).find(isTableElement);
+  const isPart =
+    named.matches("thead,tbody,tfoot,caption,tr,td,th,[role=rowgroup],[role=row]") ||
+    CELL_ROLES.has(roleOf(named));
+  const scope = around && (isPart || drawnRowsIn(named).length < 2) ? around : named;
+  const rows = drawnRowsIn(scope);
+  if (rows.length === 0 && !isTableElement(scope))
+    throw new Refusal(
+      "not_found",
+      "the element holds no table, grid or list. browser_read_page reads any text.",
+    );
+  const isWhole = (/** @type {DrawnRow[]} */ all) =>
+    all.some((row) => row.isHeader) && all.some((row) => !row.isHeader);
+  if (isWhole(rows) || rows.length === 0) return scope;
+
+  const wider = lineageOf(parentOf(scope)).slice(0, FARTHEST_TABLE_PART);
+  const completes = (/** @type {Element} */ outer) => {
+    const all =
+      tablesIn(outer).length <= 2 && !around?.contains(outer) ? drawnRowsIn(outer, false) : [];
+    const [header, first] = [all.findLast((row) => row.isHeader), all.find((row) => !row.isHeader)];
+    const isKept = rows.every(({ element }) => all.some((row) => row.element === element));
+    return (
+      isKept &&
+      header?.box &&
+      first?.box &&
+      linesUp(header, first) &&
+      isNextTo(header.box, outer, first, scope)
+    );
+  };
+  return wider.find(completes) ?? scope;
+}
+
+/**
+ * Whether a header stands right above a body, whose first drawn row may be scrolled out of it.
+ * @param {DOMRect} header
+ * @param {Element} outer
+ * @param {DrawnRow} first
+ * @param {Element} scope
+ */
+function isNextTo(header, outer, first, scope) {
+  const holders = lineageOf(first.element).filter(
+    (step) => step !== outer && encloses(outer, step),
+  );
+  return [scope, ...holders].some(
+    (step) => Math.abs(step.getBoundingClientRect().top - header.bottom) < 20,
+  );
+}
+
+/**
+ * @param {DrawnRow} one
+ * @param {DrawnRow} other
+ */
+function linesUp(one, other) {
+  return (
+    one.cells.length === other.cells.length &&
+    one.cells.every((cell, at) => Math.abs(cell.start - other.cells[at].start) < 30)
+  );
+}
+
+/**
+ * Headers first, and the others from the top.
+ * @param {Element} scope
+ * @param {boolean} [mustBeOne] whether several tables are an error, or else give no rows
+ * @returns {DrawnRow[]}
+ */
+function drawnRowsIn(scope, mustBeOne = true) {
+  const tables = tablesIn(scope);
+  const parts = (tables.length > 0 ? tables : [scope]).map((table) => ({
+    table,
+    rows: markedRowsOf(table),
+  }));
+  const isBody = (/** @type {DrawnRow} */ row) => !row.isHeader && !row.element.closest("tfoot");
+  const sizeOf = (/** @type {{rows: DrawnRow[]}} */ { rows }) =>
+    rows.filter(isBody).reduce((sum, row) => sum + row.cells.length, 0);
+  const [main] = parts.toSorted((a, b) => sizeOf(b) - sizeOf(a));
+  const hasHeader = main.rows.some((row) => row.isHeader);
+  const mainBox = main.table.getBoundingClientRect();
+  const kept = parts.filter((part) => {
+    const box = part.table.getBoundingClientRect();
+    const across = Math.min(box.right, mainBox.right) - Math.max(box.left, mainBox.left);
+    const down = Math.min(box.bottom, mainBox.bottom) - Math.max(box.top, mainBox.top);
+    // Pinned columns may be a table beside the main one, or a copy over it.
+    if (part === main || (down > 2 && Math.abs(across) <= 2)) return true;
+    if (sizeOf(part) === 0) return !hasHeader || part.rows.every((row) => !row.isHeader);
+    if (down > 2 && across > 2) return false;
+    if (mustBeOne) throw severalTables(tables);
+    main.rows = [];
+    return false;
+  });
+  const rows = kept.flatMap((part) => part.rows);
+  if (rows.some(isBody)) return joinedRows(rows);
+  // A header may be a real table over a body of plain elements.
+  const [header, plain] = [rows.at(-1), plainRowsIn(scope, rows.length > 0 ? tables : [])];
+  return joinedRows(header ? [...rows, ...plain.filter((row) => linesUp(row, header))] : plain);
+}
+
+/** @param {Element[]} tables */
+function severalTables(tables) {
+  const names = tables.slice(0, 4).map((table) => JSON.stringify(clip(summaryOf(table).name, 30)));
+  const cause = `the element holds ${tables.length} tables: ${names.join(", ")}`;
+  return new Refusal("ambiguous", `${cause}. Name one, by CSS or by a ref or text in it.`);
+}
+
+/**
+ * The rows that HTML or ARIA call so.
+ * @param {Element} table
+ * @returns {DrawnRow[]}
+ */
+function markedRowsOf(table) {
+  const isRow = (/** @type {Element} */ element) => roleOf(element) === "row";
+  const elements = outermostIn(table, (each) => isRow(each) || isTableElement(each)).filter(isRow);
+  const groupEnds = new Map(elements.map((row, at) => [row.parentElement, at]));
+  let isInHead = true;
+  return elements.flatMap((element, at) => {
+    const marked = outermostIn(element, (each) => CELL_ROLES.has(roleOf(each)));
+    const cells = marked.length > 0 ? marked : plainCellsOf(element);
+    const rowsLeft =
+      element.localName === "tr" ? (groupEnds.get(element.parentElement) ?? at) - at + 1 : 1e6;
+    const row = drawnRow(element, cells, rowsLeft);
+    if (isFiller(row)) return [];
+    const names = cells.map(
+      (cell) => roleOf(cell) === "columnheader" && !cell.matches("[scope^=row]"),
+    );
+    const isNamed =
+      names.includes(true) && names.every((is, nth) => is || (nth === 0 && !row.cells[0].text));
+    // A row of filters stands in the header's own group.
+    const isFilters =
+      at > 0 &&
+      isInHead &&
+      element.parentElement === elements[0].parentElement &&
+      element.parentElement !== elements.at(-1)?.parentElement &&
+      element.localName !== "tr";
+    isInHead &&= isNamed || isFilters || element.parentElement?.localName === "thead";
+    // The header of pinned columns may come after other rows.
+    row.isHeader = isInHead || (isNamed && element.localName !== "tr");
+    if (row.isHeader && !isNamed && element.querySelector("input,select"))
+      for (const cell of row.cells) cell.text = "";
+    return [row];
+  });
+}
+
+/**
+ * @param {Element} element
+ * @param {Element[]} cells
+ * @param {number} [rowsLeft] a span ends with its group of rows
+ * @returns {DrawnRow}
+ */
+function drawnRow(element, cells, rowsLeft = 1) {
+  const isDrawn = !isInCanvas(element);
+  const isRtl = getComputedStyle(element).direction === "rtl";
+  const boxes = cells.map((cell) => cell.getBoundingClientRect());
+  const drawn = cells.map((cell, at) => {
+    const native = cell instanceof HTMLTableCellElement ? cell : null;
+    const column = wholeNumberIn(cell, "aria-colindex");
+    const rows = native?.hasAttribute("rowspan")
+      ? native.rowSpan || rowsLeft
+      : wholeNumberIn(cell, "aria-rowspan");
+    return {
+      text: isDrawn ? cellTextOf(cell) : (cell.textContent ?? "").trim(),
+      column: column ? column - 1 : null,
+      columns: wholeNumberIn(cell, "aria-colspan") || native?.colSpan || 1,
+      rows: Math.min(rows || 1, rowsLeft),
+      start: isRtl ? -boxes[at].right : boxes[at].left,
+    };
+  });
+  const isOneLine = boxes.every((box) => box.top < boxes[0].bottom && box.bottom > boxes[0].top);
+  if (isOneLine) drawn.sort((a, b) => a.start - b.start);
+  const own = element.getBoundingClientRect();
+  const box = own.height > 0 || boxes.length === 0 ? own : boxes[0];
+  return {
+    element,
+    cells: drawn,
+    isHeader: false,
+    index: wholeNumberIn(element, "aria-rowindex"),
+    box: isDrawn ? box : null,
+  };
+}
+
+/**
+ * @param {Element} element
+ * @param {string} attribute
+ */
+function wholeNumberIn(element, attribute) {
+  const text = element.getAttribute(attribute)?.trim() ?? "";
+  return /^\d{1,9}$/.test(text) ? Number(text) : null;
+}
+
+/** @param {DrawnRow} row */
+function isFiller({ element, cells, box, index }) {
+  if (index !== null || cells.some((cell) => cell.text !== "")) return false;
+  const isOdd = box !== null && (box.height < 1 || box.height > TALLEST_EMPTY_ROW);
+  return isOdd || cells.length < 2 || element.matches("[aria-hidden=true]");
+}
+
+/**
+ * What a person sees in a cell. A box or a picture stands for a word where there is none.
+ * @param {Element} cell
+ */
+function cellTextOf(cell) {
+  const tree = renderedTree(cell, [], true);
+  // As a cell it would start with the tab that parts it from the one before.
+  const text = tree
+    ? plainTextOf({ ...tree, display: "block" })
+        .trim()
+        .replace(/\s*\n\s*/g, "\n")
+    : "";
+  if (text || !tree) return text;
+  const toggle = cell.querySelector("[type=checkbox],[type=radio],[role=checkbox],[role=switch]");
+  if (toggle) return roleOf(cell) === "columnheader" ? "" : String(isChecked(toggle));
+  const picture = [...cell.querySelectorAll("img,svg,[role=img],[aria-label],[title]")].find(
+    isShown,
+  );
+  return picture ? nameOf(picture, "img") : "";
+}
+
+/**
+ * Makes one row of the parts that pinned columns cut it into.
+ * @param {DrawnRow[]} parts
+ */
+function joinedRows(parts) {
+  /** @type {Map<string, DrawnRow>} */
+  const byPlace = new Map();
+  /** @type {DrawnRow[]} */
+  const rows = [];
+  for (const part of parts) {
+    const place =
+      part.index === null ? `at ${Math.round(part.box?.top ?? rows.length)}` : `${part.index}`;
+    const row = byPlace.get(place);
+    const isBeside =
+      row &&
+      row.element.parentElement !== part.element.parentElement &&
+      Math.abs((row.box?.top ?? 0) - (part.box?.top ?? 0)) < 3 &&
+      (part.index !== null || row.cells[0]?.start !== part.cells[0]?.start);
+    if (row && isBeside) {
+      if (part.cells.length > row.cells.length) row.element = part.element;
+      row.cells = [...row.cells, ...part.cells].sort((a, b) => a.start - b.start);
+    } else {
+      byPlace.set(place, part);
+      rows.push(part);
+    }
+  }
+  // Rows that are used again are moved by their styles, and stay where they are in the document.
+  const isPlaced = (/** @type {DrawnRow} */ { element }) => {
+    const { position, transform, order } = getComputedStyle(element);
+    return position === "absolute" || transform !== "none" || order !== "0";
+  };
+  const [headers, others] = [true, false].map((kind) =>
+    rows.filter((row) => row.isHeader === kind),
+  );
+  const isWrapped = new Set(others.map((row) => row.element.parentElement)).size === others.length;
+  const isReversed = others.length > 1 && (others[0].box?.top ?? 0) > (others[1].box?.top ?? 0) + 1;
+  if (isWrapped || isReversed || others.some(isPlaced))
+    others.sort((a, b) => Math.round((a.box?.top ?? 0) - (b.box?.top ?? 0)));
+  return [...headers, ...others];
+}
+
+// Plain elements
+
+/** @param {Element} element */
+function kindOfItem(element) {
+  return `${element.localName}.${element.classList[0] ?? ""}`;
+}
+
+/**
+ * The rows of a grid or list that has no roles for them: the children of the element that stacks
+ * the most text in the most lines.
+ * @param {Element} scope
+ * @param {Element[]} skipped
+ * @returns {DrawnRow[]}
+ */
+function plainRowsIn(scope, skipped) {
+  /** @type {{holder: Element, items: Element[], score: number}[]} */
+  const stacks = [];
+  const visit = (/** @type {Element} */ holder) => {
+    const items = shownChildrenOf(holder).filter((child) => !skipped.includes(child));
+    const worded = items.filter((item) => deepTextLength(item) > 0);
+    const lines = linesOfItems(worded).length;
+    const kinds = new Set(worded.map((item) => item.localName)).size;
+    const isList = holder.matches("ul,ol,[role=list],[role=listbox],[role=tree],[role=feed]");
+    const longest = Math.max(0, ...worded.slice(0, 50).map(deepTextLength));
+    // A header and a body are stacked too, but one of them has most of the text.
+    const spread = worded.reduce((sum, item) => sum + deepTextLength(item), 0) - longest;
+    if (lines > 1 || (isList && worded.length > 0))
+      stacks.push({ holder, items, score: (lines * (spread + 1)) / kinds });
+    // In a long list no item can outdo it.
+    if (lines < 20) worded.forEach(visit);
+  };
+  visit(scope);
+  const [body] = stacks.sort((a, b) => b.score - a.score);
+  if (!body) return [];
+
+  // Groups of rows, and pinned columns, have holders of their own.
+  const kind = kindOfItem(body.items[body.items.length >> 1]);
+  const holders = stacks.filter(
+    ({ holder, items }) =>
+      holder === body.holder ||
+      (!encloses(holder, body.holder) &&
+        !encloses(body.holder, holder) &&
+        !kind.endsWith(".") &&
+        kindOfItem(items[items.length >> 1]) === kind),
+  );
+  holders.sort((a, b) => inPageOrder(a.holder, b.holder));
+  const rows = holders.flatMap(({ items }) => rowsOfItems(items)).filter((row) => !isFiller(row));
+  if (rows.length === 0 || skipped.length > 0) return rows;
+  const header = plainHeaderOver(
+    joinedRows(rows.map((row) => ({ ...row })))[0],
+    scope,
+    holders.map(({ holder }) => holder),
+  );
+  if (header) return [header, ...rows];
+  rows[0].isHeader = rows.length > 1 && looksLikeHeader(rows[0], rows[1]);
+  return rows;
+}
+
+/** @param {Element} element */
+function deepTextLength(element) {
+  const slotted = element instanceof HTMLSlotElement ? element.assignedNodes() : [];
+  const nodes = [element, shadowOf(element), ...slotted];
+  return nodes.reduce((sum, node) => sum + (node?.textContent?.trim().length ?? 0), 0);
+}
+
+/**
+ * Groups elements by the line that they stand in, from the top.
+ * @param {Element[]} items
+ */
+function linesOfItems(items) {
+  const boxed = items.map((item) => ({ item, box: boxesOf(item)[0] })).filter(({ box }) => box);
+  /** @type {Element[][]} */
+  const lines = [];
+  let middle = Number.NEGATIVE_INFINITY;
+  for (const { item, box } of boxed.sort((a, b) => a.box.top - b.box.top)) {
+    if (box.top >= middle) {
+      lines.push([]);
+      middle = box.top + box.height / 2;
+    }
+    lines.at(-1)?.push(item);
+  }
+  return lines;
+}
+
+/**
+ * Each item is a row. But items that stand side by side, and have no parts, are a row's cells.
+ * @param {Element[]} items
+ */
+function rowsOfItems(items) {
+  const lines = linesOfItems(items);
+  const isCard = (/** @type {Element} */ item) =>
+    item.matches("li") || plainCellsOf(item).length > 1;
+  if (lines.length <= items.length / 1.5 && !items.every(isCard))
+    return lines.map((cells) => ({ ...drawnRow(cells[0], cells), index: null }));
+  return items.map((item) => drawnRow(item, plainCellsOf(item)));
+}
+
+/**
+ * @param {Element} row
+ * @returns {Element[]}
+ */
+function plainCellsOf(row) {
+  if (childrenOf(row).some((child) => child instanceof Text && hasWords(child.data))) return [row];
+  const children = shownChildrenOf(row);
+  if (children.length === 1)
+    return plainCellsOf(children[0]).length > 1 ? plainCellsOf(children[0]) : [row];
+  return children.length > 1 ? children : [row];
+}
+
+/**
+ * An element before the rows whose cells line up with theirs.
+ * @param {DrawnRow} first
+ * @param {Element} scope
+ * @param {Element[]} holders
+ */
+function plainHeaderOver(first, scope, holders) {
+  if (first.cells.length < 2) return undefined;
+  const before = lineageOf(holders[0])
+    .filter((step) => step !== scope && encloses(scope, step))
+    .flatMap((step) => step.previousElementSibling ?? []);
+  const rows = before.filter(
+    (each) => isShown(each) && !holders.some((holder) => encloses(each, holder)),
+  );
+  const header = rows
+    .map((each) => drawnRow(each, plainCellsOf(each)))
+    .find((row) => linesUp(row, first));
+  return header && { ...header, isHeader: true };
+}
+
+/**
+ * @param {DrawnRow} row
+ * @param {DrawnRow} next
+ */
+function looksLikeHeader(row, next) {
+  const marksOf = (/** @type {DrawnRow} */ { element }) => {
+    const parts = [element, ...plainCellsOf(element).slice(-1)];
+    const styles = [...parts, ...(parts[1]?.querySelectorAll("b,strong") ?? [])].map((part) =>
+      getComputedStyle(part),
+    );
+    return [
+      parts.some((part) => /head|(^|[\s_-])th($|[\s_-])/i.test(part.getAttribute("class") ?? "")),
+      styles.some((style) => Number(style.fontWeight) >= 500),
+      styles[0].position === "sticky",
+    ];
+  };
+  const [own, others] = [marksOf(row), marksOf(next)];
+  return row.cells.length > 1 && own.some((mark, at) => mark && !others[at]);
+}

@@ -92,6 +92,8 @@ function bestMatches(selector) {
 
   const named = namedElements(selector);
   const visible = named.filter(({ element }) => isReachable(element));
+  if (selector.kind === "text" && !visible.some(({ name }) => name === selector.value))
+    visible.push(...controlsLabelled(selector.value));
   const modal = visible.length > 1 ? openModal() : undefined;
   const inModal = visible.filter(({ element }) => modal && encloses(modal, element));
   const pool = visible.length > 0 ? visible : named;
@@ -194,6 +196,25 @@ function elementsWithText(needle) {
     if (name.includes(needle)) found.push({ element, name });
   }
   return found.map(({ element, name }) => ({ element: controlAround(element), name }));
+}
+
+/**
+ * The visible controls that a snapshot shows under this whole name, though it is not their text.
+ * @param {string} name
+ */
+function controlsLabelled(name) {
+  const labelled = [...queryDeep("[aria-label],[aria-labelledby],[title],[alt]")].filter(
+    (element) =>
+      element.hasAttribute("aria-labelledby") ||
+      ["aria-label", "title", "alt"].some(
+        (each) => comparable(element.getAttribute(each)) === name,
+      ),
+  );
+  return labelled
+    .map(controlAround)
+    .filter((element) => comparable(nameOf(element, shownRoleOf(element))) === name)
+    .filter((element) => isControl(element) && isReachable(element))
+    .map((element) => ({ element, name }));
 }
 
 /** @param {Element} element */

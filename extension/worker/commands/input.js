@@ -26,7 +26,7 @@ export const commands = {
 
   async browser_focus(call) {
     const { frame, id } = await keepTrying(call, () => locate(call, call.params.word("selector")));
-    await call.input.call(frame, "focusElement", id);
+    call.notes.focusLeft = await call.input.call(frame, "focusElement", id);
     return OK;
   },
 

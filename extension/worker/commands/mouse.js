@@ -2,7 +2,7 @@
 
 import { OK } from "../call.js";
 import { holdDebugger, releaseDebugger } from "../debugger.js";
-import { clickSteps, useMouse } from "../devices.js";
+import { clickSteps, pointerIn, useMouse } from "../devices.js";
 import { Failure, StockFailure } from "../errors.js";
 import { send } from "../link.js";
 import { keepTrying, locate, reach, spotAt } from "../targets.js";
@@ -41,10 +41,8 @@ export const commands = {
 
   browser_mouse_click: (call) =>
     mouseAt(call, "press", clickSteps(buttonOf(call), call.params.flag("double") ? 2 : 1)),
-  browser_mouse_down: (call) =>
-    mouseAt(call, "press", [{ kind: "move" }, { kind: "down", button: buttonOf(call), count: 1 }]),
-  browser_mouse_up: (call) =>
-    mouseAt(call, "point", [{ kind: "move" }, { kind: "up", button: buttonOf(call), count: 1 }]),
+  browser_mouse_down: (call) => buttonAt(call, "press", "down"),
+  browser_mouse_up: (call) => buttonAt(call, "point", "up"),
 
   browser_mouse_drag(call) {
     const { params } = call;
@@ -122,6 +120,21 @@ async function spotOf(call, [selector, x, y], purpose) {
 async function mouseAt(call, purpose, steps) {
   const spot = await spotOf(call, ["selector", "x", "y"], purpose);
   return { success: true, ...spot.point, trusted: await useMouse(call, spot, steps) };
+}
+
+/**
+ * Without a place, the button goes down or up where the pointer is.
+ * @param {Call} call
+ * @param {"point" | "press"} purpose
+ * @param {"down" | "up"} kind
+ */
+async function buttonAt(call, purpose, kind) {
+  const step = { kind, button: buttonOf(call), count: 1 };
+  const hasPlace = ["selector", "x", "y"].some((name) => call.params.has(name));
+  const point = hasPlace ? undefined : pointerIn(await call.tabId());
+  if (!point) return mouseAt(call, purpose, [{ kind: "move" }, step]);
+  const spot = await spotAt(await call.page(), point);
+  return { success: true, ...point, trusted: await useMouse(call, spot, [step]) };
 }
 
 /** @param {Call} call */

@@ -12,6 +12,7 @@ use crate::{
         CdpSession,
         protocol::{Event, HandleDialog},
     },
+    driver::Point,
     report::Dialog,
 };
 
@@ -42,6 +43,8 @@ pub struct TabState {
     /// The numbers of the headers and menus of the last page that was shown.
     pub blocks: Vec<u32>,
     pub emulation: Emulation,
+    /// Where our input last put the pointer.
+    pub pointer: Option<Point>,
     pub held_button: Option<HeldButton>,
     /// Releases that are due, and could not be sent yet.
     pub owed: Vec<Release>,
@@ -49,6 +52,8 @@ pub struct TabState {
     pub file_chooser: Option<(String, u64)>,
     /// The last of the main frame's documents that was seen to take input.
     pub painted: Option<u64>,
+    /// The document in which a table is being scrolled through.
+    pub table_being_read: Option<u64>,
     /// The page that the agent was last told of.
     pub seen: Seen,
 }
@@ -81,6 +86,7 @@ impl TabState {
             emulation: self.emulation.clone(),
             blocks: self.blocks.clone(),
             is_hung: self.is_hung,
+            pointer: self.pointer,
             ..Self::default()
         }
     }

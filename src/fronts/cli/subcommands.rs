@@ -55,10 +55,12 @@ fn id_of(field: &Field) -> String {
 }
 
 /// Where nothing is required, the first parameter needs no flag: `pilotfish scroll down`. Nor does
-/// a file to upload.
+/// a file to upload, or the target of a drop.
 fn bare_field(tool: &Tool) -> Option<Field<'_>> {
-    if let Some(paths) = schema::fields(&tool.parameters).find(|field| field.name == "paths") {
-        return Some(paths);
+    let is_drop = tool.entry.spec.name == "drag_drop";
+    let second = if is_drop { "targetSelector" } else { "paths" };
+    if let Some(second) = schema::fields(&tool.parameters).find(|field| field.name == second) {
+        return Some(second);
     }
     let first =
         schema::fields(&tool.parameters).next().filter(|_| tool.parameters["required"].is_null());
