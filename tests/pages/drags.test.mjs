@@ -12,7 +12,8 @@ const drag = (sourceSelector, targetSelector, offsetX, offsetY) =>
 const openBundle = async (html, code) =>
   rig.do("navigate", { url: await bundledPage(rig.site, html, code) });
 const rows = (names) => [...names].map((name) => `<li>${name}</li>`).join("");
-const orderOf = (list) => rig.value(`[...${list}.children].map((item) => item.textContent).join("")`);
+const orderOf = (list) =>
+  rig.value(`[...${list}.children].map((item) => item.textContent).join("")`);
 const SMALL_ROWS = "<style>li { height: 14px; font-size: 11px } ul { min-height: 30px }</style>";
 
 const withJqueryUi = (code) => `import jQuery from "jquery";
@@ -51,7 +52,10 @@ for (const [library, code] of Object.entries({
   "SortableJS by the pointer, after a delay": sortable("forceFallback: true, delay: 100"),
 })) {
   test(`${library}: a small row takes its target's place, down, up and in another list`, async () => {
-    await openBundle(`${SMALL_ROWS}<ul id=list>${rows("ABCDE")}</ul><ul id=other aria-label=Done></ul>`, code);
+    await openBundle(
+      `${SMALL_ROWS}<ul id=list>${rows("ABCDE")}</ul><ul id=other aria-label=Done></ul>`,
+      code,
+    );
     assertShows(await drag("li:nth-child(1)", "li:nth-child(3)"), 'it is now 3 of 5, after "C"');
     assert.equal(await orderOf("list"), "BCADE");
     await drag("text=E", "text=C");
@@ -95,6 +99,14 @@ test("a thing that starts to follow late still arrives, and one that springs bac
   await drag("#card", undefined, 100);
   assert.equal(await rig.value("card.style.left"), "100px");
   assertShows(await drag("#card", undefined, 400), "it stayed where it was");
-  const { status, text } = await rig.home.cli("--session", "test", "drag-drop", "#card", "#card", "--offset-x", "-20");
+  const { status, text } = await rig.home.cli(
+    "--session",
+    "test",
+    "drag-drop",
+    "#card",
+    "#card",
+    "--offset-x",
+    "-20",
+  );
   assert.deepEqual([status, await rig.value("card.style.left")], [0, "80px"], text);
 });

@@ -8,7 +8,8 @@ import { assertShows, useRig } from "../support/rig.mjs";
 const rig = await useRig();
 const { site } = rig;
 
-const BLOCK = "<style>i { display: inline-block; width: 30px; height: 30px; background: red }</style>";
+const BLOCK =
+  "<style>i { display: inline-block; width: 30px; height: 30px; background: red }</style>";
 
 test("a click lands on an icon that loads another picture under the pointer", async () => {
   const picture = (path, delay) =>
@@ -23,20 +24,30 @@ test("a click lands on an icon that loads another picture under the pointer", as
 });
 
 test("what shrinks under the pointer, or moves off before the release, is not called clicked", async () => {
-  const script = "<script>clicks = []; onclick = ({ target }) => clicks.push(target.localName)</script>";
+  const script =
+    "<script>clicks = []; onclick = ({ target }) => clicks.push(target.localName)</script>";
   await rig.open(`${BLOCK}<style>i:hover { width: 0 }</style><i></i>${script}`);
   await rig.fails("not_delivered", "click", { selector: "i", timeout: 200 });
   assert.deepEqual(await rig.value("clicks"), []);
 
-  await rig.open(`<input onblur="note.hidden = false"><p id=note hidden>Required</p><div><button>Send</button></div>${script}`);
+  await rig.open(
+    `<input onblur="note.hidden = false"><p id=note hidden>Required</p><div><button>Send</button></div>${script}`,
+  );
   await rig.do("focus", { selector: "input" });
-  assertShows(await rig.fails("not_delivered", "click", { selector: "button" }), "pressed, but not clicked");
+  assertShows(
+    await rig.fails("not_delivered", "click", { selector: "button" }),
+    "pressed, but not clicked",
+  );
   await rig.do("click", { selector: "button" });
   assert.deepEqual(await rig.value("clicks"), ["button"]);
 });
 
 test("a press that does the work itself is a click", async () => {
-  for (const code of ["veil.hidden = false", "this.remove()", "document.body.setPointerCapture(1)"]) {
+  for (const code of [
+    "veil.hidden = false",
+    "this.remove()",
+    "document.body.setPointerCapture(1)",
+  ]) {
     await rig.open(`<button onpointerdown="pressed = true; ${code}">Open</button>
       <div id=veil hidden style="position: fixed; inset: 0">Menu</div>`);
     await rig.do("click", { selector: "button" });
@@ -57,13 +68,16 @@ const EVERY_INPUT = [
 const FIELD = '<textarea style="width: 200px; height: 100px"></textarea>';
 
 test("behind a prompt of the browser's, input succeeds only if the page gets it", async () => {
-  const tabId = await openTab(rig, `${FIELD}<a href="tel:5550100">Call</a><script>heard = 0;
-    onpointermove = onmousedown = onmouseup = onkeydown = () => { heard++ }</script>`);
+  const tabId = await openTab(
+    rig,
+    `${FIELD}<a href="tel:5550100">Call</a><script>heard = 0;
+    onpointermove = onmousedown = onmouseup = onkeydown = () => { heard++ }</script>`,
+  );
   await rig.call("click", { selector: "a" });
   for (const [name, args] of EVERY_INPUT) {
     await rig.value("heard = 0");
     const { isError, text } = await rig.call(name, args);
-    console.log(text);
+
     assert.equal(isError, await rig.value("heard === 0"), text);
   }
   await rig.do("tab_close", { tabId });
@@ -72,7 +86,8 @@ test("behind a prompt of the browser's, input succeeds only if the page gets it"
 test("input is known to arrive in frames, past a page that stops it, and without scripts", async () => {
   const stopper = `<script>for (const type of ["pointerover", "pointermove", "mousemove", "pointerdown", "mousedown",
     "pointerup", "mouseup", "keydown"]) addEventListener(type, (event) => event.stopImmediatePropagation(), true)</script>`;
-  const frame = (attributes) => `<iframe ${attributes} style="position: fixed; inset: 0; height: 200px"></iframe>`;
+  const frame = (attributes) =>
+    `<iframe ${attributes} style="position: fixed; inset: 0; height: 200px"></iframe>`;
   for (const html of [
     stopper + FIELD,
     frame(`src=${site.crossSitePage(stopper + FIELD)}`),

@@ -48,7 +48,15 @@ test("a saved cell is no formula, a number stays one, and a password is masked",
   const reply = await read("table", { save: true });
   const saved = readFileSync(/^saved: (.*)$/m.exec(reply)[1], "utf8");
   const firsts = saved.split("\n").map((line) => line.split(",")[0]);
-  assert.deepEqual(firsts.slice(0, 7), ["'=A", "'=1+1", "'@SUM(A1)", "'-2+3", "'+cmd|x", "-12.5", "-$3"]);
+  assert.deepEqual(firsts.slice(0, 7), [
+    "'=A",
+    "'=1+1",
+    "'@SUM(A1)",
+    "'-2+3",
+    "'+cmd|x",
+    "-12.5",
+    "-$3",
+  ]);
   assertShows(fenced(reply), "\n=1+1,b");
   assertLacks(saved + reply, "ss-w0rd");
 });
@@ -79,7 +87,8 @@ test("plain elements, a tree grid, a split header and a frame are tables too", a
   assert.equal(await csvOf("#flat"), "K,V\na,1\nb,2");
   assert.equal(await csvOf("ul"), "Tea with milk\nCoffee");
   assertShows(await read("role=treegrid"), "File,Size,level\nsrc,9,1\nlib,4,2", "1 collapsed row");
-  for (const selector of ["#split", "#split table"]) assert.equal(await csvOf(selector), "X,Y\n1,2");
+  for (const selector of ["#split", "#split table"])
+    assert.equal(await csvOf(selector), "X,Y\n1,2");
   assert.equal(await csvOf("iframe"), "in,frame");
   await rig.fails("not_found", "read_table", { selector: "p" });
   await rig.fails("ambiguous", "read_table", { selector: "body" });
@@ -102,7 +111,10 @@ const virtualList = ({ count, text, onScroll = "draw()" }) => `
 
 test("rows that read alike are each read once, and the list is put back", async () => {
   await rig.open(virtualList({ count: 120, text: `at % 50 ? "same" : at` }));
-  await assertReadsWhole("#list", range(120, (at) => (at % 50 ? "same" : `${at}`)));
+  await assertReadsWhole(
+    "#list",
+    range(120, (at) => (at % 50 ? "same" : `${at}`)),
+  );
   assert.deepEqual(await rig.value("[list.scrollTop, room.firstChild.offsetTop]"), [410, 400]);
 });
 
@@ -116,14 +128,19 @@ test("rows that come late, or by loading more, are waited for", async () => {
     add();
     new IntersectionObserver(([{ isIntersecting }]) =>
       isIntersecting && rows.rows.length < 120 && fetch("/slow?ms=60").then(add)).observe(more);</script>`);
-  await assertReadsWhole("table", range(120, (at) => `${at + 1}`));
+  await assertReadsWhole(
+    "table",
+    range(120, (at) => `${at + 1}`),
+  );
   assert.equal(await rig.value("scrollY"), 0);
 });
 
 test("rows that cannot be had are not passed over in silence", async () => {
   await rig.open(`<table aria-rowcount=501><tr><th>N<tr><td>1</table>`);
   assertShows(await read("table"), "not read: the rest of its 500 rows");
-  await rig.open(virtualList({ count: 500, text: "at", onScroll: "list.scrollTop < 420 && draw()" }));
+  await rig.open(
+    virtualList({ count: 500, text: "at", onScroll: "list.scrollTop < 420 && draw()" }),
+  );
   assertShows(await read("#list"), "not read: any further rows; the page did not draw them");
 });
 

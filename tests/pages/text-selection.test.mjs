@@ -57,7 +57,8 @@ test("editors take the selection into their own models", async () => {
       return <Editor editorState={state} onChange={setState} />;
     }
     createRoot(draft).render(<Draft />);`;
-  const html = "<script>global = window</script><div id=draft></div><div id=quill></div><div id=six></div><div id=five></div>";
+  const html =
+    "<script>global = window</script><div id=draft></div><div id=quill></div><div id=six></div><div id=five></div>";
   await rig.do("navigate", { url: await bundledPage(rig.site, html, code) });
   for (const name of ["draft", "quill", "six", "five"]) {
     await select(`#${name}`, "brown fox");

@@ -328,7 +328,7 @@ function joinedRows(parts) {
 
 /** @param {Element} element */
 function kindOfItem(element) {
-  return `${element.localName}.${element.classList[0] ?? ""}`;
+  return `${element.localName}.${element.classList[0]?.replace(/\d+/g, "") ?? ""}`;
 }
 
 /**
@@ -345,13 +345,14 @@ function plainRowsIn(scope, skipped) {
     const items = shownChildrenOf(holder).filter((child) => !skipped.includes(child));
     const worded = items.filter((item) => deepTextLength(item) > 0);
     const lines = linesOfItems(worded).length;
-    const kinds = new Set(worded.map((item) => item.localName)).size;
+
     const isList = holder.matches("ul,ol,[role=list],[role=listbox],[role=tree],[role=feed]");
-    const longest = Math.max(0, ...worded.slice(0, 50).map(deepTextLength));
-    // A header and a body are stacked too, but one of them has most of the text.
-    const spread = worded.reduce((sum, item) => sum + deepTextLength(item), 0) - longest;
-    if (lines > 1 || (isList && worded.length > 0))
-      stacks.push({ holder, items, score: (lines * (spread + 1)) / kinds });
+    const [alike = []] = [...Map.groupBy(worded, kindOfItem).values()].sort(
+      (a, b) => b.length - a.length,
+    );
+    // A title, a header and a body are stacked too, but are not alike.
+    const score = stackedTextOf(alike) + (lines * spreadTextOf(worded)) / 10;
+    if (lines > 1 || (isList && worded.length > 0)) stacks.push({ holder, items, score });
     // In a long list no item can outdo it.
     if (lines < 20) worded.forEach(visit);
   };
@@ -380,6 +381,20 @@ function plainRowsIn(scope, skipped) {
   if (header) return [header, ...rows];
   rows[0].isHeader = rows.length > 1 && looksLikeHeader(rows[0], rows[1]);
   return rows;
+}
+
+/** @param {Element[]} items */
+function stackedTextOf(items) {
+  return linesOfItems(items).length * spreadTextOf(items);
+}
+
+/**
+ * How much text they have, without the one that has most: a page is no list of its one long part.
+ * @param {Element[]} items
+ */
+function spreadTextOf(items) {
+  const lengths = items.map(deepTextLength).sort((a, b) => b - a);
+  return lengths.slice(1).reduce((sum, length) => sum + length, 0);
 }
 
 /** @param {Element} element */

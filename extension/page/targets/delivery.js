@@ -17,6 +17,7 @@ const LONGEST_WATCH = 5000;
 /**
  * @typedef {object} Delivery
  * @property {Element | null} element what the pointer is meant for
+ * @property {DOMRect[]} boxes its boxes before the pointer came
  * @property {boolean} willHold whether the press is the start of a drag
  * @property {boolean} isUnheard whether the input raises no event that we could hear
  * @property {boolean} browserTakesKeys
@@ -30,6 +31,8 @@ const LONGEST_WATCH = 5000;
 
 /** @type {Delivery | null} */
 let delivery = null;
+/** Whether a listener of the page's has been seen to keep input from ours. */
+let isInputStopped = false;
 
 function listenForInput() {
   for (const type of WATCHED_EVENTS) addEventListener(type, onWatchedInput, true);
@@ -44,6 +47,7 @@ function watchInput(id, willHold) {
   const element = id === null ? null : elementOf(id);
   delivery = {
     element,
+    boxes: element ? boxesOf(surfaceOf(element)) : [],
     willHold,
     isUnheard: document.contentType === "application/pdf" || (!!element && leadsIntoEmbed(element)),
     browserTakesKeys: browserTakesKeys(),
@@ -98,7 +102,8 @@ function onWatchedInput(event) {
 function judgePress(watched, event) {
   const { element, presses } = watched;
   if (PROOFS.press.includes(event.type) && presses.push(event) === 1) {
-    if (element && !reaches(event, element)) watched.fault = "missed";
+    if (element && (!reaches(event, element) || hasDodged(watched, event)))
+      watched.fault = "missed";
     else if (watched.willHold) notePickUp(element ?? targetOf(event), event);
   }
   // The first of two clicks may have changed the page.
@@ -129,6 +134,18 @@ function targetOf(event) {
  */
 function reaches(event, element) {
   return event.composedPath().includes(element) || lands(targetOf(event), element);
+}
+
+/**
+ * Whether `:hover` has taken the element from under the pointer, so that the release would miss it.
+ * @param {Delivery} watched
+ * @param {MouseEvent} press
+ */
+function hasDodged({ element, boxes }, press) {
+  const point = { x: press.clientX, y: press.clientY };
+  const isUnder = (/** @type {DOMRect} */ box) => isWithin(point, box);
+  if (!element || !boxes.some(isUnder) || boxesOf(surfaceOf(element)).some(isUnder)) return false;
+  return !lands(elementAt(point), element);
 }
 
 /**
@@ -171,6 +188,7 @@ function peekDelivery() {
           eventsCounted(type) - (watched.counted.get(type) ?? 0),
         )
       : 0;
+  isInputStopped ||= WATCHED_EVENTS.some((type) => arrived(type) > 0 && !watched?.heard.has(type));
   const has = (/** @type {keyof typeof PROOFS} */ kind) =>
     PROOFS[kind].some(arrived) || (watched !== null && isBeyondHearing(watched, kind));
   const [moved, pressed] = [has("move"), has("press")];
@@ -194,8 +212,8 @@ function peekDelivery() {
  */
 function isBeyondHearing({ element, isUnheard }, kind) {
   if (isUnheard) return true;
-  // The browser does not count moves, and without scripts no listener runs.
-  if (kind === "move" && !runsScripts())
+  // The browser does not count moves.
+  if (kind === "move" && (isInputStopped || !runsScripts()))
     return (element ? surfaceOf(element) : document.documentElement).matches(":hover");
   const embed = element ? null : document.querySelector(`:is(${EMBED_CSS}):hover`);
   return embed !== null && isUnwatchedEmbed(embed);

@@ -211,7 +211,9 @@ function landingOn(element, plan) {
   // In a list the target makes room, and the place that it had is meant. That holds unless the
   // list has closed the gap of the picked item.
   const hasClosedUp = list.getBoundingClientRect().height < listBox.height - 1;
-  const area = item && list.isConnected && !hasClosedUp ? slotNow(plan) : boundsOfTarget(element);
+  const isCarried = pickUp !== null && encloses(element, pickUp.lineage[0].element);
+  const keepsPlace = list.isConnected && (isCarried || (item && !hasClosedUp));
+  const area = keepsPlace ? slotNow(plan) : boundsOfTarget(element);
   const point = visibleCentreOf(area, viewAround(element));
   if (detour && standsInWay(detour.cover, area)) {
     point.x = area.x + area.width * detour.share.x;

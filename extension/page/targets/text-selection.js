@@ -11,13 +11,7 @@ let lastSelection = null;
  * @param {string | null} words `null` for all of it
  */
 async function selectText(id, words) {
-  const named = id === null ? pageRoot() : focusTakerOf(id);
-  // A label's own words are text like any other.
-  const isLabel = id !== null && words !== null && named !== elementOf(id);
-  const element =
-    isLabel && comparable(elementOf(id).textContent).includes(comparable(words))
-      ? elementOf(id)
-      : named;
+  const element = textHolderIn(id === null ? pageRoot() : elementOf(id), words);
   const editor = codeEditorFor(element);
   const keepsOwnSelection =
     editor && (words === null || !codeInputOf(editor)?.hasAttribute("contenteditable"));
@@ -39,6 +33,27 @@ async function selectText(id, words) {
     length: isSecret ? 0 : text.length,
     matches,
   };
+}
+
+/**
+ * A label or a wrapper stands for its one field or editor, unless the text is its own.
+ * @param {Element} named
+ * @param {string | null} words
+ */
+function textHolderIn(named, words) {
+  if (codeEditorFor(named) || isEditor(named)) return named;
+  const isField = (/** @type {Element} */ each) =>
+    isCodeEditor(each) || isEditor(each) || (each.matches("input,textarea") && !isToggle(each));
+  const control = named instanceof HTMLLabelElement ? named.control : null;
+  const [field, ...others] = control ? [control] : outermostIn(named, isField);
+  if (!field || others.length > 0) return named;
+  const has = (/** @type {string} */ text) => comparable(text).includes(comparable(words));
+  if (words !== null) {
+    const isInField = !isPassword(field) && has(textIn(field));
+    return isInField || (isCodeEditor(field) && !has(runsOfText(named).text)) ? field : named;
+  }
+  const isMost = field.clientHeight * 2 >= named.clientHeight;
+  return control || isMost || !hasWords(named.textContent ?? "") ? field : named;
 }
 
 /** Fails unless the last selection has outlasted the page's reaction to it. */
@@ -169,10 +184,7 @@ async function selectInCodeEditor(editor, words) {
  */
 async function selectInContent(element, words) {
   spanOfWords(runsOfText(element).text, words);
-  const editors = [...element.querySelectorAll("[contenteditable]")].filter(isEditor);
-  const own =
-    editors.length === 1 && editors[0].textContent === element.textContent ? editors[0] : element;
-  const editor = lineageOf(own).find(isEditor);
+  const editor = lineageOf(element).find(isEditor);
   const focused = focusedElement();
   if (editor) await focusForSelection(editor);
   // The next key would go to the field that has the focus.
@@ -181,12 +193,12 @@ async function selectInContent(element, words) {
   if (!editor && window !== top) focus();
 
   // An editor may draw its content anew when it gets the focus.
-  const { text, runs } = runsOfText(own);
+  const { text, runs } = runsOfText(element);
   const { start, end, matches } = spanOfWords(text, words);
   const first = runs.find((run) => run.start + run.node.length > start) ?? runs[0];
   const last = runs.findLast((run) => run.start < end) ?? first;
   const selection = getSelection();
-  if (words === null && own === editor) selection?.selectAllChildren(own);
+  if (words === null && element === editor) selection?.selectAllChildren(element);
   else {
     const [from, to] = [
       Math.max(start - first.start, 0),
