@@ -26,7 +26,7 @@ pub fn commands() -> Vec<Entry> {
 ///
 /// A grid that draws only what is in view is scrolled down and across, and then put back. The
 /// reading stops after 10,000 rows or about 50 seconds. A `not read:` line says what is missing,
-/// and `complete` is then false. Other pages of a paged table are not read.
+/// and `complete` is then false. Of a table with pages, only the one that shows is read.
 ///
 /// `save` writes all of it into the session's `downloads` folder. In a CSV file, a cell that a
 /// spreadsheet would run as a formula starts with an apostrophe. A signed number stays as it is.
@@ -125,6 +125,7 @@ fn gaps_in(found: &PageTable, table: &Table) -> Vec<String> {
         Some(Stop::Size) => Some(stopped(format!("at the limit of {} MiB", LARGEST_VALUE >> 20))),
         Some(Stop::Time) => Some(stopped("when time ran out".into())),
         Some(Stop::Stalled) => Some(format!("{rest}; the page did not draw them when scrolled")),
+        None if found.is_paged => Some(format!("{rest}; it has other pages")),
         None => stated.map(|_| format!("{rest}; no scrolling shows them, so look for other pages")),
     };
     let columns = found.stated_columns.filter(|stated| *stated > table.width());

@@ -27,6 +27,8 @@ pub struct PageTable {
     pub stated_columns: Option<usize>,
     /// How many rows are closed over rows of their own.
     pub collapsed: usize,
+    /// Whether it has a pager that leads to other rows.
+    pub is_paged: bool,
     stop: Option<Stop>,
 }
 

@@ -83,7 +83,9 @@ async fn attempt(
     let events = events(point);
     hold(page, &events);
     send_input(page, events).await?;
-    let receipt = page.unless_left(target.runtime.call::<Receipt>("takeDelivery", json!([])));
+    // While the button is down the watch goes on, to keep a missed press's click from the page too.
+    let ask = if strokes.holds { "peekDelivery" } else { "takeDelivery" };
+    let receipt = page.unless_left(target.runtime.call::<Receipt>(ask, json!([])));
     // A page that opened a dialog or left has had its input.
     let Some(receipt) = receipt.await? else { return Ok(Some(point)) };
     let label = || target.node.label(&page.refs);

@@ -87,6 +87,27 @@ test("a native drag says whether it was taken, and finds an item that is built a
   assert.deepEqual(await rig.value("[names.join(''), binned]"), ["BCA", "C"]);
 });
 
+test("React Aria takes a drag for the mouse's, and sorts by it", async () => {
+  await openBundle(
+    "<div id=root></div>",
+    `import { ListBox, ListBoxItem, useDragAndDrop, useListData } from "react-aria-components";
+    import { createRoot } from "react-dom/client";
+    function List() {
+      const list = useListData({ initialItems: [..."ABCD"].map((id) => ({ id })) });
+      window.order = list.items.map(({ id }) => id).join("");
+      const { dragAndDropHooks } = useDragAndDrop({
+        getItems: (keys) => [...keys].map((key) => ({ "text/plain": key })),
+        onReorder: ({ target, keys }) => list[target.dropPosition === "before" ? "moveBefore" : "moveAfter"](target.key, keys),
+      });
+      return <ListBox aria-label="List" items={list.items} dragAndDropHooks={dragAndDropHooks}>{({ id }) => <ListBoxItem>{id}</ListBoxItem>}</ListBox>;
+    }
+    createRoot(root).render(<List />);`,
+  );
+  assertShows(await drag("text=A", "text=C"), "it is now 3 of 4");
+  await drag("text=D", "text=B");
+  assert.equal(await rig.value("order"), "DBCA");
+});
+
 test("a thing that starts to follow late still arrives, and one that springs back is said to", async () => {
   await rig.open(`<p id=card style="position: relative; width: 60px; height: 60px; user-select: none">Card</p><script>
     let press, start;

@@ -42,6 +42,14 @@ test("what shrinks under the pointer, or moves off before the release, is not ca
   assert.deepEqual(await rig.value("clicks"), ["button"]);
 });
 
+test("a press to hold does not click what jumps under the pointer", async () => {
+  await rig.open(`<button id=trap hidden style="width: 300px" onclick="seen.push('trap')">Trap</button>
+    <button id=grip onpointerover="trap.hidden = false" onmousedown="seen.push('grip')">Grip</button><script>seen = []</script>`);
+  await rig.do("mouse_down", { selector: "#grip" });
+  await rig.do("mouse_up");
+  assert.deepEqual(await rig.value("seen"), ["grip"]);
+});
+
 test("a press that does the work itself is a click", async () => {
   for (const code of [
     "veil.hidden = false",

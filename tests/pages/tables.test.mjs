@@ -40,6 +40,13 @@ test("headers and spans are resolved, in each format", async () => {
   assertShows(await read("table", { format: "markdown" }), "| --- | --- |", "| x\\|y<br>z |");
 });
 
+test("an empty row keeps its place, under a span and in a single column", async () => {
+  await rig.open(`<table id=a><tr><td rowspan=2>A<td>1<tr><td><tr><td>B<td>2</table>
+    <table id=b><tr><td>x<tr><td><tr><td>y</table>`);
+  assert.equal(await csvOf("#a"), "A,1\nA,\nB,2");
+  assert.equal(await csvOf("#b"), 'x\n""\ny');
+});
+
 test("a saved cell is no formula, a number stays one, and a password is masked", async () => {
   const cells = ["=1+1", "@SUM(A1)", "-2+3", "+cmd|x", "-12.5", "-$3", 'p"ss-w0rd'];
   await rig.open(`<input type=password><table><tr><th>=A<th>B</tr>
@@ -138,10 +145,26 @@ test("rows that come late, or by loading more, are waited for", async () => {
 test("rows that cannot be had are not passed over in silence", async () => {
   await rig.open(`<table aria-rowcount=501><tr><th>N<tr><td>1</table>`);
   assertShows(await read("table"), "not read: the rest of its 500 rows");
+  const paged = (state) =>
+    `<table><tr><td>1</table><nav class=pagination><button ${state}>Next</button></nav>`;
+  await rig.open(paged(""));
+  assertShows(await read("table"), "it has other pages");
+  await rig.open(paged("disabled"));
+  await assertReadsWhole("table", ["1"]);
   await rig.open(
     virtualList({ count: 500, text: "at", onScroll: "list.scrollTop < 420 && draw()" }),
   );
   assertShows(await read("#list"), "not read: any further rows; the page did not draw them");
+});
+
+test("a list that only the wheel moves is read, and put back", async () => {
+  await rig.open(`<div id=list style="height: 200px; overflow: hidden"></div><script>
+    offset = 100;
+    const draw = () => { list.innerHTML = Array.from({ length: 10 }, (_, nth) => '<div style="height: 20px">' + (offset / 20 + nth) + "</div>").join("") };
+    list.onwheel = ({ deltaY }) => { offset = Math.max(0, Math.min(540, offset + deltaY)); draw() };
+    draw();</script>`);
+  await assertReadsWhole("#list", range(37, String));
+  assert.equal(await rig.value("offset"), 100);
 });
 
 test("a reading that is cancelled puts the list back", async () => {

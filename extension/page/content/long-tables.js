@@ -20,6 +20,8 @@ let tableBeingRead = null;
  */
 async function readTable(id, limits) {
   await stopReadingTable();
+  // With room for its headers, and to see that there are more.
+  Object.assign(tableScan, { mostRows: limits.rows + 100, texts: new WeakMap() });
   const reading = new TableReading(tableScopeOf(id === null ? pageRoot() : elementOf(id)), limits);
   const done = reading.read();
   tableBeingRead = { reading, done };
@@ -38,7 +40,16 @@ async function stopReadingTable() {
 class TableReading {
   /** Counts the changes in the table. */
   #changes = 0;
-  #observer = new MutationObserver(() => this.#changes++);
+  #hasPageChanged = false;
+  #observer = new MutationObserver((records) => {
+    const holder = parentOf(this.scope) ?? this.scope;
+    const isElsewhere = (/** @type {MutationRecord} */ { target }) =>
+      target.getRootNode() === document && !holder.contains(target);
+    this.#hasPageChanged ||= records.some(isElsewhere);
+    if (!records.every(isElsewhere)) this.#changes++;
+  });
+  /** How far the wheel has been turned, for a list that has no scroller. */
+  #turned = 0;
   /** @type {{changes: number, rows: DrawnRow[], top: number} | null} */
   #drawn = null;
   /** @type {number[]} The scroll positions that show all columns, if no one does. */
@@ -78,7 +89,7 @@ class TableReading {
       top: scroller.scrollTop,
     }));
     const options = { subtree: true, childList: true, characterData: true, attributes: true };
-    for (const root of [parentOf(this.scope) ?? this.scope, ...shadowRootsUnder(this.scope)])
+    for (const root of [document, rootOf(this.scope), ...shadowRootsUnder(this.scope)])
       this.#observer.observe(root, options);
     try {
       let stop = await this.#scrollThrough();
@@ -86,6 +97,7 @@ class TableReading {
         this.log = new RowLog(false);
         stop = await this.#scrollThrough();
       }
+      if (!stop && this.#changes === 0) stop = await this.#wheelThrough();
       return this.#publish(stop);
     } finally {
       // Rows that are measured anew may push the first attempt off.
@@ -95,7 +107,9 @@ class TableReading {
         if (this.#changes > 0) await this.#untilIdle();
       }
       this.#observer.disconnect();
-      askHook("end");
+      // Rows that were only drawn anew are no news for the next reply.
+      if (this.#changes > 0 && !this.#hasPageChanged) endAction(false);
+      else askHook("end");
     }
   }
 
@@ -133,6 +147,78 @@ class TableReading {
       if (isAtEnd || fruitless > 1 || this.#hasPassedTable(down)) break;
     }
     return log.size > this.mostRows ? "rows" : null;
+  }
+
+  /** Some lists clip their rows, and move them by the wheel alone. */
+  async #wheelThrough() {
+    const [first] = this.#flowingRows();
+    const around = lineageOf(first?.element ?? null)
+      .slice(1)
+      .filter((step) => encloses(this.scope, step));
+    const port = around.find((step) => /hidden|clip/.test(getComputedStyle(step).overflowY));
+    if (!port || !first?.box) return null;
+    // The last turn is cut short by the end, and must not be too far off for its rows to be known.
+    const step = Math.min(first.box.height * 4, port.clientHeight / 2);
+    const [home] = this.#seen([first]);
+    let turns = 0;
+    while (!this.isLate && (await this.#turnWheel(port, -step))) turns++;
+    this.#turned = 0;
+    const [log, stopped] = [new RowLog(true), { why: /** @type {"stalled" | null} */ (null) }];
+    const addRows = async () => {
+      if (log.add(await this.#look()) !== "added") stopped.why = "stalled";
+    };
+    await addRows();
+    const hasMoved = await this.#turnWheel(port, step);
+    if (!hasMoved && turns === 0) return null;
+    this.log = log;
+    do await addRows();
+    while (
+      !stopped.why &&
+      !this.isLate &&
+      log.size <= this.mostRows &&
+      (await this.#turnWheel(port, step))
+    );
+    const stop = stopped.why ?? (this.isLate ? "time" : log.size > this.mostRows ? "rows" : null);
+    const offsets = log
+      .rows()
+      .filter((row) => row.wording === home.wording)
+      .map((row) => row.place - home.place);
+    const back = offsets.find((offset) => offset > (turns - 1) * step) ?? turns * step;
+    for (const turn of [-this.#turned - step, turns > 0 ? back : 0])
+      await this.#turnWheel(port, turn);
+    return stop;
+  }
+
+  /**
+   * Returns whether the rows moved.
+   * @param {Element} port
+   * @param {number} deltaY
+   */
+  async #turnWheel(port, deltaY) {
+    const stateOf = () =>
+      JSON.stringify(
+        this.#rows().map(({ cells, index, box }) => [
+          cells.map((cell) => cell.text),
+          index,
+          box?.top,
+        ]),
+      );
+    const [before, { scope }] = [stateOf(), this];
+    // The page around it may have a use of its own for the wheel.
+    const keepIn = (/** @type {Event} */ event) => event.stopPropagation();
+    scope.addEventListener("wheel", keepIn);
+    const wheel = new WheelEvent("wheel", {
+      deltaY,
+      bubbles: true,
+      cancelable: true,
+      composed: true,
+    });
+    (this.#flowingRows()[0]?.element ?? port).dispatchEvent(wheel);
+    scope.removeEventListener("wheel", keepIn);
+    await this.#untilQuiet();
+    const hasMoved = this.#changes > 0 && stateOf() !== before;
+    if (hasMoved) this.#turned += deltaY;
+    return hasMoved;
   }
 
   /**
@@ -267,7 +353,8 @@ class TableReading {
       const rows = this.#seen(this.#rows()).filter((row) => !row.isHeader);
       const hasNew = rows.some((row) => !this.log.isBehind(row));
       return (
-        rows.some(isLoadingRow) || (!hasNew && this.down !== null && this.#showsBlank(this.down))
+        (this.#changes > 0 && rows.some(isLoadingRow)) ||
+        (!hasNew && this.down !== null && this.#showsBlank(this.down))
       );
     };
     const giveUpAt = performance.now() + LONGEST_BLANK;
@@ -299,7 +386,7 @@ class TableReading {
       return {
         ...row,
         index: isNumbered ? row.index : numbering ? wholeNumberIn(row.element, numbering) : null,
-        place: isPinned ? Number.NaN : (row.box?.top ?? 0) - origin,
+        place: isPinned ? Number.NaN : (row.box?.top ?? 0) - origin + this.#turned,
         wording: row.cells.map((cell) => cell.text).join("\t"),
         level: wholeNumberIn(row.element, "aria-level"),
         isCollapsed: row.element.getAttribute("aria-expanded") === "false",
@@ -401,7 +488,7 @@ class TableReading {
       (each) => !isInCanvas(each) || each.hasAttribute("role"),
     );
     const body = this.log.rows().slice(0, this.mostRows);
-    const rows = [...this.log.headers, ...body];
+    const rows = withoutEmptyColumns([...this.log.headers, ...body]);
     const columnOf = columnFinder(rows, this.#columnStops.length > 0);
     const levels = body.map((row) => row.level ?? 1);
     const line = lineOf(table, roleOf(table) || "group");
@@ -414,6 +501,7 @@ class TableReading {
       levels: new Set(levels).size > 1 ? levels : null,
       statedRows: this.#statedRows(),
       statedColumns: wholeNumberIn(table, "aria-colcount"),
+      isPaged: hasOtherPages(this.scope),
       collapsed: body.filter((row) => row.isCollapsed).length,
       stop,
     };
@@ -603,6 +691,19 @@ function pinnedStarts(before, after) {
   return new Set(
     [...now.keys()].filter((start) => wording(was.get(start)) === wording(now.get(start))),
   );
+}
+
+/**
+ * An item of a plain list has parts that only indent it or hold an icon.
+ * @param {DrawnRow[]} rows
+ */
+function withoutEmptyColumns(rows) {
+  const [first] = rows;
+  const isPlain = (/** @type {DrawnRow} */ row) =>
+    roleOf(row.element) !== "row" && row.cells.length === first.cells.length;
+  if (!first || !rows.every(isPlain)) return rows;
+  const isUsed = first.cells.map((_, at) => rows.some((row) => row.cells[at].text !== ""));
+  return rows.map((row) => ({ ...row, cells: row.cells.filter((_, at) => isUsed[at]) }));
 }
 
 /**

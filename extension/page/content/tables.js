@@ -22,6 +22,15 @@ const FARTHEST_TABLE_PART = 3;
 /** An empty row that is taller only holds the place of rows that are not drawn. */
 const TALLEST_EMPTY_ROW = 150;
 
+const PAGER_CSS = "[class*=pagin i],[class*=paging i],[class*=pager i],[aria-label*=pagin i]";
+
+/** What holds for one reading, which looks at the same cells many times. */
+const tableScan = {
+  mostRows: 0,
+  /** @type {WeakMap<Element, {html: string, text: string}>} */
+  texts: new WeakMap(),
+};
+
 /** @param {Element} element */
 function isTableElement(element) {
   return TABLE_ROLES.has(roleOf(element));
@@ -164,6 +173,36 @@ function drawnRowsIn(scope, mustBeOne = true) {
   return joinedRows(header ? [...rows, ...plain.filter((row) => linesUp(row, header))] : plain);
 }
 
+/**
+ * Whether a pager in or beside the table leads to another page.
+ * @param {Element} scope
+ */
+function hasOtherPages(scope) {
+  const holders = lineageOf(scope)
+    .slice(0, 6)
+    .filter(
+      (step) =>
+        !step.matches("html") &&
+        tablesIn(step).every((table) => encloses(scope, table) || table === step),
+    );
+  const leadsOn = (/** @type {Element} */ part) =>
+    /next|prev/i.test(
+      ["aria-label", "title", "rel", "class"].map((name) => part.getAttribute(name)).join() +
+        (part.firstElementChild ? "" : part.textContent),
+    ) &&
+    !part.closest(":disabled,[aria-disabled=true],[class*=disabled]") &&
+    !part.querySelector(":disabled,[aria-disabled=true]") &&
+    isShown(part);
+  // The pager of another table, or of the whole page, is further off.
+  const { top, bottom } = scope.getBoundingClientRect();
+  const isNear = (/** @type {Element} */ pager) => {
+    const box = pager.getBoundingClientRect();
+    return box.top < bottom + 80 && box.bottom > top - 80;
+  };
+  const pagers = [...(holders.at(-1) ?? scope).querySelectorAll(PAGER_CSS)].filter(isNear);
+  return pagers.some((pager) => [...pager.querySelectorAll("*")].some(leadsOn));
+}
+
 /** @param {Element[]} tables */
 function severalTables(tables) {
   const names = tables.slice(0, 4).map((table) => JSON.stringify(clip(summaryOf(table).name, 30)));
@@ -180,14 +219,17 @@ function markedRowsOf(table) {
   const isRow = (/** @type {Element} */ element) => roleOf(element) === "row";
   const elements = outermostIn(table, (each) => isRow(each) || isTableElement(each)).filter(isRow);
   const groupEnds = new Map(elements.map((row, at) => [row.parentElement, at]));
-  let isInHead = true;
-  return elements.flatMap((element, at) => {
+  let [isInHead, spannedUntil, isOneColumn] = [true, 0, false];
+  return elements.slice(0, tableScan.mostRows).flatMap((element, at) => {
     const marked = outermostIn(element, (each) => CELL_ROLES.has(roleOf(each)));
     const cells = marked.length > 0 ? marked : plainCellsOf(element);
     const rowsLeft =
       element.localName === "tr" ? (groupEnds.get(element.parentElement) ?? at) - at + 1 : 1e6;
     const row = drawnRow(element, cells, rowsLeft);
-    if (isFiller(row)) return [];
+    const isBlankValue = isOneColumn && cells.length === 1 && !element.outerHTML.includes("height");
+    if (at >= spannedUntil && isFiller(row) && !isBlankValue) return [];
+    spannedUntil = Math.max(spannedUntil, ...row.cells.map((cell) => at + cell.rows));
+    isOneColumn = cells.length === 1 && row.cells[0].columns === 1;
     const names = cells.map(
       (cell) => roleOf(cell) === "columnheader" && !cell.matches("[scope^=row]"),
     );
@@ -226,7 +268,7 @@ function drawnRow(element, cells, rowsLeft = 1) {
       ? native.rowSpan || rowsLeft
       : wholeNumberIn(cell, "aria-rowspan");
     return {
-      text: isDrawn ? cellTextOf(cell) : (cell.textContent ?? "").trim(),
+      text: isDrawn ? knownTextOf(cell) : (cell.textContent ?? "").trim(),
       column: column ? column - 1 : null,
       columns: wholeNumberIn(cell, "aria-colspan") || native?.colSpan || 1,
       rows: Math.min(rows || 1, rowsLeft),
@@ -260,6 +302,18 @@ function isFiller({ element, cells, box, index }) {
   if (index !== null || cells.some((cell) => cell.text !== "")) return false;
   const isOdd = box !== null && (box.height < 1 || box.height > TALLEST_EMPTY_ROW);
   return isOdd || cells.length < 2 || element.matches("[aria-hidden=true]");
+}
+
+/** @param {Element} cell */
+function knownTextOf(cell) {
+  const [html, known] = [cell.innerHTML, tableScan.texts.get(cell)];
+  if (known?.html === html) return known.text;
+  const text = cellTextOf(cell);
+  // What a field or a component shows is not in its markup.
+  const isPlain =
+    text !== "" && !shadowOf(cell) && !/<(input|select|textarea|slot|\w+-)/.test(html);
+  if (isPlain) tableScan.texts.set(cell, { html, text });
+  return text;
 }
 
 /**
@@ -433,7 +487,7 @@ function rowsOfItems(items) {
     item.matches("li") || plainCellsOf(item).length > 1;
   if (lines.length <= items.length / 1.5 && !items.every(isCard))
     return lines.map((cells) => ({ ...drawnRow(cells[0], cells), index: null }));
-  return items.map((item) => drawnRow(item, plainCellsOf(item)));
+  return items.slice(0, tableScan.mostRows).map((item) => drawnRow(item, plainCellsOf(item)));
 }
 
 /**

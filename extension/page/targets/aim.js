@@ -24,7 +24,13 @@ async function aimAt(id, purpose) {
   if (purpose === "edit" && isReadOnly(element)) return { obstacle: "readonly" };
 
   const isClear = (/** @type {Point} */ point) => lands(elementAt(point), element);
-  const clearPoint = () => pointsOn(surface).find(isClear) ?? pointsOfShape(surface).find(isClear);
+  // Some libraries take a press on the very centre of a draggable item for a screen reader's.
+  const nudge = purpose === "press" && element.closest("[draggable=true]") ? 1 : 0;
+  const clearPoint = () => {
+    const found = pointsOn(surface).find(isClear) ?? pointsOfShape(surface).find(isClear);
+    const nudged = found && { x: found.x + nudge, y: found.y };
+    return nudge && nudged && isClear(nudged) ? nudged : found;
+  };
   // A hit test takes milliseconds on a large page, so its answer is kept while nothing can move.
   let point = clearPoint();
   if (!point) {

@@ -4,7 +4,8 @@
  * @typedef {object} Standing How an element stood when the button went down.
  * @property {Element} element
  * @property {Element | null} parent
- * @property {number} position among its like
+ * @property {Element[]} items it and its like, in their order
+ * @property {number} position among those
  * @property {string} text
  * @property {DOMRect} box
  * @property {Point} scrolled how far its ancestors were scrolled
@@ -53,11 +54,12 @@ function notePointerAt({ clientX: x, clientY: y }) {
  */
 function standingNow(element) {
   const { left, top, transform, translate, margin } = getComputedStyle(element);
-  const ancestors = lineageOf(parentOf(element));
+  const [ancestors, items] = [lineageOf(parentOf(element)), itemsLike(element)];
   return {
     element,
     parent: element.parentElement,
-    position: itemsLike(element).indexOf(element),
+    items,
+    position: items.indexOf(element),
     text: element.textContent ?? "",
     box: element.getBoundingClientRect(),
     scrolled: {
@@ -387,10 +389,17 @@ function followLineage(lineage) {
 function newPlaceOf(steps, target) {
   const hasLeftParent = (/** @type {Followed} */ { was, now }) =>
     was.element === now.element && was.parent !== now.parent;
+  // Its position also changes when another is put in before it.
+  const hasPassedAnother = (/** @type {Followed} */ { was, now }) =>
+    was.element === now.element
+      ? now.items.some(
+          (item, nth) =>
+            was.items.includes(item) &&
+            was.items.indexOf(item) < was.position !== nth < now.position,
+        )
+      : was.position !== now.position;
   const at = steps.findIndex(
-    (step) =>
-      hasLeftParent(step) ||
-      (step.was.position !== step.now.position && isInFlow(step.now.element)),
+    (step) => hasLeftParent(step) || (hasPassedAnother(step) && isInFlow(step.now.element)),
   );
   if (at < 0) return null;
   // Among rebuilt elements, one with other text is not the thing but the list that now holds it.
@@ -398,7 +407,7 @@ function newPlaceOf(steps, target) {
   const step = hasLeftParent(steps[at]) ? steps[at] : steps.slice(0, at + 1).findLast(isThing);
   if (!step || (step !== steps[at] && steps[0].was.element === steps[0].now.element)) return null;
   const { was, now } = step;
-  const [items, parent] = [itemsLike(now.element), now.parent ?? now.element];
+  const [items, parent] = [now.items, now.parent ?? now.element];
   const isOtherList = was.parent !== now.parent && (step !== steps[at] || was.parent?.isConnected);
   const list = target && target !== now.element && encloses(target, parent) ? target : parent;
   const previous = items[now.position - 1];
