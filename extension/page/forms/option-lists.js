@@ -63,7 +63,7 @@ function optionsIn(popups) {
       (row) => row.matches(OPTION_CSS) && isShown(row),
     );
     const rows = new Set(
-      declared.length > 0 ? declared : withoutHeadings(plainRowsIn(popup, pieces)),
+      declared.length > 0 ? declared : withoutHeadings(rowsOfPlainList(popup, pieces)),
     );
     /** @type {Map<Element, {pieces: Piece[], group: string}>} */
     const contents = new Map([...rows].map((row) => [row, { pieces: [], group: "" }]));
@@ -113,7 +113,7 @@ function optionOf(element, pieces, heading) {
  * @param {Element} popup
  * @param {Piece[]} pieces
  */
-function plainRowsIn(popup, pieces) {
+function rowsOfPlainList(popup, pieces) {
   const withText = new Set(pieces.flatMap(({ holder }) => lineageOf(holder)));
   const holders = new Set(pieces.map(({ holder }) => holder));
   /** @type {(element: Element) => Element[]} */
