@@ -46,7 +46,7 @@ test("a tick that a class shows is told beside other news, and marks its item", 
 });
 
 test("hover, focus, a class with no look and what moves by itself are no change", async () => {
-  await rig.open(`<style>button:hover, .is-hovered { background: red } button:focus, .css-1 { box-shadow: 0 0 0 3px blue }
+  await rig.open(`<style>button:hover, .is-hovered { background: red } button:focus-visible, .css-1 { box-shadow: 0 0 0 3px blue }
     @keyframes turn { to { rotate: 1turn; background: red } }</style>
     <button id=a onclick="this.classList.toggle('tracked'); this.dataset.at = Date.now()">Dead</button>
     <button id=b onmouseenter="this.style.color = 'green'" onfocus="box.className = 'css-1'">Scripted</button>
@@ -58,6 +58,7 @@ test("hover, focus, a class with no look and what moves by itself are no change"
   );
   for (const selector of ["#a", "#b", "#field", "#a"])
     assert.equal(await click(selector), "nothing changed", selector);
+  assert.equal(await press("Escape"), "nothing changed");
 });
 
 test("a change is told where a hover style hides it, and where it is off the screen", async () => {

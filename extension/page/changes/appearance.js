@@ -44,26 +44,45 @@ function compareAppearance(comparison) {
   const before = appearanceBefore;
   if (!before) return null;
   const news = newsIn(comparison);
-  const repainting = new Repainting(before, news);
   const selected = selectionChange(before);
+  const { repainted, redrawn, hasUnreadCanvas } = news
+    ? { repainted: repaintedBeside(news, before, comparison), redrawn: [], hasUnreadCanvas: false }
+    : compareScreen(before);
   const isReformatted =
     selected[0]?.kind === "changed" && selected[0].line.name === before.selection?.name;
-  const repainted = news
-    ? repainting
-        .besideNews(news, rebuiltControlsIn(comparison))
-        .slice(0, MOST_LOOK_LINES_BESIDE_NEWS)
-    : repainting.all().map((change) => ({ ...change, isLastResort: true }));
-  const canvases = news ? [] : [...sampleCanvases(repainting.scene)];
+  const changes = [...selected, ...redrawn, ...(isReformatted ? [] : repainted)];
+  const list = changes
+    .slice(0, MOST_LOOK_LINES)
+    .map(({ line, ...rest }) => ({ ...rest, node: publish(line) }));
+  return { list, hasUnreadCanvas };
+}
+
+/**
+ * @param {Line[]} news
+ * @param {Appearance} before
+ * @param {{before: Line[], after: Line[]}} comparison
+ */
+function repaintedBeside(news, before, comparison) {
+  const rebuilt = rebuiltControlsIn(comparison);
+  if (restyling.attributes.size + rebuilt.length === 0) return [];
+  return new Repainting(before, news)
+    .besideNews(news, rebuilt)
+    .slice(0, MOST_LOOK_LINES_BESIDE_NEWS);
+}
+
+/** @param {Appearance} before */
+function compareScreen(before) {
+  const repainting = new Repainting(before, undefined);
+  const asLastResort = (/** @type {LookChange} */ change) => ({ ...change, isLastResort: true });
+  const canvases = [...sampleCanvases(repainting.scene)];
   const redrawn = canvases
     .filter(
       ([canvas, digest]) => before.canvases.has(canvas) && before.canvases.get(canvas) !== digest,
     )
-    .map(([canvas]) => ({ ...changeOf(lineOf(canvas, "canvas"), "redrawn"), isLastResort: true }));
-  const changes = [...selected, ...(isReformatted ? [] : repainted), ...redrawn];
+    .map(([canvas]) => changeOf(lineOf(canvas, "canvas"), "redrawn"));
   return {
-    list: changes
-      .slice(0, MOST_LOOK_LINES)
-      .map(({ line, ...rest }) => ({ ...rest, node: publish(line) })),
+    repainted: repainting.all().map(asLastResort),
+    redrawn: redrawn.map(asLastResort),
     hasUnreadCanvas: canvases.some(([, digest]) => digest === undefined),
   };
 }

@@ -5,7 +5,7 @@ const MOST_EXAMINED_RESTYLES = 40;
 class Attribution {
   /** @type {Map<Element, string[]>} The elements that the action restyled, with words for how. */
   restyled = new Map();
-  /** @type {Set<Element>} Those that the pointer or the focus came to or left. */
+  /** @type {Set<Element>} Those that the pointer came to or left, or that the focus is or was in. */
   #attended = new Set();
   /** @type {((element: Element) => boolean) | undefined} */
   #mayFollowAttention;
@@ -29,7 +29,9 @@ class Attribution {
       if (words.length > 0) this.restyled.set(element, words);
       if (this.restyled.size >= MOST_EXAMINED_RESTYLES) break;
     }
-    for (const element of hovered.symmetricDifference(attention.hovered).union(refocused)) {
+    // A key brings up the ring of what has had the focus all along.
+    const ringed = refocused.union(focused);
+    for (const element of hovered.symmetricDifference(attention.hovered).union(ringed)) {
       const { width, height } = element.getBoundingClientRect();
       if (width * height < (innerWidth * innerHeight) / 2) this.#attended.add(element);
     }
