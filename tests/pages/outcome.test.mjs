@@ -47,7 +47,7 @@ for (const [cause, handler] of Object.entries({
   "a worker":
     "const w = new Worker(URL.createObjectURL(new Blob(['onmessage = () => setTimeout(postMessage, 250, `Done`)']))); w.onmessage = (e) => say(e.data); w.postMessage(0)",
   "a file that is read and sent":
-    "const r = new FileReader(); r.onload = async () => say(await ask(50, 'Done')); r.readAsDataURL(new Blob([new Uint8Array(4e7)]))",
+    "const r = new FileReader(); r.onload = async () => say(await ask(50, 'Done')); r.readAsArrayBuffer(new Blob([new Uint8Array(4e7)]))",
   "an animation": "await out.animate({ opacity: [1, 0.5] }, 300).finished; say('Done')",
   "a progress count":
     "let n = 0; const count = setInterval(() => { say(++n < 20 ? n : 'Done'); if (n === 20) clearInterval(count) }, 50)",
