@@ -233,6 +233,7 @@ test("a date is picked in a calendar that has to be turned, or written as the fi
       cal.innerHTML = "<div><button onclick='draw(-1)'>‹</button>" + at.toLocaleString("en", { month: "long", year: "numeric" }) + "<button onclick='draw(1)'>›</button></div>" + days.join("") }
     cal.onclick = ({ target }) => { if (target.textContent > 0) { from.value = [at.getMonth() + 1, target.textContent, at.getFullYear()].join("/"); cal.hidden = true } };
     </script>`);
+  await rig.do("click", { selector: "#from" });
   await rig.do("fill_form", form({ "label=From": "2031-02-09", "#to": "2031-03-04" }));
   await rig.fails("disabled", "fill", { selector: "#from", text: "2031-02-01" });
   assert.deepEqual(await rig.value("[from.value, to.value]"), ["2/9/2031", "04.03.2031"]);

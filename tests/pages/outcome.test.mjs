@@ -1,8 +1,10 @@
 // An action's reply holds its outcome.
 
 import assert from "node:assert/strict";
+import { once } from "node:events";
 import { readdirSync, readFileSync } from "node:fs";
 import { test } from "node:test";
+import { WebSocketServer } from "ws";
 import {
   assertLacks,
   assertShows,
@@ -58,6 +60,25 @@ for (const [cause, handler] of Object.entries({
     assert.equal(await outcomeOf(handler), '~ "Done"');
   });
 }
+
+timingTest("the reply has the end of an answer that a socket gives in parts", async (t) => {
+  const server = new WebSocketServer({ host: "127.0.0.1", port: 0 });
+  t.after(() => server.close());
+  await once(server, "listening");
+  server.on("connection", (socket) => {
+    t.after(() => socket.terminate());
+    socket.on("message", () => {
+      socket.send("Running");
+      // The server's work, which takes a few frames.
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 70);
+      socket.send("Done");
+    });
+  });
+  const page = `<script>var socket = new WebSocket("ws://127.0.0.1:${server.address().port}");
+    socket.onmessage = ({ data }) => data === "Done" && say(data)</script>`;
+  const send = "socket.readyState ? socket.send(1) : socket.onopen = () => socket.send(1)";
+  assert.equal(await outcomeOf(send, page), '~ "Done"');
+});
 
 for (const [cause, handlers] of Object.entries({
   "two frames after its input":

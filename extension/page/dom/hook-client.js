@@ -3,7 +3,8 @@
 /**
  * The hook's answer, or `undefined` in a page that has no hook.
  * The page can forge an answer, so callers check its shape.
- * @param {"begin" | "end" | "pending" | "unfinished" | "timers" | "frames" | "askedForFrame" | "cause"} question
+ * @param {"begin" | "end" | "pending" | "unfinished" | "timers" | "frames" | "askedForFrame" | "cause"
+ *   | "listensOnlyForKeys"} question
  * @returns {unknown}
  */
 function askHook(question) {

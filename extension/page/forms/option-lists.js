@@ -53,6 +53,30 @@ function isBeside(popup, box) {
 }
 
 /**
+ * A list or calendar that lies over the page at a field's upper or lower edge.
+ * @param {Element} field
+ * @param {Element} box
+ */
+function listOpenBeside(field, box) {
+  const { left, top, bottom, width } = box.getBoundingClientRect();
+  const layers = [bottom + 24, top - 24].map((y) =>
+    lineageOf(elementAt({ x: left + Math.min(width / 2, 40), y })).findLast(
+      (step) =>
+        !encloses(step, field) && isOutOfFlow(getComputedStyle(step)) && step.clientHeight > 0,
+    ),
+  );
+  return layers.find((layer) => {
+    if (!layer || layer.querySelectorAll("*").length > 5000) return false;
+    const rows = optionsIn([layer]).map(({ element }) => element);
+    const isList = rows.length > 1 && rows.every((row) => takesClicks(row) && !leadsAway(row));
+    return (
+      calendarIn([layer]) ||
+      (isList && rows[0].getBoundingClientRect().left === rows[1].getBoundingClientRect().left)
+    );
+  });
+}
+
+/**
  * @param {Element[]} popups
  * @returns {Option[]}
  */

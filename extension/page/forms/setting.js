@@ -210,14 +210,15 @@ async function awaitReaction(isEnough) {
   const startedAt = performance.now();
   const isUnseen = askHook("pending") === undefined;
   const least = !isEnough ? 0 : isUnseen ? LONGEST_UNSEEN_WORK : GRACE;
-  let lastWorkAt = startedAt;
+  let [lastWorkAt, framesLeft] = [startedAt, MOST_CHAINED_FRAMES];
   while (runsScripts()) {
-    const seen = watch.mutations;
+    const [seen, framesAsked] = [watch.mutations, askHook("frames")];
     await nextFrame();
     await nextTask();
     if (isEnough?.()) return;
     const now = performance.now();
-    if (pendingWork().length > 0) lastWorkAt = now;
+    const asksForFrames = askHook("frames") !== framesAsked && framesLeft-- > 0;
+    if (asksForFrames || pendingWork().length > 0) lastWorkAt = now;
     const churns = watch.mutations !== seen && now - lastWorkAt < LONGEST_CHURN;
     const isOver = lastWorkAt < now && !churns && now - startedAt >= least;
     if (isOver || now - startedAt > LONGEST_REACTION || isOutOfTime()) return;

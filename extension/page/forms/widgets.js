@@ -129,7 +129,9 @@ class Widget {
       !other.contains(this.#field) &&
       !this.#field.contains(other) &&
       !other.matches("button:not([role=combobox])") &&
-      fieldKindOf(other) && isShown(other) && !isMirror(other) &&
+      fieldKindOf(other) &&
+      isShown(other) &&
+      !isMirror(other) &&
       !this.#floats(other, step);
     return [...step.querySelectorAll(FIELD_PART_CSS)].slice(0, 50).some(isOther);
   }
@@ -152,6 +154,9 @@ class Widget {
   /** Call it before the field is touched. */
   noteScreen() {
     this.#screen = new Set(shownNearViewport());
+    // It may have been opened before this command.
+    const open = encloses(this.area, focusedElement()) && listOpenBeside(this.field, this.box);
+    if (open) this.#opened.add(open);
     this.#textsBefore = this.#piecesAround().map(({ text }) => text);
     return this;
   }
@@ -357,9 +362,7 @@ class Widget {
       ...this.shownTexts(),
       ...this.newTexts(),
     ];
-    return (
-      !hasWords(textIn(this.field)) && texts.some((text) => bareName(text) === bareName(name))
-    );
+    return !hasWords(textIn(this.field)) && texts.some((text) => bareName(text) === bareName(name));
   }
 
   /** The hidden `<select>` that the page keeps in step with it. */

@@ -40,6 +40,7 @@ const hookAnswers = {
   },
   frames: () => askedFrames.count,
   askedForFrame: () => latestAction.hasAskedForFrame,
+  listensOnlyForKeys,
   /** The runtime asks this when the DOM has changed. */
   cause() {
     runningCode.onEffect?.();

@@ -43,6 +43,7 @@ function revealRootsAndListeners() {
     if (!(target instanceof Element)) return;
     if (PRESS_EVENTS.has(type)) note(target);
     if (type === "compositionend") frameworkRoots.add(target);
+    noteFieldListener(target, type);
   });
 
   // React marks each element that has an `onClick` with an empty handler here.

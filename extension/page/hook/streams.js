@@ -1,6 +1,8 @@
 // Streams, sockets and workers. They may never answer, so each is waited for only briefly.
 
 const MESSAGE_PATIENCE = 1000;
+const PAUSE_IN_ANSWER = 250;
+const LONGEST_ANSWER = 2500;
 
 /** @type {Map<Job, number>} Event streams that the action opened, and until when each may be waited for. */
 const eventStreams = new Map();
@@ -44,18 +46,42 @@ function hookStreams() {
 }
 
 function hookMessages() {
-  for (const [holder, name] of /** @type {const} */ ([
-    [WebSocket.prototype, "send"],
-    [Worker.prototype, "postMessage"],
-  ])) {
-    wrapMethod(holder, name, (call, _args, channel) => {
-      call();
-      const { finish } = startJob({
-        label: "message",
-        signature: name,
-        patience: MESSAGE_PATIENCE,
-      });
-      listenNatively(channel, "message", finish, { capture: true, once: true });
+  wrapMethod(Worker.prototype, "postMessage", (call, _args, worker) => {
+    call();
+    const { finish } = startJob({
+      label: "message",
+      signature: "postMessage",
+      patience: MESSAGE_PATIENCE,
     });
-  }
+    listenNatively(worker, "message", finish, { capture: true, once: true });
+  });
+
+  /** @type {WeakMap<WebSocket, {answer?: {job: Job, finish: () => void, latest: number}, unaskedAt: number}>} */
+  const sockets = new WeakMap();
+  wrapMethod(WebSocket.prototype, "send", (call, _args, socket) => {
+    call();
+    const isNew = !sockets.has(socket);
+    const state = sockets.get(socket) ?? { unaskedAt: Number.NEGATIVE_INFINITY };
+    sockets.set(socket, state);
+    const { job, finish } = startJob({
+      label: "message",
+      signature: "send",
+      patience: MESSAGE_PATIENCE,
+    });
+    if (state.answer) actionJobs.delete(state.answer.job);
+    state.answer = { job, finish, latest: native.now() + LONGEST_ANSWER };
+    if (!isNew) return;
+    // An answer may come in several messages. On a socket that talks unasked there is no telling its end.
+    const onMessage = () => {
+      const [now, { answer }] = [native.now(), state];
+      const isAnswer = answer && now < answer.latest;
+      if (!isAnswer) state.unaskedAt = now;
+      if (!answer || !actionJobs.has(answer.job) || now > answer.job.until) return;
+      answer.finish();
+      if (now - state.unaskedAt < LONGEST_ANSWER) return;
+      answer.job.until = Math.min(now + PAUSE_IN_ANSWER, answer.latest);
+      actionJobs.add(answer.job);
+    };
+    listenNatively(socket, "message", onMessage, { capture: true });
+  });
 }

@@ -120,7 +120,9 @@ function isToggle(element) {
 
 /** @param {Element} element */
 function isChecked(element) {
-  if (element instanceof HTMLInputElement) return element.checked;
+  // A page that draws its own switch may keep only the attribute up to date.
+  const isOverruled = element.matches("[role=switch][aria-checked]");
+  if (element instanceof HTMLInputElement && !isOverruled) return element.checked;
   return element.getAttribute("aria-checked") === "true";
 }
 
