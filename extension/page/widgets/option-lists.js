@@ -200,26 +200,6 @@ function leadsAway(row) {
 }
 
 /**
- * Whether an option is marked as chosen.
- * @param {Element} option
- */
-function isMarked(option) {
-  const box = option.querySelector("input[type=checkbox],input[type=radio],[aria-checked]");
-  if (isToggle(option) || box) return isChecked(isToggle(option) ? option : (box ?? option));
-  const declared = ["checked", "selected", "pressed"]
-    .map((name) => option.getAttribute(`aria-${name}`))
-    .find(Boolean);
-  if (declared) return declared === "true";
-  const isNamedSo = /(^|[\s_-])(selected|checked|chosen)(\s|$)/i.test(
-    option.getAttribute("class") ?? "",
-  );
-  return (
-    isNamedSo ||
-    option.matches("[data-state=checked],[data-state=on],[aria-current]:not([aria-current=false])")
-  );
-}
-
-/**
  * What scrolls a list. One that draws only the rows in view may hide its scroll bar.
  * @param {Option[]} options
  */

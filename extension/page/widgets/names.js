@@ -158,3 +158,12 @@ function namesAmong(options, value) {
   if (optionsNamed(options, value).fitting.length > 0) return [value];
   return listIn(value) ?? commaListIn(value);
 }
+
+/**
+ * @param {Element} element
+ * @param {string} label
+ * @returns {Option}
+ */
+function plainOption(element, label) {
+  return { element, label, parts: [], group: "", value: null, isDisabled: false };
+}

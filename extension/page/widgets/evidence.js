@@ -1,0 +1,90 @@
+// Whether a widget has taken a choice.
+
+/**
+ * Whether a widget that has been left shows an option as its own.
+ * @param {Widget} widget
+ * @param {Choice} choice
+ * @param {string[]} before what it showed at first
+ */
+function showsChoice(widget, { option, others, wasIgnored }, before) {
+  const mirror = widget.mirror();
+  const mirrored = mirror
+    ? nativeOptionsOf(mirror).filter(({ label }) => comparable(label) === comparable(option.label))
+    : [];
+  if (mirrored.length > 0) return mirrored.some(({ element }) => element.selected);
+
+  const typed = wasIgnored && isSearchBox(widget.field) ? collapse(textIn(widget.field)) : "";
+  const shown = widget.shownTexts().filter((text) => text !== typed);
+  const label = bareName(option.label) || option.label;
+  const items = [
+    shown.join(" "),
+    ...shown,
+    ...shown.flatMap((text) => text.split(/,\s(?:and\s)?|\sand\s/)),
+  ];
+  if (items.some((text) => (bareName(text) || text) === label)) return true;
+
+  // It may show the option shorter or longer than the list does, or beside its frame.
+  const taken = new Set(others.map(bareName).filter((other) => other !== label));
+  const own = new Set([
+    label,
+    ...segmentsOf(option.label),
+    ...option.parts.map(bareName),
+    bareName(option.value ?? ""),
+  ]);
+  const isNews = (/** @type {string} */ text) =>
+    !before.includes(text) || isSearchBox(widget.field);
+  return [...shown.filter(isNews), ...widget.newTexts()].some(
+    (text) =>
+      !taken.has(bareName(text)) &&
+      [bareName(text), ...segmentsOf(text)].some((part) => part && own.has(part)),
+  );
+}
+
+/**
+ * A widget may show only a count or an icon. Its list then has the last word.
+ * @param {Widget} widget
+ * @param {Choice[]} choices
+ * @returns {Steps<Choice[]>}
+ */
+async function* stillUnmarked(widget, choices) {
+  const wasOpen = widget.popups().length > 0;
+  if (widget.mirror() || (isSearchBox(widget.field) && !widget.takesSeveral())) return choices;
+  yield* openWidget(widget);
+  await awaitReaction();
+  const marked = widget.options().filter(({ element }) => isMarked(element));
+  if (!wasOpen) yield* leave(widget);
+  return choices.filter(({ option }) => !marked.some(({ label }) => label === option.label));
+}
+
+/**
+ * Whether an option has a tick of its own, which unlike `aria-selected` never means "highlighted".
+ * @param {Element} option
+ */
+function isTicked(option) {
+  const isOneOfMany =
+    option.closest("[aria-multiselectable=true]") !== null &&
+    option.matches("[aria-selected=true]");
+  return (
+    isOneOfMany || option.matches("[aria-checked=true],:has(:checked,[aria-checked=true]),.checked")
+  );
+}
+
+/**
+ * Whether an option is marked as chosen.
+ * @param {Element} option
+ */
+function isMarked(option) {
+  const box = option.querySelector("input[type=checkbox],input[type=radio],[aria-checked]");
+  if (isToggle(option) || box) return isChecked(isToggle(option) ? option : (box ?? option));
+  const declared = ["checked", "selected", "pressed"]
+    .map((name) => option.getAttribute(`aria-${name}`))
+    .find(Boolean);
+  if (declared) return declared === "true";
+  const isNamedSo = /(^|[\s_-])(selected|checked|chosen)(\s|$)/i.test(
+    option.getAttribute("class") ?? "",
+  );
+  return (
+    isNamedSo ||
+    option.matches("[data-state=checked],[data-state=on],[aria-current]:not([aria-current=false])")
+  );
+}
