@@ -36,6 +36,25 @@ test("a choice that the page does not take is an error", async () => {
   }
 });
 
+test("neither a refusal beside a list nor its highlight is taken for the choice", async () => {
+  for (const [shown, onChoice] of [
+    ["None", "note.textContent = 'Cod: sold out'"],
+    ["Ling", ""],
+  ]) {
+    await rig.open(`<div><div id=box role=combobox tabindex=0 onclick="l.hidden = false">${shown}</div><p id=note></p></div>
+      <ul id=l role=listbox hidden style="position: absolute; top: 20px" onmouseover="event.target.ariaSelected = ${shown === "Ling"}"
+        onclick="hidden = true; ${onChoice}"><li role=option>Ling<li role=option>Cod</ul>`);
+    await rig.fails("value_differs", "select", { selector: "#box", value: "Cod" });
+  }
+});
+
+test("an amount that is dressed up only without the focus stays set", async () => {
+  await rig.open(
+    `<input id=sum onblur="value = '$' + Number(value).toFixed(2)" onfocus="value = value && Number(value.slice(1))">`,
+  );
+  assertShows(await rig.do("fill_form", form({ "#sum": "12" })), '"$12.00"');
+});
+
 test("a value is read after the field has lost the focus, and after its server has answered", async () => {
   await rig.open(`<input id=a onblur="value = ''"><input id=b onblur="kept = value" onkeydown="if (event.key === 'Enter') sent = true" oninput="">
     <input id=c value=1 onchange="fetch('/slow?ms=80').then(() => value = 1)">`);

@@ -83,7 +83,10 @@ async function* stepsFor(field, { way, value, replaces = true }) {
   const date = parseDate(value);
   const picked = date && mayOpenCalendar(field) && (yield* pickDate(field, date));
   if (picked) return picked;
-  if (kind === "popup" || (kind === "text" && (opensList(field) || way === "select")))
+  if (
+    kind === "popup" ||
+    (kind === "text" && (opensList(field) || (way === "select" && !isPassword(field))))
+  )
     return yield* setWidget(field, value);
   if (way === "select")
     throw new Setback("not_a_field", words`has no options`, words`browser_fill enters text.`);

@@ -111,13 +111,19 @@ function mayOpenList(element, way) {
   const hasSign =
     element.hasAttribute("aria-expanded") ||
     labelsOf(element).length > 0 ||
+    steps.some((step) => step.previousElementSibling?.matches("label")) ||
+    [...element.querySelectorAll("svg,i,span")]
+      .slice(0, 9)
+      .some((part) => /chevron|caret|arrow|expand/i.test(markupWordsOf(part))) ||
     /select|drop-?down|picker|combo/i.test(steps.map(markupWordsOf).join(" ")) ||
     /[▾▼⌄∨]/.test(element.textContent ?? "") ||
     [element.nextElementSibling, ...childElementsOf(element)].some(
       (part) => part && isHiddenList(part),
     );
-  const acts = element.matches("a[href]:not([href^='#']),form button:not([type=button])");
-  return hasSign || (!acts && (way === "select" || !element.matches("a,button,[role=button]")));
+  const acts =
+    element.matches("a[href]:not([href^='#']),form button:not([type=button])") &&
+    !element.hasAttribute("aria-expanded");
+  return !acts && (hasSign || way === "select");
 }
 
 /**

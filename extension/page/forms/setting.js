@@ -129,7 +129,9 @@ function confirmSetting(id) {
   const { result, held = "" } = settledFields.get(id) ?? {};
   if (!result?.element.isConnected) return null;
   const now = result.read();
-  return { holds: now === held || isReformatted(now, held), line: lineOfResult(result) };
+  // With the focus back, a field may show its text bare.
+  const holds = now === held || isReformatted(now, held) || isReformatted(held, now);
+  return { holds, line: lineOfResult(result) };
 }
 
 /** The field that is being set, or the copy with which the page has replaced it. */

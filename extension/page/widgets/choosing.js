@@ -137,7 +137,8 @@ async function* choose(widget, name, { isSeveral, isLast }) {
   const isHeld =
     isMarked(find()?.element ?? option.element) &&
     !isTyped &&
-    (showsChoice(widget, choice, widget.shownTexts()) || isTicked(option.element));
+    (showsChoice(widget, choice, widget.shownTexts()) ||
+      (isTicked(option.element) && widget.tags().length === 0));
   if (isHeld) return choice;
 
   const look = () =>

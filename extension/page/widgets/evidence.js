@@ -8,9 +8,11 @@
  */
 function showsChoice(widget, { option, others, wasIgnored }, before) {
   const mirror = widget.mirror();
-  const mirrored = mirror
+  const namesakes = mirror
     ? nativeOptionsOf(mirror).filter(({ label }) => comparable(label) === comparable(option.label))
     : [];
+  const inGroup = namesakes.filter(({ group }) => group === option.group);
+  const mirrored = inGroup.length > 0 ? inGroup : namesakes;
   if (mirrored.length > 0) return mirrored.some(({ element }) => element.selected);
 
   const typed = wasIgnored && isSearchBox(widget.field) ? collapse(textIn(widget.field)) : "";
@@ -33,11 +35,11 @@ function showsChoice(widget, { option, others, wasIgnored }, before) {
   ]);
   const isNews = (/** @type {string} */ text) =>
     !before.includes(text) || isSearchBox(widget.field);
-  return [...shown.filter(isNews), ...widget.newTexts()].some(
-    (text) =>
-      !taken.has(bareName(text)) &&
-      [bareName(text), ...segmentsOf(text)].some((part) => part && own.has(part)),
-  );
+  const isOwn = (/** @type {string} */ part) => part !== "" && own.has(part) && !taken.has(part);
+  const hasOwnPart = (/** @type {string} */ text) =>
+    !taken.has(bareName(text)) && [bareName(text), ...segmentsOf(text)].some(isOwn);
+  // Outside the frame, a longer text may be a message that refuses it.
+  return shown.filter(isNews).some(hasOwnPart) || widget.newTexts().map(bareName).some(isOwn);
 }
 
 /**
@@ -49,11 +51,18 @@ function showsChoice(widget, { option, others, wasIgnored }, before) {
 async function* stillUnmarked(widget, choices) {
   const wasOpen = widget.popups().length > 0;
   if (widget.mirror() || (isSearchBox(widget.field) && !widget.takesSeveral())) return choices;
+  // One that shows options by name has said what it holds.
+  const listed = new Set(choices.flatMap(({ others }) => others));
+  if (widget.shownTexts().some((text) => listed.has(text))) return choices;
   yield* openWidget(widget);
+  // Some lists call the option under the pointer selected.
+  yield { do: "pointAway" };
   await awaitReaction();
   const marked = widget.options().filter(({ element }) => isMarked(element));
   if (!wasOpen) yield* leave(widget);
-  return choices.filter(({ option }) => !marked.some(({ label }) => label === option.label));
+  return choices.filter(
+    ({ option, wasIgnored }) => wasIgnored || !marked.some(({ label }) => label === option.label),
+  );
 }
 
 /**

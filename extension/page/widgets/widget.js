@@ -16,7 +16,9 @@ class Widget {
   #opened = new Set();
   /** @type {WeakSet<Element>} */
   #floating = new WeakSet();
+  /** @type {Element} */
   #field;
+  /** @type {() => Element} */
   #present;
 
   /** @param {Element} field */
@@ -230,7 +232,10 @@ class Widget {
       const { box, area } = new Widget(this.field);
       Object.assign(this, { box, area });
     }
-    const own = this.field.matches("input,textarea") ? collapse(textIn(this.field)) : "";
+    const own =
+      this.field.matches("input,textarea") && !isPassword(this.field)
+        ? collapse(textIn(this.field))
+        : "";
     const texts = this.#piecesOf(this.box).map(({ text }) =>
       collapse(text.replace(/[▼▾▲▴⌄]/g, "")),
     );
@@ -311,7 +316,7 @@ class Widget {
           "[aria-multiselectable=true],:has([aria-multiselectable=true],[type=checkbox])",
         ),
       ) ||
-        /multi|tags/i.test(lineage.map(markupWordsOf).join(" ")) ||
+        /multi(?!line)|tags/i.test(lineage.map(markupWordsOf).join(" ")) ||
         this.tags().length > 1)
     );
   }
