@@ -93,12 +93,12 @@ async function chooseAction(agent, dice, selectors) {
   if (!refs) return { name: "keypress", args: { key: dice.pick(KEYS) } };
   const args = { selector: dice.pick(refs), timeout: 300 };
   // With the pointer there already, both pictures have the same hover.
-  await agent.call("hover", args);
-  return { name: "click", args };
+  const { text } = await agent.call("hover", args);
+  return { name: "click", args, isPreviewed: /^~/m.test(text) };
 }
 
 /** Returns what is untrue of one action's reply. */
-async function judge(agent, { name, args, key, held }) {
+async function judge(agent, { name, args, key, held, isPreviewed }) {
   const [before, picture] = [await modelOf(agent), name === "fill" ? undefined : await look(agent)];
   const { text, isError } = await agent.call(name, args);
   const after = await modelOf(agent);
@@ -106,7 +106,8 @@ async function judge(agent, { name, args, key, held }) {
   if (key && !isError && !isDeepStrictEqual(after[key], held))
     return verdict(`it succeeded, and the model has ${JSON.stringify(after[key])}`);
   if (!/^nothing changed/m.test(text)) return verdict();
-  if (!isDeepStrictEqual(before, after))
+  // Stars light up under the pointer, and then look the same once they are clicked.
+  if (!isPreviewed && !isDeepStrictEqual(before, after))
     return verdict(`the model is now ${JSON.stringify(after)}`);
   const now = await look(agent);
   const count = countChangedPixels(picture, now);
