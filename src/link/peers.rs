@@ -26,6 +26,8 @@ use crate::{
 
 /// Covers a worker that the browser has stopped, and an extension that is reloading.
 const TIME_TO_CONNECT: Duration = Duration::from_secs(5);
+/// For one that we have sent to another port. A browser holds back a socket that follows failed ones.
+const TIME_TO_FOLLOW: Duration = Duration::from_secs(20);
 /// Every running browser has dialled a new hub within this time.
 const TIME_TO_GATHER: Duration = Duration::from_millis(1500);
 
@@ -37,6 +39,8 @@ pub struct Peers {
     owners: Mutex<HashMap<String, Arc<TabOwners>>>,
     /// The port that the hub has, the one that it was set to have, and since when.
     listening: Mutex<(u16, u16, Instant)>,
+    /// Until when an extension is on its way to a new port.
+    awaited_until: Mutex<Instant>,
     last_refusal: Mutex<Option<(Refusal, Instant)>>,
     reloaded: Mutex<HashSet<String>>,
 }
@@ -65,6 +69,7 @@ impl Peers {
             links: watch::Sender::default(),
             owners: Mutex::default(),
             listening: Mutex::new((0, 0, Instant::now())),
+            awaited_until: Mutex::new(Instant::now()),
             last_refusal: Mutex::default(),
             reloaded: Mutex::default(),
         }))
@@ -82,6 +87,7 @@ impl Peers {
         if earlier != port {
             for link in self.links.borrow().iter() {
                 link.announce("port_update", json!({ "port": port }));
+                *self.awaited_until.lock() = Instant::now() + TIME_TO_FOLLOW;
             }
             self.disconnect_all();
         }
@@ -169,7 +175,8 @@ impl Peers {
     }
 
     async fn gather(&self, wanted: Wanted<'_>, config: ExtensionConfig) -> Result<Vec<Arc<Link>>> {
-        self.until(TIME_TO_CONNECT, || !self.fitting(wanted, config).is_empty()).await;
+        let awaited = self.awaited_until.lock().saturating_duration_since(Instant::now());
+        self.until(TIME_TO_CONNECT.max(awaited), || !self.fitting(wanted, config).is_empty()).await;
         if !matches!(wanted, Wanted::Exactly(_)) {
             self.let_gather(config).await;
         }
