@@ -72,7 +72,7 @@ pub async fn press_with(
 }
 
 /// Returns `None` if the target was no longer there when the pointer came. The page has then had no
-/// press.
+/// click.
 async fn attempt(
     page: &Page,
     target: &Target,

@@ -42,7 +42,8 @@ pub struct Receipt {
 #[derive(Clone, Copy, PartialEq, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Fault {
-    /// It came to another, and the runtime has kept its press from the page.
+    /// The element was not there for it. The runtime has kept the click from the page, and another
+    /// attempt may land.
     Missed,
     /// The element got the press, and then moved from under it.
     Slipped,

@@ -63,7 +63,9 @@ for (const [library, code] of Object.entries({
     await drag("text=B", "text=E");
     assert.equal(await orderOf("list"), "EBCAD");
     assertShows(await drag("text=C", "#other"), 'it is now 1 of 1 in @e list "Done"');
-    assert.equal(await orderOf("other"), "C");
+    const reply = await drag("text=E", "text=C");
+    assertShows(reply, `it is now ${(await orderOf("other")).indexOf("E") + 1} of 2`);
+    assert.equal(await orderOf("list"), "BAD");
   });
 }
 

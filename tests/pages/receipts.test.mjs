@@ -30,16 +30,22 @@ test("what shrinks under the pointer, or moves off before the release, is not ca
   await rig.fails("not_delivered", "click", { selector: "i", timeout: 200 });
   assert.deepEqual(await rig.value("clicks"), []);
 
-  await rig.open(
-    `<input onblur="note.hidden = false"><p id=note hidden>Required</p><div><button>Send</button></div>${script}`,
-  );
-  await rig.do("focus", { selector: "input" });
+  await rig.open(`<button onmousedown="style.marginLeft = '200px'">Send</button>${script}`);
   assertShows(
     await rig.fails("not_delivered", "click", { selector: "button" }),
     "pressed, but not clicked",
   );
-  await rig.do("click", { selector: "button" });
-  assert.deepEqual(await rig.value("clicks"), ["button"]);
+  assert.deepEqual(await rig.value("clicks"), []);
+});
+
+test("a click lands though leaving a field moves its button, or builds it anew", async () => {
+  for (const onBlur of ["note.hidden = false", "bar.innerHTML += ''"]) {
+    await rig.open(`<input onblur="${onBlur}"><p id=note hidden>Required</p><div id=bar><button>Send</button></div>
+      <script>clicks = []; onclick = ({ target }) => clicks.push(target.localName)</script>`);
+    await rig.do("focus", { selector: "input" });
+    await rig.do("click", { selector: "button" });
+    assert.deepEqual(await rig.value("clicks"), ["button"]);
+  }
 });
 
 test("a press to hold does not click what jumps under the pointer", async () => {

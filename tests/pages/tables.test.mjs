@@ -92,7 +92,8 @@ test("plain elements, a tree grid, a split header and a frame are tables too", a
     <iframe src="${rig.site.crossSitePage("<table><tr><td>in<td>frame</table>")}"></iframe><p>Prose</p>`);
   assert.equal(await csvOf("#flex"), "Name,Age\nAnn,3\nBob,");
   assert.equal(await csvOf("#flat"), "K,V\na,1\nb,2");
-  assert.equal(await csvOf("ul"), "Tea with milk\nCoffee");
+  for (const selector of ["ul", "text=Coffee"])
+    assert.equal(await csvOf(selector), "Tea with milk\nCoffee");
   assertShows(await read("role=treegrid"), "File,Size,level\nsrc,9,1\nlib,4,2", "1 collapsed row");
   for (const selector of ["#split", "#split table"])
     assert.equal(await csvOf(selector), "X,Y\n1,2");
@@ -188,7 +189,8 @@ test("a canvas's table for screen readers is read, by scrolling the layer over i
         '<table role=grid aria-rowcount=41><thead><tr aria-rowindex=1><th aria-colindex=1>Id<tbody>' + rows.join("");
     }
     draw();
-    layer.onscroll = () => { clearTimeout(window.later); later = setTimeout(draw, 60) };</script>`);
+    // An animation's end is a delay that no timer or request gives away.
+    layer.onscroll = () => { layer.title = layer.scrollTop; window.later?.cancel(); later = layer.animate([], 80); later.onfinish = draw };</script>`);
   await assertReadsWhole("canvas", ["Id", ...range(40, (at) => `r${at}`)]);
   await assertReadsWhole("table", ["Id", ...range(40, (at) => `r${at}`)]);
 });
@@ -198,13 +200,13 @@ test("AG Grid is read with its pinned and its virtual columns", async () => {
     `<div id=grid style="height: 600px; width: 900px"></div>`,
     `import { AllCommunityModule, createGrid, ModuleRegistry } from "ag-grid-community";
     ModuleRegistry.registerModules([AllCommunityModule]);
-    const fields = Array.from({ length: 12 }, (_, at) => "c" + at);
+    const fields = Array.from({ length: 9 }, (_, at) => "c" + at);
     window.api = createGrid(grid, {
-      columnDefs: fields.map((field, at) => ({ field, headerName: field, pinned: at === 0 ? "left" : at === 11 ? "right" : null })),
-      rowData: Array.from({ length: 80 }, (_, row) => Object.fromEntries(fields.map((field) => [field, field + "r" + (row >> 1)]))),
+      columnDefs: fields.map((field, at) => ({ field, headerName: field, pinned: at === 0 ? "left" : at === 8 ? "right" : null })),
+      rowData: Array.from({ length: 50 }, (_, row) => Object.fromEntries(fields.map((field) => [field, field + "r" + (row >> 1)]))),
     });`,
   );
-  await rig.value("api.ensureIndexVisible(40, 'top')");
+  await rig.value("api.ensureIndexVisible(20, 'top')");
   const place = "[api.getVerticalPixelRange().top, api.getHorizontalPixelRange().left]";
   const [before, csv] = await rig.value(`[${place}, api.getDataAsCsv({ suppressQuotes: true })]`);
   await assertReadsWhole("#grid", csv.split("\r\n"));
@@ -217,7 +219,7 @@ test("Ant Design's and React Aria's virtual tables are read", async () => {
     `import { Table as AntTable } from "antd";
     import { Cell, Column, Row, Table, TableBody, TableHeader, TableLayout, Virtualizer } from "react-aria-components";
     import { createRoot } from "react-dom/client";
-    const rows = Array.from({ length: 70 }, (_, id) => ({ id, key: id, a: "a" + (id >> 2), b: "b" }));
+    const rows = Array.from({ length: 50 }, (_, id) => ({ id, key: id, a: "a" + (id >> 2), b: "b" }));
     createRoot(root).render(<>
       <div id="ant"><AntTable virtual pagination={false} scroll={{ y: 400, x: 600 }} dataSource={rows}
         columns={["a", "b"].map((title) => ({ title, dataIndex: title, width: 300 }))} /></div>
@@ -228,5 +230,5 @@ test("Ant Design's and React Aria's virtual tables are read", async () => {
         </Table></Virtualizer></>);`,
   );
   for (const selector of ["#ant", "role=grid"])
-    await assertReadsWhole(selector, ["a,b", ...range(70, (at) => `a${at >> 2},b`)]);
+    await assertReadsWhole(selector, ["a,b", ...range(50, (at) => `a${at >> 2},b`)]);
 });

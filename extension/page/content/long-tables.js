@@ -1,6 +1,6 @@
 // Reads all of a table, of which the page may draw only what is scrolled into view.
 
-/** @typedef {DrawnRow & {place: number, wording: string, level: number | null, isCollapsed: boolean}} SeenRow */
+/** @typedef {DrawnRow & {place: number, height: number, wording: string, level: number | null, isCollapsed: boolean}} SeenRow */
 
 /** Attributes by which lists number their rows. Only the first is sure to follow their order. */
 const ROW_NUMBERS = ["aria-rowindex", "data-index", "data-row-index", "data-rowindex"];
@@ -8,6 +8,8 @@ const LONGEST_ROW_REQUEST = 10_000;
 const LONGEST_ROW_TIMER = 1500;
 /** How long rows that should be there are waited for, with no sign that they are on their way. */
 const LONGEST_BLANK = 2000;
+/** A table that takes longer to show a scroll is one that draws late. */
+const LONGEST_PROMPT_DRAWING = 150;
 /** A text that differs counts as much as a row that is this many rows from its place. */
 const MISMATCH_COST = 10;
 
@@ -56,6 +58,10 @@ class TableReading {
   #columnStops = [];
   #beganAt = 0;
   #waitsForBlanks = true;
+  /** @type {number | null} For a table that is drawn late: the longest that it has taken. */
+  #lag = null;
+  /** How many columns a sweep across has found. */
+  #width = 0;
 
   /**
    * @param {Element} scope
@@ -70,6 +76,7 @@ class TableReading {
     this.across = rowScrollerOf(scope, rows, "x");
     this.#drawn = { changes: 0, rows, top: this.down?.scrollTop ?? 0 };
     this.log = new RowLog(true);
+    if (rows.some((row) => !row.box) && runsScripts()) this.#lag = 0;
   }
 
   /** A page may build the table anew each time that it scrolls. */
@@ -102,8 +109,7 @@ class TableReading {
     } finally {
       // Rows that are measured anew may push the first attempt off.
       for (let attempt = 0; attempt < (this.#changes > 0 ? 2 : 1); attempt++) {
-        for (const { scroller, left, top } of places)
-          scroller.scrollTo({ left, top, behavior: "instant" });
+        for (const { scroller, left, top } of places) await this.#scroll(scroller, { left, top });
         if (this.#changes > 0) await this.#untilIdle();
       }
       this.#observer.disconnect();
@@ -116,9 +122,10 @@ class TableReading {
   /** @returns {Promise<"rows" | "time" | "stalled" | "misnumbered" | null>} why it stopped early */
   async #scrollThrough() {
     const { down, log } = this;
+    // A list that grows upwards has its start above 0.
     if (
-      (down && down.scrollTop !== 0) ||
-      (down && getComputedStyle(down).flexDirection === "column-reverse")
+      down &&
+      (down.scrollTop !== 0 || getComputedStyle(down).flexDirection === "column-reverse")
     ) {
       await this.#scroll(down, { top: -down.scrollHeight });
       await this.#untilIdle();
@@ -130,7 +137,10 @@ class TableReading {
       if (this.isLate) return "time";
       const [from, known] = [down.scrollTop, log.size];
       await this.#scroll(down, { top: from + this.#nextStep(down, fruitless) * stride });
-      const outcome = log.add(await this.#look());
+      const rows = await this.#look();
+      if (rows.length > 0 && widthOfRows(rows) < this.#width)
+        return this.isLate ? "time" : "stalled";
+      const outcome = log.add(rows);
       if (outcome === "misnumbered") return outcome;
       if (outcome === "gap") {
         stride /= 2;
@@ -163,22 +173,18 @@ class TableReading {
     let turns = 0;
     while (!this.isLate && (await this.#turnWheel(port, -step))) turns++;
     this.#turned = 0;
-    const [log, stopped] = [new RowLog(true), { why: /** @type {"stalled" | null} */ (null) }];
-    const addRows = async () => {
-      if (log.add(await this.#look()) !== "added") stopped.why = "stalled";
-    };
-    await addRows();
-    const hasMoved = await this.#turnWheel(port, step);
-    if (!hasMoved && turns === 0) return null;
+    const log = new RowLog(true);
+    log.add(await this.#look());
+    if (!(await this.#turnWheel(port, step)) && turns === 0) return null;
     this.log = log;
-    do await addRows();
-    while (
-      !stopped.why &&
-      !this.isLate &&
-      log.size <= this.mostRows &&
-      (await this.#turnWheel(port, step))
-    );
-    const stop = stopped.why ?? (this.isLate ? "time" : log.size > this.mostRows ? "rows" : null);
+    /** @type {"rows" | "time" | "stalled" | null} */
+    let stop = null;
+    do {
+      if (log.add(await this.#look()) !== "added") stop = "stalled";
+      else if (this.isLate) stop = "time";
+      else if (log.size > this.mostRows) stop = "rows";
+    } while (!stop && (await this.#turnWheel(port, step)));
+    // The first turn up may have been cut short too, so the row that was on top tells the way back.
     const offsets = log
       .rows()
       .filter((row) => row.wording === home.wording)
@@ -195,15 +201,7 @@ class TableReading {
    * @param {number} deltaY
    */
   async #turnWheel(port, deltaY) {
-    const stateOf = () =>
-      JSON.stringify(
-        this.#rows().map(({ cells, index, box }) => [
-          cells.map((cell) => cell.text),
-          index,
-          box?.top,
-        ]),
-      );
-    const [before, { scope }] = [stateOf(), this];
+    const [before, { scope }] = [this.#drawing(), this];
     // The page around it may have a use of its own for the wheel.
     const keepIn = (/** @type {Event} */ event) => event.stopPropagation();
     scope.addEventListener("wheel", keepIn);
@@ -216,7 +214,7 @@ class TableReading {
     (this.#flowingRows()[0]?.element ?? port).dispatchEvent(wheel);
     scope.removeEventListener("wheel", keepIn);
     await this.#untilQuiet();
-    const hasMoved = this.#changes > 0 && stateOf() !== before;
+    const hasMoved = this.#changes > 0 && this.#drawing() !== before;
     if (hasMoved) this.#turned += deltaY;
     return hasMoved;
   }
@@ -264,8 +262,10 @@ class TableReading {
     const end = isOwn ? view.y + view.height + left : this.scope.getBoundingClientRect().bottom;
     const worded = rows.reduce((sum, { element }) => sum + deepTextLength(element), 0);
     const holdsOnlyRows = deepTextLength(isOwn ? scroller : this.scope) < worded * 1.2 + 200;
-    const isPage = this.scope === pageRoot();
-    return !isPage && holdsOnlyRows && end - (last?.box?.bottom ?? view.y) > view.height * 1.5;
+    // A scroller that has drawn rows anew keeps no room but for rows, and a little padding.
+    const mostRoom = isOwn && this.#changes > 0 ? TALLEST_EMPTY_ROW : view.height * 1.5;
+    const room = end - (last?.box?.bottom ?? view.y);
+    return this.scope !== pageRoot() && holdsOnlyRows && room > mostRoom;
   }
 
   /**
@@ -278,8 +278,30 @@ class TableReading {
       askHook("begin");
       this.#beganAt = performance.now();
     }
+    const [from, began] = [positionOf(scroller), performance.now()];
+    const before = this.#lag === null ? "" : this.#drawing();
     scroller.scrollTo({ ...place, behavior: "instant" });
     await this.#untilQuiet();
+    const { x, y } = positionOf(scroller);
+    if (this.#lag === null || (x === from.x && y === from.y)) return;
+    // The hook loses sight of a timer that the page starts again and again.
+    const giveUpAt = began + (this.#lag === 0 ? LONGEST_ROW_TIMER : this.#lag * 2 + 100);
+    while (this.#drawing() === before && !this.isLate && performance.now() < giveUpAt)
+      await pause(15);
+    if (this.#drawing() === before) return;
+    this.#lag = Math.max(this.#lag, performance.now() - began);
+    await this.#untilQuiet();
+  }
+
+  /** Equal as long as the same rows and columns are drawn, wherever they are scrolled to. */
+  #drawing() {
+    const rows = this.#seen(this.#rows()).filter(
+      (row) => !row.isHeader && !Number.isNaN(row.place),
+    );
+    const placeOf = (/** @type {SeenRow} */ row) => row.index ?? (row.box && Math.round(row.place));
+    return rows
+      .map((row) => `${placeOf(row)} ${row.cells.at(-1)?.column} ${row.wording}`)
+      .join("\n");
   }
 
   #pending() {
@@ -343,8 +365,12 @@ class TableReading {
       await this.#untilIdle();
       await this.#untilFilled();
     }
-    const rows = this.#columnStops.length > 0 ? await this.#sweep(this.#columnStops) : this.#rows();
-    return this.#seen(rows);
+    if (this.#columnStops.length === 0) return this.#seen(this.#rows());
+    const rows = await this.#sweep(this.#columnStops);
+    if (widthOfRows(rows) >= this.#width) return this.#seen(rows);
+    // Some columns were not drawn in time.
+    this.#lag = LONGEST_ROW_TIMER;
+    return this.#seen(await this.#sweep(this.#columnStops));
   }
 
   /** Rows may come by a way that the hook does not follow. After one wait in vain there is no other. */
@@ -360,8 +386,10 @@ class TableReading {
     const giveUpAt = performance.now() + LONGEST_BLANK;
     while (this.#waitsForBlanks && !this.isLate && runsScripts() && isLacking()) {
       this.#waitsForBlanks = performance.now() < giveUpAt;
+      const changes = this.#changes;
       await pause(30);
       await this.#untilQuiet();
+      if (this.#changes > changes) this.#lag ??= 0;
     }
   }
 
@@ -381,12 +409,16 @@ class TableReading {
     const numbering = ROW_NUMBERS.slice(1).find(isRising);
     const numbers = body.map((row) => row.index);
     const isNumbered = !numbers.includes(null) && new Set(numbers).size === numbers.length;
-    return rows.map((row) => {
+    // Rows without boxes are taken to fill the view.
+    const share = (this.down?.clientHeight ?? 0) / Math.max(body.length, 1);
+    return rows.map((row, at) => {
+      const top = row.box ? row.box.top - origin : (this.down?.scrollTop ?? 0) + at * share;
       const isPinned = !isNumbered && this.#changes > 0 && isPinnedRow(row, this.down);
       return {
         ...row,
         index: isNumbered ? row.index : numbering ? wholeNumberIn(row.element, numbering) : null,
-        place: isPinned ? Number.NaN : (row.box?.top ?? 0) - origin + this.#turned,
+        place: isPinned ? Number.NaN : top + this.#turned,
+        height: row.box?.height ?? share,
         wording: row.cells.map((cell) => cell.text).join("\t"),
         level: wholeNumberIn(row.element, "aria-level"),
         isCollapsed: row.element.getAttribute("aria-expanded") === "false",
@@ -400,6 +432,10 @@ class TableReading {
     if (!across || this.#columnStops.length > 0) return;
     const sign = getComputedStyle(across).direction === "rtl" ? -1 : 1;
     const end = across.scrollWidth - across.clientWidth;
+    const stated = wholeNumberIn(tablesIn(this.scope)[0] ?? this.scope, "aria-colcount") ?? 0;
+    const lag = this.#lag;
+    // Columns that are said to be there are waited for, however late they are drawn.
+    if (stated > widthOfRows(this.#rows())) this.#lag ??= 0;
     /** @type {string[]} */
     const wordings = [];
     for (const left of [end * sign, 0]) {
@@ -411,19 +447,21 @@ class TableReading {
       wordings.push(cells.map((cell) => `${cell.column} ${cell.text}`).join());
     }
     this.#drawn = null;
+    if (lag === null && (this.#lag ?? 0) < LONGEST_PROMPT_DRAWING) this.#lag = null;
     if (wordings[0] === wordings[1]) return;
     // Pinned columns leave only a part of the width to the others.
-    let most = 0;
-    for (const share of [0.2, 0.45, 0.9]) {
+    for (const share of [0.85, 0.45, 0.2]) {
       const steps = Math.ceil(end / (across.clientWidth * share));
       const stops = Array.from({ length: steps + 1 }, (_, at) =>
         Math.round((sign * end * at) / steps),
       );
       const earlier = this.#columnStops;
       this.#columnStops = stops;
-      const width = Math.max(0, ...(await this.#sweep(stops)).map((row) => row.cells.length));
-      if (width < most) this.#columnStops = earlier;
-      most = Math.max(most, width);
+      const width = widthOfRows(await this.#sweep(stops));
+      const isNoWider = width <= this.#width;
+      if (isNoWider) this.#columnStops = earlier;
+      else this.#width = width;
+      if (isNoWider || width === stated) break;
     }
   }
 
@@ -466,7 +504,8 @@ class TableReading {
         }
       }
     }
-    for (const { cells } of rows.values()) cells.sort((a, b) => a.start - b.start);
+    const orderOf = (/** @type {DrawnCell} */ cell) => (isStated ? (cell.column ?? 0) : cell.start);
+    for (const { cells } of rows.values()) cells.sort((a, b) => orderOf(a) - orderOf(b));
     return [...rows.values()];
   }
 
@@ -556,11 +595,7 @@ class RowLog {
     // A page may number the rows that it draws, and not those that it has.
     const isOther = (/** @type {SeenRow} */ row) => {
       const old = known(row.index);
-      return (
-        old &&
-        old.wording !== row.wording &&
-        Math.abs(old.place - row.place) > (row.box?.height ?? 0) / 2
-      );
+      return old && old.wording !== row.wording && Math.abs(old.place - row.place) > row.height * 2;
     };
     if (rows.filter(isOther).length > rows.length / 2) return "misnumbered";
     // A pinned row is always known, so it is the first new one that must follow on.
@@ -591,7 +626,7 @@ class RowLog {
     const [first, last] = [rows[0], known.at(-1)];
     let start = known.length;
     if (first && last) {
-      const height = Math.max(last.box?.height ?? 0, 8);
+      const height = Math.max(last.height, 8);
       const beyond = (first.place - last.place - height) / height;
       let least = MISMATCH_COST + Math.abs(beyond);
       for (let at = known.length - 1; at >= 0; at--) {
@@ -633,6 +668,11 @@ function shadowRootsUnder(scope) {
   /** @type {(root: ParentNode) => ShadowRoot[]} */
   const under = (root) => shadowRootsIn(root).flatMap((inner) => [inner, ...under(inner)]);
   return under(scope);
+}
+
+/** @param {DrawnRow[]} rows */
+function widthOfRows(rows) {
+  return rows.reduce((most, row) => Math.max(most, row.cells.length), 0);
 }
 
 /** @param {DrawnRow} row */

@@ -81,7 +81,8 @@ function tableScopeOf(named) {
   const isPart =
     named.matches("thead,tbody,tfoot,caption,tr,td,th,[role=rowgroup],[role=row]") ||
     CELL_ROLES.has(roleOf(named));
-  const scope = around && (isPart || drawnRowsIn(named).length < 2) ? around : named;
+  const scope =
+    around && (isPart || drawnRowsIn(named).length < 2) ? around : (listAround(named) ?? named);
   const rows = drawnRowsIn(scope);
   if (rows.length === 0 && !isTableElement(scope))
     throw new Refusal(
@@ -107,6 +108,24 @@ function tableScopeOf(named) {
     );
   };
   return wider.find(completes) ?? scope;
+}
+
+/**
+ * The plain list of which an element is a row, or a part of one. Refs are mostly for those.
+ * @param {Element} part
+ */
+function listAround(part) {
+  if (tablesIn(part).length > 0 || drawnRowsIn(part).length > 1) return undefined;
+  const isItem = (/** @type {Element} */ step) => {
+    const alike = childElementsOf(parentOf(step) ?? step).filter(
+      (other) => kindOfItem(other) === kindOfItem(step),
+    );
+    return !step.matches("p") && linesOfItems(alike).length > (step.matches("li") ? 1 : 2);
+  };
+  const item = lineageOf(part)
+    .slice(0, 4)
+    .find((step) => step.parentElement !== document.body && isItem(step));
+  return (item && parentOf(item)) ?? undefined;
 }
 
 /**

@@ -6,7 +6,7 @@ const PROOFS = {
   press: ["pointerdown", "mousedown"],
   release: ["pointerup", "mouseup", "drop", "dragleave", "dragend"],
 };
-const WATCHED_EVENTS = [...Object.values(PROOFS).flat(), "click", "keydown"];
+const WATCHED_EVENTS = [...Object.values(PROOFS).flat(), "click", "keydown", "change", "blur"];
 const PRESS_EVENTS = wordSet("pointerdown mousedown pointerup mouseup click");
 const EMBED_CSS = "iframe,embed,object";
 /** These commonly act on the press, and need no click. */
@@ -25,6 +25,7 @@ const LONGEST_WATCH = 5000;
  * @property {Map<string, number>} heard how many events of each type have come
  * @property {Map<string, number>} counted the browser's own counts, when the watch began
  * @property {boolean} [hovered]
+ * @property {boolean} [hasLeftField] whether the press, with its element still there, ended an edit
  * @property {Event[]} presses
  * @property {"missed" | "slipped"} [fault]
  */
@@ -88,6 +89,8 @@ function onWatchedInput(event) {
   if (!delivery || !event.isTrusted) return;
   const { element, heard } = delivery;
   heard.set(event.type, (heard.get(event.type) ?? 0) + 1);
+  if (/change|blur/.test(event.type) && delivery.presses.length > 0 && element?.isConnected)
+    delivery.hasLeftField ||= event.target instanceof Element && !encloses(element, event.target);
   if (!(event instanceof MouseEvent)) return;
   notePointerAt(event);
   if (performance.now() > delivery.expires) return;
@@ -108,7 +111,7 @@ function judgePress(watched, event) {
   }
   // The first of two clicks may have changed the page.
   const isFirstRelease = event.type === "pointerup" && watched.heard.get("pointerup") === 1;
-  if (element && isFirstRelease && event.button === 0 && hasSlipped(event, element, presses))
+  if (element && isFirstRelease && event.button === 0 && hasSlipped(event, element, watched))
     watched.fault ??= "slipped";
   if (watched.fault === "missed" || (watched.fault && event.type === "click")) {
     event.preventDefault();
@@ -153,9 +156,9 @@ function hasDodged({ element, boxes }, press) {
  * done its work: removed the element, put a menu over it, or captured the pointer.
  * @param {MouseEvent} release
  * @param {Element} element
- * @param {Event[]} presses
+ * @param {Delivery} watched
  */
-function hasSlipped(release, element, presses) {
+function hasSlipped(release, element, { presses, hasLeftField }) {
   if (presses.length === 0 || reaches(release, element)) return false;
   const [hit, surface, control] = [targetOf(release), surfaceOf(element), controlAround(element)];
   const isCaptured = release instanceof PointerEvent && hit?.hasPointerCapture(release.pointerId);
@@ -165,7 +168,11 @@ function hasSlipped(release, element, presses) {
     !surface.checkVisibility({ visibilityProperty: true }) ||
     surface.closest("[inert]") !== null ||
     getComputedStyle(surface).pointerEvents === "none";
-  if (!hit || isCaptured || actsOnPress || isWithdrawn || encloses(control, hit)) return false;
+  if (!hit || isCaptured || actsOnPress) return false;
+  const isCopy = (/** @type {Element} */ step) =>
+    step.localName === element.localName && step.textContent === element.textContent;
+  if (hasLeftField && !control.isConnected) return lineageOf(hit).some(isCopy);
+  if (isWithdrawn || encloses(control, hit)) return false;
   const point = { x: release.clientX, y: release.clientY };
   return encloses(hit, surface) || !boxesOf(surface).some((box) => isWithin(point, box));
 }
@@ -193,6 +200,8 @@ function peekDelivery() {
     PROOFS[kind].some(arrived) || (watched !== null && isBeyondHearing(watched, kind));
   const [moved, pressed] = [has("move"), has("press")];
   const isAstray = watched?.element && watched.hovered === false && !pressed;
+  // A field that is left may show a message or draw the form anew. A second click will land.
+  const isWorthRepeating = watched?.fault === "slipped" && watched.hasLeftField;
   return {
     moved,
     pressed,
@@ -201,7 +210,7 @@ function peekDelivery() {
     dropped: arrived("drop") > 0,
     keys: arrived("keydown"),
     browserTakesKeys: Boolean(watched?.browserTakesKeys || watched?.isUnheard),
-    fault: watched?.fault ?? (isAstray ? "missed" : null),
+    fault: isAstray || isWorthRepeating ? "missed" : (watched?.fault ?? null),
   };
 }
 

@@ -180,6 +180,18 @@ function itemBeside(target) {
   return undefined;
 }
 
+/** @param {Element} target */
+function isItemOfOtherList(target) {
+  const picked =
+    pickUp?.lineage.slice(0, 3).filter(({ element }) => !encloses(element, target)) ?? [];
+  const items = lineageOf(target).slice(0, 3).filter(isInFlow);
+  return items.some((item) =>
+    picked.some(
+      ({ element, parent }) => item.parentElement !== parent && isItemLike(item, element),
+    ),
+  );
+}
+
 /**
  * Where the pointer must go now, or `null` while the target is not shown.
  * @param {"none" | "needed" | "always"} scroll
@@ -225,6 +237,10 @@ function landingOn(element, plan) {
     const [across, down] = [point.x + shift.x - from.x, point.y + shift.y - from.y];
     if (Math.abs(across) > item.box.width / 2) point.x += Math.sign(across) * LEAN;
     if (Math.abs(down) > item.box.height / 2) point.y += Math.sign(down) * LEAN;
+  } else if (!plan.isLoose && !offset.x && !offset.y && isItemOfOtherList(element)) {
+    // It takes the target's place by going in before it.
+    point.x -= getComputedStyle(element).direction === "rtl" ? -LEAN : LEAN;
+    point.y -= LEAN;
   }
   return { point: { x: point.x + offset.x, y: point.y + offset.y }, area };
 }
@@ -308,9 +324,15 @@ function dragProgress() {
   if (!picked || !isShown(picked.element)) return null;
   const [was, now] = [picked.box, picked.element.getBoundingClientRect()].map(centreOfBox);
   const shift = { x: now.x - was.x, y: now.y - was.y };
-  let isLoose = Math.hypot(shift.x, shift.y) >= 1;
+  // A list moves an item too, by giving it another place.
+  const isResorted = pickUp?.lineage.some(
+    ({ element, parent, position }) =>
+      isInFlow(element) &&
+      (element.parentElement !== parent || itemsLike(element).indexOf(element) !== position),
+  );
+  let isLoose = Math.hypot(shift.x, shift.y) >= 1 && !isResorted;
   const target = dropPlan && presentElementOf(dropPlan.id);
-  if (dropPlan && target && itemBeside(target)) {
+  if (dropPlan && target && (itemBeside(target) || isItemOfOtherList(target))) {
     const [slot, box] = [slotNow(dropPlan), boundsOfTarget(target)];
     isLoose &&= Math.hypot(box.x - slot.x, box.y - slot.y) < 1;
     dropPlan.isLoose = isLoose;
