@@ -37,7 +37,7 @@ pub enum Format {
 #[derive(Deserialize)]
 pub struct PageText {
     pub content: String,
-    /// Visible frames, whose content is not part of `content`.
+    /// Visible frames, and lists that are drawn in part: what `content` lacks.
     pub frames: Vec<Node>,
 }
 

@@ -19,7 +19,7 @@ pub struct Found {
     pub hits: Vec<Hit>,
     /// The lines around the best hit.
     pub section: Vec<Node>,
-    /// Closed sections that hold the words, where nothing visible does.
+    /// Closed sections that hold the words where nothing visible does, and lists that are drawn in part.
     pub folded: Vec<Node>,
     /// Whether the page has more frames than are searched.
     #[serde(skip)]
