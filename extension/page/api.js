@@ -17,6 +17,7 @@ class Refusal extends Error {
 function startRuntime(owner) {
   refOwner = owner;
   observeRoot(document);
+  watchFocus(document);
   if (runsScripts()) navigation.addEventListener("navigate", onNavigate);
 }
 

@@ -10,7 +10,7 @@
  */
 
 const MOST_CANDIDATES = 8;
-const FIELD_CSS = `input,select,textarea,fieldset,[contenteditable],[aria-label],[aria-labelledby]`;
+const FIELD_CSS = `input,select,textarea,fieldset,button[id],label button,[contenteditable],[aria-label],[aria-labelledby]`;
 
 /**
  * @param {string} source
@@ -90,7 +90,8 @@ function bestMatches(selector) {
     return { elements: hidden, fit: 2, visible: false };
   }
 
-  const named = namedElements(selector);
+  const tied = namedElements(selector);
+  const named = selector.kind === "label" ? withCaptioned(tied, selector.value) : tied;
   const visible = named.filter(({ element }) => isReachable(element));
   if (selector.kind === "text" && !visible.some(({ name }) => name === selector.value))
     visible.push(...controlsLabelled(selector.value));
@@ -107,7 +108,8 @@ function bestMatches(selector) {
 
   const best = pool.filter((match) => fitOf(match) === fit);
   const front = best.filter((match) => inModal.includes(match));
-  const elements = [...new Set((front.length > 0 ? front : best).map((match) => match.element))];
+  const all = [...new Set((front.length > 0 ? front : best).map((match) => match.element))];
+  const elements = selector.kind === "label" ? distinctFields(all) : all;
   const controls = elements.filter((element) => isControl(element));
   return {
     elements: distinct(controls.length > 0 ? controls : elements),
@@ -146,7 +148,9 @@ function namedElements(selector) {
       ? [...queryDeep(CONTROL_ROLES.has(selector.role) ? CONTROL_CSS : "*")].filter(
           (element) => roleOf(element) === selector.role,
         )
-      : [...queryDeep(FIELD_CSS)];
+      : [...queryDeep(FIELD_CSS)].filter(
+          (field) => field.localName !== "button" || givenNameOf(field),
+        );
   return pool
     .map((match) => {
       const element = codeEditorFor(match) ?? match;
