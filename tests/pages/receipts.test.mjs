@@ -30,7 +30,9 @@ test("what shrinks under the pointer, or moves off before the release, is not ca
   await rig.fails("not_delivered", "click", { selector: "i", timeout: 200 });
   assert.deepEqual(await rig.value("clicks"), []);
 
-  await rig.open(`<button onmousedown="style.marginLeft = '200px'">Send</button>${script}`);
+  await rig.open(
+    `<button onmousedown="style.marginLeft = '200px'">Send</button><input autofocus>${script}`,
+  );
   assertShows(
     await rig.fails("not_delivered", "click", { selector: "button" }),
     "pressed, but not clicked",

@@ -25,8 +25,8 @@ const LONGEST_WATCH = 5000;
  * @property {Map<string, number>} heard how many events of each type have come
  * @property {Map<string, number>} counted the browser's own counts, when the watch began
  * @property {boolean} [hovered]
- * @property {boolean} [hasLeftField] whether the press, with its element still there, ended an edit
- * @property {Event[]} presses
+ * @property {boolean} [hasLeftField] whether the press ended an edit
+ * @property {MouseEvent[]} presses
  * @property {"missed" | "slipped"} [fault]
  */
 
@@ -89,13 +89,25 @@ function onWatchedInput(event) {
   if (!delivery || !event.isTrusted) return;
   const { element, heard } = delivery;
   heard.set(event.type, (heard.get(event.type) ?? 0) + 1);
-  if (/change|blur/.test(event.type) && delivery.presses.length > 0 && element?.isConnected)
-    delivery.hasLeftField ||= event.target instanceof Element && !encloses(element, event.target);
+  if (/change|blur/.test(event.type)) delivery.hasLeftField ||= leavesField(delivery, event);
   if (!(event instanceof MouseEvent)) return;
   notePointerAt(event);
   if (performance.now() > delivery.expires) return;
   if (PRESS_EVENTS.has(event.type)) judgePress(delivery, event);
   else if (element) delivery.hovered ||= reaches(event, element);
+}
+
+/**
+ * Whether a press is ending an edit elsewhere, and its own listeners have left its element in place.
+ * @param {Delivery} watched
+ * @param {Event} event
+ */
+function leavesField({ element, presses: [press], heard }, { target }) {
+  if (!element || !press || heard.has("pointerup") || !(target instanceof Element)) return false;
+  const point = { x: press.clientX, y: press.clientY };
+  return (
+    !encloses(element, target) && boxesOf(surfaceOf(element)).some((box) => isWithin(point, box))
+  );
 }
 
 /**
@@ -170,7 +182,11 @@ function hasSlipped(release, element, { presses, hasLeftField }) {
     getComputedStyle(surface).pointerEvents === "none";
   if (!hit || isCaptured || actsOnPress) return false;
   const isCopy = (/** @type {Element} */ step) =>
-    step.localName === element.localName && step.textContent === element.textContent;
+    step.localName === element.localName &&
+    step.textContent === element.textContent &&
+    ["id", "name", "aria-label"].every(
+      (name) => step.getAttribute(name) === element.getAttribute(name),
+    );
   if (hasLeftField && !control.isConnected) return lineageOf(hit).some(isCopy);
   if (isWithdrawn || encloses(control, hit)) return false;
   const point = { x: release.clientX, y: release.clientY };
