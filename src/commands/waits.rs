@@ -79,7 +79,8 @@ impl Command for WaitFor {
         let condition = Condition { selector, visible, gone, url };
         let met = match selector.filter(|_| !gone && url.is_none()) {
             Some(selector) => {
-                page.wait_for_element(selector, visible, time).await?.map_or(Met::No, Met::Found)
+                let node = page.wait_for_element(selector, visible, time).await?;
+                node.map_or(Met::No, |node| Met::Found(node.into()))
             }
             None => engine::wait_until(cx.engine().await?, &condition, time).await?,
         };

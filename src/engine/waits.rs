@@ -56,7 +56,7 @@ pub struct Condition<'a> {
 }
 
 pub enum Met {
-    Found(Node),
+    Found(Box<Node>),
     Gone,
     /// It was not there when the wait began.
     Absent,
@@ -121,7 +121,7 @@ async fn look_for(page: &Page, selector: &str, condition: &Condition<'_>) -> Res
     // It may be in a frame that did not answer.
     let has_seen_all = page.tab.state.borrow().frames_left_out == left_out;
     Ok(match node {
-        Some(node) if !condition.gone => Met::Found(Node { place: None, ..node }),
+        Some(node) if !condition.gone => Met::Found(Node { place: None, ..node }.into()),
         None if condition.gone && has_seen_all => Met::Absent,
         _ => Met::No,
     })
