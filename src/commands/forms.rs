@@ -164,13 +164,11 @@ impl Command for FillForm {
             }
         }
         if let Err(error) = page.confirm_filled().await {
-            let error =
-                error.progress(if self.submit { "filled, but not submitted" } else { "filled" });
-            return Ok(Outcome {
-                text: String::new(),
-                data: Done { success: false },
-                error: Some(error),
-            });
+            return Err(error.progress(if self.submit {
+                "filled, but not submitted"
+            } else {
+                "filled"
+            }));
         }
         let submitted = if self.submit { submit(cx, false).await? } else { String::new() };
         let then = if self.submit { ", then " } else { "" };

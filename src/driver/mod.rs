@@ -83,8 +83,8 @@ pub trait Driver: Send + Sync {
     ) -> Result<Node>;
     /// Lets the page react to the last field before the next is filled, which may depend on it.
     async fn await_reaction(&self) -> Result<()>;
-    /// Fails if a field that the command filled no longer holds its value. Returns them as they now are.
-    async fn confirm_filled(&self) -> Result<Option<Vec<Node>>>;
+    /// Fails if a field that the command filled no longer holds its value.
+    async fn confirm_filled(&self) -> Result<()>;
     /// Sends the form of the last field that was filled, by its button or by Enter.
     async fn submit_filled(&self, prefers_enter: bool) -> Result<Submission>;
     /// Sends the form of an element, or of the focused one.

@@ -136,8 +136,8 @@ impl Driver for Page {
         fields::await_reaction(self).await
     }
 
-    async fn confirm_filled(&self) -> Result<Option<Vec<Node>>> {
-        fields::confirm_filled(self).await.map(Some)
+    async fn confirm_filled(&self) -> Result<()> {
+        fields::confirm_filled(self).await
     }
 
     async fn submit_filled(&self, prefers_enter: bool) -> Result<Submission> {

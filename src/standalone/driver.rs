@@ -208,8 +208,8 @@ impl Driver for StandalonePage {
         Ok(())
     }
 
-    async fn confirm_filled(&self) -> Result<Option<Vec<Node>>> {
-        Ok(None)
+    async fn confirm_filled(&self) -> Result<()> {
+        Ok(())
     }
 
     async fn submit_filled(&self, _prefers_enter: bool) -> Result<Submission> {

@@ -113,26 +113,22 @@ pub async fn await_reaction(page: &Page) -> Result<()> {
 }
 
 /// Reads the command's fields again, since a later one may have changed an earlier.
-pub async fn confirm_filled(page: &Page) -> Result<Vec<Node>> {
+pub async fn confirm_filled(page: &Page) -> Result<()> {
     let filled = page.filled.lock().clone();
     if filled.len() > 1 {
         await_reaction(page).await?;
     }
-    let mut nodes = Vec::new();
     for field in filled {
         // A field whose page has left had its value when it was last read.
         let read = page.unless_left(field.call("confirmSetting", json!([]))).await?;
-        match read.flatten() {
-            Some(Confirmation { holds: false, line }) => {
-                let now = Node { handle: field.node.handle, ..line }.state(&page.refs);
-                let cause = format!("the page has changed a field since it was set: {now}");
-                return Err(Error::new(Code::ValueDiffers, cause)
-                    .next_step("It may depend on a later one. Set it again, after that."));
-            }
-            _ => nodes.push(field.node),
+        if let Some(Confirmation { holds: false, line }) = read.flatten() {
+            let now = Node { handle: field.node.handle, ..line }.state(&page.refs);
+            let cause = format!("the page has changed a field since it was set: {now}");
+            return Err(Error::new(Code::ValueDiffers, cause)
+                .next_step("It may depend on a later one. Set it again, after that."));
         }
     }
-    Ok(nodes)
+    Ok(())
 }
 
 /// Returns the field, and whether it takes keys.
