@@ -291,3 +291,20 @@ test("a new page's reply has its own console entries, and not those of the page 
   assertLacks(reply, "Old noise");
   assertShows(await rig.do("console"), "Old noise");
 });
+
+test("the shapes of a diagram are told apart by where they lie to their caption", async () => {
+  const port = (x) => `<rect x=${x} y=10 width=10 height=10 fill=grey onclick="" />`;
+  const reply = await rig.open(
+    `<svg><g>${port(0)}<text x=20 y=20>Pump</text>${port(80)}</g></svg>`,
+  );
+  assertShows(reply, 'rectangle, left of Pump")', 'rectangle, right of Pump")');
+});
+
+test("a look is told where the body has no height, and a disabled class is no look", async () => {
+  const reply =
+    await rig.open(`<style>body { overflow: hidden } .on { background: blue } .disabled { color: grey }</style>
+    <p style="position: absolute" onclick="for (const it of children) it.classList.toggle('on', it === event.target)">
+    <button class=disabled>None</button><button class=on>One</button><button id=all>All</button>`);
+  assert.match(reply, /button "One" \(stands out: blue/);
+  assert.match(await rig.do("click", { selector: "#all" }), /~ @e\d+ button "All" \(now: blue/);
+});

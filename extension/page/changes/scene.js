@@ -66,7 +66,9 @@ function notePainted(element, { painted, parents, destinations }, screen) {
   const destination = destinations.get(element);
   if ((destination?.opacity ?? style.opacity) === "0") return false;
   const clips = style.overflow !== "visible";
-  if (clips && (box.width <= 1 || box.height <= 1)) return holdsFixedChild(element);
+  // The page's own overflow is the viewport's, and an application may place all its parts freely.
+  const isPage = element === document.body || element === document.documentElement;
+  if (clips && !isPage && (box.width <= 1 || box.height <= 1)) return holdsFixedChild(element);
   if ((destination?.visibility ?? style.visibility) !== "visible") return true;
   if (box.width < 16 && box.height > 8 && box.height < 60 && isDrawnCaret(element, box))
     return false;

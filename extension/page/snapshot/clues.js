@@ -101,7 +101,30 @@ function shapeOf(shape) {
   const isLine = shape.localName === "line";
   const colour = [isLine ? "" : fill, stroke].find((paint) => /^(rgb|ok|color)/.test(paint));
   const name = SHAPE_NAMES.get(shape.localName) ?? shape.localName;
-  return `shape=${colour ? `${colourName(colour)} ` : ""}${name}`;
+  return `shape=${colour ? `${colourName(colour)} ` : ""}${name}${placeInDiagram(shape)}`;
+}
+
+/**
+ * Where a shape lies to the caption of its group, which tells a box's ports from each other.
+ * @param {Element} shape
+ */
+function placeInDiagram(shape) {
+  const groups = lineageOf(parentOf(shape))
+    .slice(0, 3)
+    .filter((step) => step.localName === "g");
+  const group = groups.find((step) => hasWords(step.textContent ?? ""));
+  const texts = group && group.childElementCount < 30 ? [...group.querySelectorAll("text")] : [];
+  const caption = texts.find((text) => hasWords(text.textContent ?? ""));
+  if (!caption || texts.length > 3) return "";
+  const [own, words] = [shape, caption].map((part) => part.getBoundingClientRect());
+  const sides = {
+    "left of": own.right <= words.left + 2,
+    "right of": own.left >= words.right - 2,
+    above: own.bottom <= words.top,
+    below: own.top >= words.bottom,
+  };
+  const side = Object.entries(sides).find(([, holds]) => holds)?.[0] ?? "around";
+  return `, ${side} ${clip(collapse(caption.textContent), 24)}`;
 }
 
 /**

@@ -32,7 +32,8 @@ function withOddOnesMarked(lines, wanted = lines) {
 
 /** @param {Line} line */
 function mayStandOut({ element, role, states, part }) {
-  if (states?.includes("disabled") || element.matches("input,select,textarea")) return false;
+  if (states?.includes("disabled") || element.matches("input,select,textarea,.disabled"))
+    return false;
   const isListItem = element.localName === "li" && part === 1;
   return isListItem || role === "row" || (CONTROL_ROLES.has(role) && NAMED_BY_CONTENT.has(role));
 }
