@@ -112,7 +112,11 @@ impl Changes {
 
     /// Keeps only the messages, for a page that has been left.
     pub fn leave_page(&mut self) {
-        self.list.retain(|(kind, node)| *kind != Kind::Removed && node.handle.is_none());
+        let is_message =
+            |node: &Node| matches!(&*node.role, "" | "alert" | "status" | "heading" | "row");
+        self.list.retain(|(kind, node)| {
+            *kind != Kind::Removed && node.handle.is_none() && is_message(node)
+        });
         self.list.truncate(3);
         self.looks = Looks::default();
         self.list.iter_mut().for_each(|(kind, _)| *kind = Kind::Passed);
