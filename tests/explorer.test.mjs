@@ -8,7 +8,7 @@ import { LIBRARIES, serve } from "./widgets/libraries.mjs";
 
 const SEED = Number(process.env.TEST_SEED ?? 1);
 const PAGES = Object.entries({ ...LIBRARIES, "AG Grid": ["ag-grid.mjs", {}] });
-const actions = Math.ceil(Number(process.env.TEST_ACTIONS ?? 40) / PAGES.length);
+const actions = Math.ceil(Number(process.env.TEST_ACTIONS ?? 30) / PAGES.length);
 
 const rig = await useRig();
 

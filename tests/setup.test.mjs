@@ -220,7 +220,7 @@ test("the overview names every subcommand that bash completes, and a command's h
     const given = ["-c", script, user.path("completions"), "pilotfish", ...words];
     return execFileSync("bash", given, { encoding: "utf8" }).trim().split(" ");
   };
-  assert.deepEqual(complete("read"), ["read-page"]);
+  assert.deepEqual(complete("read"), ["read-page", "read-table"]);
   assert.deepEqual(complete("read-page", "--max"), ["--max-chars"]);
   assert.deepEqual(complete("setup", "claude"), ["claude-code", "claude-desktop"]);
   assert.deepEqual(complete("mcp", "--vision", "a"), ["auto", "always"]);

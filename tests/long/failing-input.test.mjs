@@ -1,6 +1,6 @@
 // The pointer, keys and dialogs, while the browser refuses one DevTools method after another.
 
-import { OUT, onPage, PROBE, rig, sweep, WROTE_ANYTHING, wrote } from "./sweep/sweep.mjs";
+import { OUT, onPage, PROBE, rig, sweep, WROTE_ANYTHING, wrote } from "../sweep/sweep.mjs";
 
 sweep(
   "a click",
