@@ -20,6 +20,7 @@ for (const [name, [file, selectors]] of Object.entries(LIBRARIES)) {
     if (!selectors.town) return;
     await rig.fails("ambiguous", "select", { selector: selectors.town, value: "Paris" });
     await rig.fails("unknown_option", "select", { selector: selectors.fruit, value: "Lem" });
-    assert.deepEqual(await modelOf(rig), held);
+    await rig.do("fill", { selector: selectors.colours, text: "" });
+    assert.deepEqual(await modelOf(rig), { ...held, colours: [] });
   });
 }

@@ -154,7 +154,7 @@ function followerOf(element) {
  */
 function valueDiffers(result, done = words`the value was entered`) {
   const line = lineOfResult(result);
-  const isEmpty = line.value === undefined && !isToggle(result.element) && !line.isPassword;
+  const isEmpty = line.value === undefined && result.read() === "" && !line.isPassword;
   const emptiness = isEmpty ? words` (no text shown)` : words``;
   return new Setback(
     "value_differs",

@@ -199,24 +199,25 @@ async function* backspaceOthers(widget, choices) {
  * @returns {Steps<Result>}
  */
 async function* emptyWidget(widget) {
-  const before = widget.holdings();
+  const tags = widget.tags().map(({ text }) => text);
+  const typed = isSearchBox(widget.field) ? collapse(textIn(widget.field)) : "";
   setting.isGiven = true;
   yield* removeOthers(widget, []);
   const cross = () =>
     [...widget.box.querySelectorAll("*")].find((part) => isRemover(part) && isShown(part));
-  if (isSearchBox(widget.field) && textIn(widget.field) !== "") yield* clearText(widget.field);
+  if (typed) yield* clearText(widget.field);
   else if (cross() && isOnTop(cross() ?? widget.box)) yield* press(cross);
-  else if (widget.holdings().some((text) => before.includes(text))) {
-    yield* openWidget(widget);
-    const ticked = widget.options().filter(({ element }) => isTicked(element));
-    const others = ticked.map(({ label }) => label);
-    if (widget.takesSeveral())
-      yield* removeOthers(widget, [{ option: plainOption(widget.field, ""), others }]);
-    // With nothing of its own among the options, what it shows is a placeholder.
-    else if (!widget.options().some(({ label }) => before.includes(label))) before.length = 0;
-  }
+  await awaitReaction();
+
+  // Only its options tell what it still holds from a placeholder.
+  if (widget.shownTexts().length > 0) yield* openWidget(widget);
+  await awaitReaction();
+  const held = [...tags, typed, ...widget.options().map(({ label }) => label)];
+  const nothing = [{ option: plainOption(widget.field, ""), others: held }];
+  if (widget.takesSeveral()) yield* removeOthers(widget, nothing);
+  yield* backspaceOthers(widget, nothing);
   yield* leave(widget);
-  if (widget.holdings().some((text) => before.includes(text)))
+  if (othersIn(widget, nothing).length > 0)
     throw valueDiffers(widget.result(), words`it was to be emptied`);
   return widget.result();
 }
