@@ -45,8 +45,8 @@ export class LiveView {
     this.#session = session;
   }
 
-  /** @param {boolean} hasBrowser */
-  show(hasBrowser) {
+  show(session) {
+    const hasBrowser = Boolean(session?.running);
     this.element.hidden = !hasBrowser;
     if (hasBrowser && !this.#isLooking) this.#keepLooking();
   }

@@ -4,10 +4,9 @@ import { keepTimesFresh } from "../view/format.js";
 import { chooseLanguage, fetchCatalog } from "../view/messages.js";
 import { Requests } from "../view/requests.js";
 import { showCrashes } from "../view/states.js";
+import { storedKey, storeKey } from "./key.js";
 import { TranscriptPage } from "./page.js";
 
-/** In `sessionStorage`, which unlike a cookie is not shared with other ports. */
-const STORED_KEY = "pilotfish-key-1";
 const REDIAL_PAUSE = 1500;
 
 /** @type {WebSocket | undefined} */
@@ -31,14 +30,14 @@ function takeKey() {
   const fragment = new URLSearchParams(location.hash.slice(1));
   const key = fragment.get("key");
   if (key === null) return false;
-  sessionStorage.setItem(STORED_KEY, key);
+  storeKey(key);
   fragment.delete("key");
   history.replaceState(null, "", fragment.size > 0 ? `#${fragment}` : location.pathname);
   return true;
 }
 
 function dial() {
-  const key = sessionStorage.getItem(STORED_KEY);
+  const key = storedKey();
   if (!key) return page.showSignedOut();
   const dialled = new WebSocket(`ws://${location.host}/transcript/socket`);
   dialled.addEventListener("open", () => dialled.send(JSON.stringify({ key })));
@@ -46,11 +45,11 @@ function dial() {
     const message = JSON.parse(data);
     if (message.news === "welcome") {
       // A link that works once is exchanged for the key that lasts.
-      sessionStorage.setItem(STORED_KEY, message.key);
+      storeKey(message.key);
       socket = dialled;
       page.showConnected(message.version);
     } else if (message.news === "refused") {
-      sessionStorage.removeItem(STORED_KEY);
+      storeKey(null);
       page.showSignedOut();
     } else if (message.news) {
       page.take(message);
@@ -60,7 +59,7 @@ function dial() {
   });
   dialled.addEventListener("close", () => {
     requests.failAll();
-    if (!sessionStorage.getItem(STORED_KEY)) return;
+    if (!storedKey()) return;
     page.showDisconnected();
     setTimeout(dial, REDIAL_PAUSE);
   });

@@ -93,7 +93,7 @@ export class TranscriptPage {
     if (session?.name !== this.#chosen?.view.name) this.#choose(session?.name);
     const chosen = this.#chosen;
     chosen?.view.show(this.#overview);
-    chosen?.live.show(Boolean(session?.running));
+    chosen?.live.show(session, questions);
     this.#list.show(this.#overview, name);
     this.#questions.show(questions);
     const waiting = questions.length > 0 ? `(${questions.length}) ` : "";
@@ -106,7 +106,7 @@ export class TranscriptPage {
 
   /** @param {string | undefined} session */
   #choose(session) {
-    this.#chosen?.live.show(false);
+    this.#chosen?.live.show(undefined, []);
     this.#chosen = undefined;
     if (session === undefined) return;
     const view = new SessionView({ ask: this.#ask, session, isCompact: false }, () =>
