@@ -49,6 +49,7 @@ test("every command and event type has its words", () => {
   for (const [, name] of documented) {
     const [, , type = "unknown", title] = specs.find((spec) => spec[1] === name);
     assert.equal(english[`command_${name}`]?.message, title, `command_${name}`);
+    assert.ok(english[`attempt_${name}`], `attempt_${name}`);
     assert.ok(english[`type_${type.toLowerCase()}`], type);
   }
   assert.ok(documented.length > 70);

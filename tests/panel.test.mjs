@@ -58,7 +58,7 @@ test("it shows the link, and then each command as it runs, with its outcome and 
   await panel.lists("dialog", []);
 
   const failing = run("shop", "click", { selector: "#gone", timeout: 100 });
-  await panel.shows(".card", /^Clicked #gone Failed .* not clicked/);
+  await panel.shows(".card", /^Failed: Click #gone .*#gone/);
   assert.equal((await failing).error.code, "not_found");
   assert.equal(await panel.run(() => document.title), "Pilotfish");
 });
@@ -67,7 +67,7 @@ test("another session's events stay out of the open feed, and the keyboard reach
   await home.http("POST", "/v1/sessions/managed/commands/commands");
   await run("news", "navigate", { url: site.page("News") });
   await run("shop", "get_url");
-  await panel.lists(".card .action", ["Read the address", "Clicked", "Clicked", "Navigated to"]);
+  await panel.lists(".card .action", ["Read the address", "Click", "Clicked", "Navigated to"]);
 
   await panel.key("Escape");
   await panel.lists(".session .name", ["shop", "news"]);
@@ -76,20 +76,20 @@ test("another session's events stay out of the open feed, and the keyboard reach
   await panel.key("Enter");
   await panel.lists(".card .action", ["Navigated to"]);
   await panel.press("Back");
-  await panel.press("shop");
+  await panel.press("shop", ".session");
 });
 
 test("Pause holds a command, Resume lets it go, and Stop cancels and refuses", async () => {
   await panel.press("Pause");
   await panel.shows(".session-header", "Paused");
   const held = run("shop", "navigate", { url: site.route("/held", "Held") });
-  await panel.shows(".card", /held Running/);
+  await panel.shows(".card", /^Waiting: Navigate to .*held/);
   assert.ok(!site.requests.some(({ path }) => path === "/held"));
   await panel.press("Resume");
   assert.equal((await held).success, true);
 
   const waiting = run("shop", "wait_for", { selector: "#never", timeout: 25_000 });
-  await panel.shows(".card", /#never Running/);
+  await panel.shows(".card", /^Running: Wait for #never/);
   await panel.press("Stop");
   assert.equal((await waiting).error.code, "stopped");
   assert.equal((await run("shop", "get_url")).error.code, "stopped");
@@ -125,9 +125,9 @@ test("a question puts a badge on the toolbar, and the panel's buttons answer it"
   panel = await Screen.openPanel(browser);
   await panel.shows(
     ".question",
-    /run a script.*localhost.* shop .*fetch\('\/denied'\) \/\/ \\u\{202e}/,
+    / shop .*run a script.*localhost.*fetch\('\/denied'\) \/\/ \\u\{202e}/,
   );
-  await panel.shows(".session", "Needs you");
+  await panel.shows(".session-header", "shop Needs you");
   await panel.press("Deny");
   assert.equal((await denied).error.code, "denied");
   assert.ok(!site.requests.some(({ path }) => path === "/denied"));
@@ -206,8 +206,12 @@ test("the port can be set, and each kind of wrong server is named", async (t) =>
   await panel.shows(".notice", `Another program has port ${site.port}`);
   await panel.enter(String(stranger.port));
   await panel.shows(".notice", `The server on port ${stranger.port} is not your hub`);
+  await panel.shows(
+    ".notice",
+    `Port ${stranger.port} was set in Settings, but your hub was last on`,
+  );
 
-  await panel.press("Use the default");
+  await panel.press("Use the default", ".notice button");
   await home.cli("sessions", "remove", "news");
   await panel.lists(".masthead .status", ["Connected"]);
   await panel.press("Back");

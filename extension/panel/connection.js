@@ -3,9 +3,12 @@
 import { button, element } from "../view/dom.js";
 import { icon } from "../view/icons.js";
 import { say, sayWithCode } from "../view/messages.js";
-import { statusPill } from "../view/states.js";
+import { notice, statusPill } from "../view/states.js";
 
-/** @typedef {import("../worker/link.js").Status} Status */
+/**
+ * @typedef {import("../worker/link.js").Status} Status
+ * @typedef {{openSettings: () => void, useUsualPort: () => void}} Remedies
+ */
 
 /** The parts of the link, in the order in which they are made. */
 const STEPS = ["extension", "port", "server"];
@@ -19,8 +22,12 @@ const BROKEN_STEP = {
   refused: "server",
 };
 
-/** @param {Status} status */
-export function connectionPill({ state, fault, isPaired }) {
+/**
+ * @param {Status} status
+ * @param {boolean} isFrozen
+ */
+export function connectionPill({ state, fault, isPaired }, isFrozen) {
+  if (isFrozen) return statusPill("broken", say("notAnswering"));
   if (state === "connected") return statusPill("connected", say("connected"));
   if (state === "connecting") return statusPill("waiting", say("connecting"));
   if (fault !== "silent") return statusPill("broken", say("notConnected"));
@@ -29,17 +36,19 @@ export function connectionPill({ state, fault, isPaired }) {
 
 /**
  * @param {Status} status
- * @param {() => void} openSettings
+ * @param {boolean} isFrozen
+ * @param {Remedies} remedies
  */
-export function connectionNotices(status, openSettings) {
-  return [faultNotice(status, openSettings), !status.isPaired && unpairedNotice(status)];
+export function connectionNotices(status, isFrozen, remedies) {
+  if (isFrozen) return [notice("hubFrozen", "hubFrozenAdvice")];
+  return [faultNotice(status, remedies), !status.isPaired && unpairedNotice(status)];
 }
 
 /**
  * @param {Status} status
- * @param {() => void} openSettings
+ * @param {Remedies} remedies
  */
-function faultNotice({ fault, port, isPaired }, openSettings) {
+function faultNotice({ fault, port, usualPort, isPaired }, { openSettings, useUsualPort }) {
   if (!fault) return undefined;
   const brokenAt = STEPS.indexOf(BROKEN_STEP[fault]);
   const steps = STEPS.map((step, at) => {
@@ -49,13 +58,16 @@ function faultNotice({ fault, port, isPaired }, openSettings) {
     const attributes = { "data-state": state, "aria-label": `${name}: ${say(`step_${state}`)}` };
     return element("li", attributes, mark, name);
   });
-  const advice = fault === "silent" && !isPaired ? "advice_silent_app" : `advice_${fault}`;
+  const usualAdvice = fault === "silent" && !isPaired ? "advice_silent_app" : `advice_${fault}`;
+  // The hub keeps its own port in the pairing file, so starting it or pairing again would not help.
+  const advice = isPaired && port !== usualPort ? "advice_otherPort" : usualAdvice;
   return element(
     "section",
     { class: "notice", "data-fault": fault },
     element("h2", {}, say(`fault_${fault}`, port)),
     element("ol", { class: "steps" }, ...steps),
-    element("p", {}, ...sayWithCode(advice, port)),
+    element("p", {}, ...sayWithCode(advice, port, usualPort)),
+    port !== usualPort && button({ class: "link" }, useUsualPort, say("usualPort", usualPort)),
     fault !== "damaged" && button({ class: "link" }, openSettings, say("changePort")),
   );
 }

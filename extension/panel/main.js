@@ -1,6 +1,7 @@
 // The side panel. All that it shows comes from the worker, which holds the link and the cache.
 
 import { keepTimesFresh } from "../view/format.js";
+import { keepPinging } from "../view/heartbeat.js";
 import { chooseLanguage, fetchCatalog, say } from "../view/messages.js";
 import { Requests } from "../view/requests.js";
 import { showCrashes } from "../view/states.js";
@@ -18,6 +19,7 @@ showCrashes();
 keepTimesFresh();
 const panel = new Panel(requests.ask);
 connect();
+keepPinging(requests.ask, (isFrozen) => panel.showFrozen(isFrozen));
 
 /** Connecting starts the worker again when the browser has stopped it. */
 function connect() {

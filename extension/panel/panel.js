@@ -1,13 +1,18 @@
 // The panel's frame, and which of its three screens it shows: sessions, one session, or settings.
 
 import { arrange, button, element, fill } from "../view/dom.js";
+import { Footer } from "../view/footer.js";
 import { icon } from "../view/icons.js";
 import { say, sayWithCode } from "../view/messages.js";
+import { aimedAt, holdBack, whenAimChanges } from "../view/pointer.js";
 import { Questions } from "../view/questions.js";
 import { SessionList } from "../view/session-list.js";
+import { overviewWithoutHub } from "../view/session-state.js";
 import { SessionView } from "../view/session-view.js";
 import { emptyState } from "../view/states.js";
+import { SteadyScroller } from "../view/steady-scroller.js";
 import { connectionNotices, connectionPill } from "./connection.js";
+import { Following } from "./following.js";
 import { settings } from "./settings.js";
 
 /**
@@ -16,28 +21,34 @@ import { settings } from "./settings.js";
  * @typedef {Overview | import("../view/types.js").ChangedEvents | ({news: "link"} & Status)} News
  */
 
+/** A hand that is on its way to Stop takes this long to notice that it is another session's now. */
+const TIME_TO_NOTICE_TURN = 1000;
+
 export class Panel {
   /** @type {Status | undefined} */
   #status;
   /** @type {Overview | undefined} */
-  #overview;
+  #told;
+  #isFrozen = false;
   /** @type {SessionView | undefined} */
   #session;
   /** @type {HTMLElement | undefined} */
   #settings;
-  /** @type {string | undefined} The session of the last live event. */
-  #active;
-  /** Until the user has gone anywhere, a live event opens its session. */
-  #follows = true;
+  /** @type {{session?: string, isChosen?: boolean} | null} What it showed before a reload. */
+  #earlier = history.state;
   #ask;
   #questions;
+  #footer;
+  #following = new Following(() => this.#draw());
   #list = new SessionList((name) => this.#goTo(name));
-  #listTitle = element("h2", { class: "list-title" }, say("sessions"));
+  #listTitle = element("h2", { class: "list-title", tabindex: "-1" }, say("sessions"));
   #address = element("bdi", { class: "address", dir: "ltr" });
   #pill = element("span", { role: "status" });
   #notices = element("div", { class: "notices" });
   #bar = element("div", { class: "bar" });
   #main = element("main");
+  #scroller = element("div", { class: "scroller" }, this.#main);
+  #steady = new SteadyScroller(this.#scroller, this.#main);
   #gear = button(
     { class: "plain", "aria-label": say("settings"), title: say("settings") },
     () => (this.#settings ? this.#goBack() : this.#openSettings()),
@@ -47,7 +58,12 @@ export class Panel {
   /** @param {import("../view/types.js").Ask} ask */
   constructor(ask) {
     this.#ask = ask;
-    this.#questions = new Questions(ask);
+    this.#questions = new Questions({
+      ask,
+      goTo: (session) => this.#goTo(session),
+      takeFocus: () => this.#takeFocus(),
+    });
+    this.#footer = new Footer(ask, (names) => this.#goTo(names.length > 1 ? undefined : names[0]));
     const header = element(
       "header",
       { class: "masthead" },
@@ -57,60 +73,111 @@ export class Panel {
       this.#gear,
     );
     // The bar is above the questions, so that Stop never moves.
-    fill(document.body, header, this.#bar, this.#questions.element, this.#main);
+    const parts = [this.#bar, this.#questions.element, this.#scroller, this.#footer.element];
+    fill(document.body, header, ...parts);
     addEventListener("keydown", ({ key }) => {
       if (key === "Escape" && !document.querySelector("dialog")) this.#goBack();
     });
+    // Whoever pauses or stops a session wants to see what comes of it.
+    this.#bar.addEventListener("click", ({ target }) => {
+      if (target instanceof Element && target.closest(".controls")) this.#noteChoice();
+    });
+    whenAimChanges(() => this.#sessionToFollow() && this.#draw());
   }
 
   /** @param {News} news */
   take(news) {
     if (news.news === "link") {
-      this.#showStatus(news);
+      this.#status = news;
+      this.#showStatus();
     } else if (news.news === "overview") {
-      this.#overview = news;
-      this.#questions.show(news.questions);
-      if (!news.sessions.some(({ name }) => name === this.#session?.name)) {
-        this.#session = undefined;
-      }
+      this.#takeOverview(news);
     } else {
-      this.#active = news.session;
-      if (this.#follows && !this.#session) this.#open(news.session);
+      this.#following.noteActivity(news.session);
       this.#session?.take(news);
     }
     this.#draw();
   }
 
-  /** @param {Status} status */
-  #showStatus(status) {
-    this.#status = status;
-    fill(this.#address, `v${chrome.runtime.getManifest().version} · :${status.port}`);
-    fill(this.#pill, connectionPill(status));
-    fill(this.#notices, ...connectionNotices(status, () => this.#openSettings()));
+  /** @param {boolean} isFrozen */
+  showFrozen(isFrozen) {
+    this.#isFrozen = isFrozen;
+    this.#showStatus();
+    this.#draw();
   }
 
-  #draw() {
-    if (!this.#overview) return;
-    this.#gear.ariaPressed = String(Boolean(this.#settings));
-    this.#session?.show(this.#overview);
-    this.#list.show(this.#overview, this.#active);
-    if (this.#settings) {
-      arrange(this.#bar, []);
-      arrange(this.#main, [this.#settings, this.#notices]);
-    } else if (this.#session) {
-      arrange(this.#bar, [this.#session.header]);
-      arrange(this.#main, [this.#notices, this.#session.body]);
-    } else {
-      const hasSessions = this.#overview.sessions.length > 0;
-      const content = hasSessions ? [this.#listTitle, this.#list.element] : [this.#noSessions()];
-      arrange(this.#bar, []);
-      arrange(this.#main, [this.#notices, ...content]);
+  get #overview() {
+    return this.#told && this.#isFrozen ? overviewWithoutHub(this.#told.sessions) : this.#told;
+  }
+
+  /** @param {Overview} overview */
+  #takeOverview(overview) {
+    const has = (/** @type {string | undefined} */ wanted) =>
+      overview.sessions.some(({ name }) => name === wanted);
+    const { session, isChosen } = this.#earlier ?? {};
+    // A command's end is told just after the overview that lacks it.
+    for (const { name, busy } of this.#told?.sessions ?? []) {
+      if (busy) this.#following.noteActivity(name);
+    }
+    this.#told = overview;
+    this.#earlier = null;
+    if (session && has(session)) {
+      this.#open(session);
+      if (isChosen) this.#noteChoice();
+    } else if (this.#session && !has(this.#session.name)) {
+      this.#following.noteFollowed();
+      this.#open(undefined);
     }
   }
 
-  #noSessions() {
+  #showStatus() {
+    const status = this.#status;
+    if (!status) return;
+    const remedies = {
+      openSettings: () => this.#openSettings(),
+      // If it fails, the notice stays.
+      useUsualPort: () => this.#ask("port", { port: null }).catch(() => {}),
+    };
+    fill(this.#address, `v${chrome.runtime.getManifest().version} · :${status.port}`);
+    fill(this.#pill, connectionPill(status, this.#isFrozen));
+    fill(this.#notices, ...connectionNotices(status, this.#isFrozen, remedies));
+  }
+
+  /** None while the person is about to press something, or is reading in a dialog or Details. */
+  #sessionToFollow() {
+    const next = this.#following.next(this.#overview?.sessions ?? [], this.#session?.name);
+    const inUse = "dialog, :is(.controls, .sessions, .feed) :focus-visible";
+    return next && !this.#settings && !aimedAt() && !document.querySelector(inUse) && next;
+  }
+
+  #draw() {
+    const overview = this.#overview;
+    if (!overview) return;
+    const next = this.#sessionToFollow();
+    const hadFocus = this.#bar.contains(document.activeElement);
+    if (next) this.#follow(next);
+    const working = this.#following.working(overview.sessions);
+    const current = this.#settings ? undefined : this.#session?.name;
+
+    this.#gear.ariaPressed = String(Boolean(this.#settings));
+    this.#session?.show(overview);
+    this.#list.show(overview, working[0]);
+    arrange(this.#bar, [current !== undefined && this.#session?.header]);
+    arrange(this.#main, this.#content(overview));
+    const isOnList = !this.#settings && !this.#session;
+    const others = isOnList ? [] : working.filter((name) => name !== current);
+    this.#footer.show(this.#status?.isPaired ? overview : undefined, others);
+    this.#questions.show(overview, current);
+    if (next && hadFocus) this.#takeFocus();
+  }
+
+  /** @param {Overview} overview */
+  #content({ sessions }) {
+    if (this.#settings) return [this.#settings, this.#notices];
+    if (this.#session) return [this.#notices, this.#session.body];
+    if (sessions.length > 0) return [this.#notices, this.#listTitle, this.#list.element];
     const hint = this.#status?.isPaired ? "noSessionsPaired" : "noSessionsUnpaired";
-    return emptyState("fish", say("noSessions"), sayWithCode(hint));
+    return [this.#notices, emptyState("fish", say("noSessions"), sayWithCode(hint))];
   }
 
   #noEvents() {
@@ -123,20 +190,49 @@ export class Panel {
     return button(attributes, () => this.#goBack(), icon("back"));
   }
 
-  /** @param {string} session */
+  #takeFocus() {
+    if (this.#session && !this.#settings) this.#session.focus();
+    else if (this.#listTitle.isConnected) this.#listTitle.focus();
+    else this.#gear.focus();
+  }
+
+  /** @param {string | undefined} session none for the list */
   #open(session) {
-    const setting = { ask: this.#ask, session, isCompact: true };
-    this.#session = new SessionView(setting, () => this.#noEvents());
-    this.#session.header.prepend(this.#backButton());
-    this.#main.scrollTop = 0;
+    this.#session = undefined;
+    if (session !== undefined) {
+      const setting = { ask: this.#ask, session, isCompact: true };
+      this.#session = new SessionView(setting, () => this.#noEvents());
+      this.#session.header.prepend(this.#backButton());
+    }
+    this.#steady.reset();
+    this.#keepForReload();
   }
 
   /** @param {string} session */
+  #follow(session) {
+    const hadControls = this.#bar.querySelector(".controls:not([hidden])");
+    this.#following.noteFollowed();
+    this.#open(session);
+    const controls = this.#session?.header.querySelectorAll(".controls button") ?? [];
+    if (hadControls) holdBack(controls, TIME_TO_NOTICE_TURN);
+  }
+
+  #noteChoice() {
+    this.#following.noteChoice(this.#overview?.sessions ?? []);
+    this.#keepForReload();
+  }
+
+  #keepForReload() {
+    history.replaceState({ session: this.#session?.name, isChosen: this.#following.isChosen }, "");
+  }
+
+  /** @param {string | undefined} session none for the list */
   #goTo(session) {
-    this.#follows = false;
+    this.#settings = undefined;
+    this.#noteChoice();
     this.#open(session);
     this.#draw();
-    this.#session?.focus();
+    this.#takeFocus();
   }
 
   #openSettings() {
@@ -155,9 +251,7 @@ export class Panel {
       this.#draw();
       this.#gear.focus();
     } else if (left !== undefined) {
-      this.#follows = false;
-      this.#session = undefined;
-      this.#draw();
+      this.#goTo(undefined);
       this.#list.focus(left);
     }
   }

@@ -1,6 +1,7 @@
 // The transcript page as the hub serves it: signing in, and keeping its socket open.
 
 import { keepTimesFresh } from "../view/format.js";
+import { keepPinging } from "../view/heartbeat.js";
 import { chooseLanguage, fetchCatalog } from "../view/messages.js";
 import { Requests } from "../view/requests.js";
 import { showCrashes } from "../view/states.js";
@@ -24,6 +25,7 @@ const page = new TranscriptPage(requests.ask);
 // A new link that is pasted into this tab differs only in its fragment, so the page does not load.
 addEventListener("hashchange", () => takeKey() && location.reload());
 dial();
+keepPinging(requests.ask, (isFrozen) => page.showFrozen(isFrozen));
 
 /** Moves the link's key out of the address bar. Says whether there was one. */
 function takeKey() {

@@ -1,11 +1,14 @@
-// One event as a card: what was done, where, how it ended, and what changed.
+// One event as a card: what was done, where, how it stands, and what changed.
 
-import { element } from "./dom.js";
+import { arrange, element, fill } from "./dom.js";
+import { progressOf } from "./event-state.js";
 import { duration, timeElement } from "./format.js";
+import { headingOf } from "./heading.js";
 import { icon } from "./icons.js";
 import { inEnglish, say } from "./messages.js";
+import { particularsOf } from "./particulars.js";
 import { picture } from "./picture.js";
-import { meaningOf, readReply, withoutRefs } from "./reply.js";
+import { readReply, withoutAdvice, withoutRefs } from "./reply.js";
 
 /**
  * @typedef {import("./types.js").AgentEvent} AgentEvent
@@ -18,91 +21,109 @@ import { meaningOf, readReply, withoutRefs } from "./reply.js";
 
 /** @type {Record<string, string | undefined>} */
 const CHANGE_KINDS = { "+": "added", "-": "removed", "~": "changed" };
-/** The errors by which the user, or a rule of theirs, stood in the way. Nothing went wrong. */
-const REFUSALS = ["blocked", "denied", "unanswered", "paused", "stopped"];
+
+/** What the reader can open or press outlasts a change of the event. */
+export class Card {
+  /** @type {import("./types.js").UnderWay | undefined} */
+  #underWay;
+  #drawn = "";
+  /** @type {HTMLElement | undefined} */
+  #picture;
+  #heading = element("h3", { class: "title" });
+  #text = element("div", { class: "text" });
+  #results = element("div", { class: "results" });
+  #summary = element("summary", {}, say("details"));
+  #details = element("details", { class: "exchange" });
+  #badge;
+  #setting;
+
+  /**
+   * @param {AgentEvent} event
+   * @param {Setting} setting
+   */
+  constructor(event, setting) {
+    const type = inEnglish(`type_${event.type}`) ? event.type : "unknown";
+    const title = say(`type_${type}`);
+    this.event = event;
+    this.element = element("li", { class: "card", "data-type": type });
+    this.#badge = element("span", { class: "badge", role: "img", title }, icon(type));
+    this.#setting = setting;
+  }
+
+  /**
+   * @param {import("./types.js").UnderWay[]} underWay its session's
+   * @param {boolean} isStale whether the hub is away
+   */
+  draw(underWay, isStale) {
+    // The overview drops a command just before its end is told. It did not run meanwhile.
+    this.#underWay = underWay.find(({ id }) => id === this.event.id) ?? this.#underWay;
+    const event = { element: this.#underWay?.element, ...this.event };
+    const progress = progressOf(event, this.#underWay, isStale);
+    const drawn = JSON.stringify([event, progress]);
+    if (drawn === this.#drawn) return;
+    this.#drawn = drawn;
+
+    const { parts, subject } = headingOf(event, progress.state);
+    const url = event.url !== subject && event.url;
+    if (progress.state) this.element.dataset.state = progress.state;
+    fill(this.#heading, ...parts);
+    fill(
+      this.#text,
+      this.#heading,
+      this.#facts(progress),
+      url && element("p", { class: "url", title: url }, element("bdi", { dir: "ltr" }, url)),
+    );
+    this.#drawDetails();
+    arrange(this.#results, [
+      ...particularsOf(event, subject),
+      ...resultsOf(event, this.#setting.isCompact ? 3 : 8),
+      Boolean(event.command) && this.#details,
+    ]);
+    if (event.screenshot) this.#picture ??= picture(event.screenshot, this.#heading, this.#setting);
+    arrange(this.element, [this.#badge, this.#text, this.#picture, this.#results]);
+  }
+
+  /** @param {import("./event-state.js").Progress} progress */
+  #facts({ state, meaning }) {
+    const { event } = this;
+    return element(
+      "p",
+      { class: "facts" },
+      meaning &&
+        element("span", { class: "meaning" }, state === "done" && icon("check"), say(meaning)),
+      this.element.dataset.type !== event.type && element("bdi", { class: "type" }, event.type),
+      timeElement(event.timestamp, this.#setting.isCompact ? "event" : "clock"),
+      event.duration !== undefined &&
+        element("span", { class: "duration" }, duration(event.duration)),
+    );
+  }
+
+  #drawDetails() {
+    const { command, params = {}, reply } = this.event;
+    arrange(this.#details, [
+      this.#summary,
+      element("h4", {}, say("agentSent")),
+      block(`${command} ${JSON.stringify(params)}`),
+      reply && element("h4", {}, say("agentGot")),
+      reply && block(reply),
+    ]);
+  }
+}
 
 /**
  * @param {AgentEvent} event
- * @param {Setting} setting
+ * @param {number} most how many lines of changes have room
  */
-export function card(event, setting) {
-  const isKnown = inEnglish(`type_${event.type}`) !== undefined;
-  const type = isKnown ? event.type : "unknown";
-  const { errors, changes, notes, console } = readReply(event.reply ?? "");
-  const [action, subject] = titleOf(event);
-  const url = event.url !== subject && event.url;
-  const outcome = REFUSALS.includes(event.error ?? "") ? "refused" : event.outcome;
-  const lines = [...changes, ...notes];
-  const shown = lines.slice(0, setting.isCompact ? 3 : 8);
-
-  const heading = element(
-    "h3",
-    { class: "title" },
-    element("bdi", { class: "action" }, action),
-    subject && " ",
-    subject && element("bdi", { class: "subject" }, subject),
-  );
-  const facts = element(
-    "p",
-    { class: "facts" },
-    outcome && outcomeLabel(outcome, event.error),
-    !isKnown && element("bdi", { class: "type" }, event.type),
-    timeElement(event.timestamp, setting.isCompact ? "event" : "clock"),
-    event.duration !== undefined &&
-      element("span", { class: "duration" }, duration(event.duration)),
-  );
-  const text = element(
-    "div",
-    { class: "text" },
-    heading,
-    facts,
-    url && element("p", { class: "url", title: url }, element("bdi", { dir: "ltr" }, url)),
-  );
-  const results = element(
-    "div",
-    { class: "results" },
-    errors.length > 0 &&
-      element("p", { class: "error", dir: "ltr" }, withoutRefs(errors.join("\n"))),
-    shown.length > 0 && changeList(shown),
-    lines.length > shown.length &&
-      element("p", { class: "more" }, say("moreChanges", lines.length - shown.length)),
+function resultsOf({ reply = "", cause }, most) {
+  const { errors, changes, notes, console } = readReply(reply);
+  const error = withoutRefs(cause ?? withoutAdvice(errors.join("\n")));
+  const lines = [...changes, ...notes.map(withoutAdvice)];
+  return [
+    error && element("p", { class: "error", dir: "ltr" }, error),
+    lines.length > 0 && changeList(lines.slice(0, most)),
+    lines.length > most && element("p", { class: "more" }, say("moreChanges", lines.length - most)),
     console.length > 0 && consoleOf(console),
-    detailsOf(event),
-  );
-  return element(
-    "li",
-    { class: "card", "data-type": type, "data-outcome": outcome },
-    element("span", { class: "badge", role: "img", title: say(`type_${type}`) }, icon(type)),
-    text,
-    event.screenshot && picture(event.screenshot, heading, setting),
-    results,
-  );
-}
-
-/**
- * The journal's titles are English. One that we know is split into a translated action and the rest.
- * @param {AgentEvent} event
- */
-function titleOf({ command = "", title, reply = "" }) {
-  const key = command.replace(/^browser_/, "command_");
-  const english = key.startsWith("command_") ? inEnglish(key) : undefined;
-  if (!english || !title.startsWith(english)) return [title || say("untitled"), ""];
-  const subject = title.slice(english.length).trim();
-  return [say(key), meaningOf(subject, reply) || subject];
-}
-
-/**
- * @param {string} outcome
- * @param {string | undefined} error
- */
-function outcomeLabel(outcome, error) {
-  const word = inEnglish(`outcome_${outcome}`) ? say(`outcome_${outcome}`) : outcome;
-  return element(
-    "span",
-    { class: "outcome", title: error },
-    outcome === "done" && icon("check"),
-    word,
-  );
+  ];
 }
 
 /** @param {string[]} lines */
@@ -121,21 +142,11 @@ function consoleOf(entries) {
     "details",
     { class: hasError ? "console has-error" : "console" },
     element("summary", {}, say("console", entries.length)),
-    element("pre", { dir: "ltr", tabindex: "0" }, entries.join("\n")),
+    block(entries.join("\n")),
   );
 }
 
-/** @param {AgentEvent} event */
-function detailsOf({ command, params = {}, reply }) {
-  if (!command) return undefined;
-  const block = (/** @type {string} */ text) => element("pre", { dir: "ltr", tabindex: "0" }, text);
-  return element(
-    "details",
-    { class: "exchange" },
-    element("summary", {}, say("details")),
-    element("h4", {}, say("agentSent")),
-    block(`${command} ${JSON.stringify(params)}`),
-    reply && element("h4", {}, say("agentGot")),
-    reply && block(reply),
-  );
+/** @param {string} text */
+function block(text) {
+  return element("pre", { dir: "ltr", tabindex: "0" }, text);
 }

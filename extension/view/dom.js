@@ -26,13 +26,14 @@ export function fill(parent, ...children) {
 }
 
 /**
+ * It takes no press while it has `aria-disabled`.
  * @param {Record<string, string | undefined>} attributes
- * @param {() => unknown} onPress
+ * @param {(click: MouseEvent) => unknown} onPress
  * @param {Child[]} children
  */
 export function button(attributes, onPress, ...children) {
   const made = element("button", { type: "button", ...attributes }, ...children);
-  made.addEventListener("click", onPress);
+  made.addEventListener("click", (click) => made.ariaDisabled === "true" || onPress(click));
   return made;
 }
 
@@ -40,9 +41,10 @@ export function button(attributes, onPress, ...children) {
  * Gives a parent these children. Those that it keeps are moved only if they are out of order, and
  * the focus stays where it was.
  * @param {Element} parent
- * @param {Element[]} children
+ * @param {(Element | "" | false | undefined)[]} given
  */
-export function arrange(parent, children) {
+export function arrange(parent, given) {
+  const children = given.flatMap((child) => child || []);
   const [focused, wanted] = [document.activeElement, new Set(children)];
   for (const child of [...parent.children]) if (!wanted.has(child)) child.remove();
   let next = parent.firstElementChild;

@@ -1,6 +1,6 @@
 // A session's events, the newest first. Only the latest are drawn until the reader scrolls on.
 
-import { card } from "./card.js";
+import { Card } from "./card.js";
 import { arrange, button, element, fill, whenNear } from "./dom.js";
 import { say } from "./messages.js";
 import { errorState } from "./states.js";
@@ -12,7 +12,7 @@ const PAGE_SIZE = 40;
 const MOST_CARDS = 400;
 
 export class Feed {
-  /** @type {Map<number, {text: string, isRunning: boolean, card: HTMLElement}>} */
+  /** @type {Map<number, Card>} */
   #shown = new Map();
   #list = element("ol", { class: "cards", reversed: "" });
   #end = element("div", { class: "feed-end" });
@@ -21,10 +21,19 @@ export class Feed {
   /** @type {AgentEvent[] | undefined} What came live before the first page. */
   #early = [];
   #isLoading = false;
+  /** @type {import("./types.js").UnderWay[]} */
+  #underWay = [];
+  #isStale = false;
   #setting;
   #whenEmpty;
 
-  element = element("section", { class: "feed", "aria-label": say("feed") }, this.#list, this.#end);
+  element = element(
+    "section",
+    { class: "feed", "aria-label": say("feed") },
+    element("p", { class: "newer" }, element("span", {}, say("newerAbove"))),
+    this.#list,
+    this.#end,
+  );
 
   /**
    * @param {import("./card.js").Setting} setting
@@ -45,6 +54,18 @@ export class Feed {
     const wasEmpty = this.#shown.size === 0;
     this.#draw(events.filter(({ position }) => position >= this.#start));
     if (this.#dropOldest() || wasEmpty) this.#drawEnd();
+  }
+
+  /**
+   * @param {import("./types.js").UnderWay[]} underWay
+   * @param {boolean} isStale whether the hub is away
+   */
+  showProgress(underWay, isStale) {
+    this.#underWay = underWay;
+    this.#isStale = isStale;
+    for (const card of this.#shown.values()) {
+      if (card.event.outcome === "running") card.draw(underWay, isStale);
+    }
   }
 
   async #loadEarlier() {
@@ -70,15 +91,16 @@ export class Feed {
   /** @param {AgentEvent[]} events */
   #draw(events) {
     for (const event of events) {
-      const [shown, text] = [this.#shown.get(event.position), JSON.stringify(event)];
-      const isRunning = event.outcome === "running";
+      const card = this.#shown.get(event.position) ?? new Card(event, this.#setting);
       // A page and the live news may cross, and an event that has ended never runs again.
-      if (shown && (shown.text === text || (isRunning && !shown.isRunning))) continue;
-      this.#shown.set(event.position, { text, isRunning, card: card(event, this.#setting) });
+      if (event.outcome === "running" && card.event.outcome !== "running") continue;
+      card.event = event;
+      card.draw(this.#underWay, this.#isStale);
+      this.#shown.set(event.position, card);
     }
     arrange(
       this.#list,
-      this.#newestFirst().map(([, { card }]) => card),
+      this.#newestFirst().map(([, card]) => card.element),
     );
   }
 
@@ -89,8 +111,8 @@ export class Feed {
   /** Says whether it dropped any. It keeps those that the reader has scrolled to. */
   #dropOldest() {
     if (this.#shown.size <= MOST_CARDS || this.#isLoading) return false;
-    const [[lastKept, { card }], ...dropped] = this.#newestFirst().slice(MOST_CARDS - 1);
-    if (card.getBoundingClientRect().top < 2 * innerHeight) return false;
+    const [[lastKept, card], ...dropped] = this.#newestFirst().slice(MOST_CARDS - 1);
+    if (card.element.getBoundingClientRect().top < 2 * innerHeight) return false;
     for (const [position] of dropped) this.#shown.delete(position);
     this.#start = lastKept;
     this.#draw([]);

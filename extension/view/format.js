@@ -1,4 +1,4 @@
-// Times, durations and counts, in the page's language.
+// Times, durations and counts in the page's language, and text that must hide nothing.
 
 import { element } from "./dom.js";
 import { say } from "./messages.js";
@@ -105,4 +105,14 @@ function refresh(time) {
 
 export function keepTimesFresh() {
   setInterval(() => document.querySelectorAll("time").forEach(refresh), 10 * SECOND);
+}
+
+/**
+ * Spells out the characters that would hide or reorder part of what is being approved.
+ * @param {string} text
+ */
+export function visible(text) {
+  const spelled = (/** @type {string} */ character) =>
+    `\\u{${character.codePointAt(0)?.toString(16)}}`;
+  return text.replace(/\n\s*\n/g, "\n").replace(/(?![\n\t])[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu, spelled);
 }

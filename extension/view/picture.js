@@ -20,8 +20,9 @@ export function picture(name, heading, { ask, session, isCompact }) {
   const observer = whenNear(frame, async () => {
     observer.disconnect();
     const source = await read(isCompact);
-    // None was taken if the agent's next command came first.
-    if (!source) return frame.remove();
+    // Retention may have removed it, and the panel's saved history has only the latest.
+    frame.hidden = !source;
+    if (!source) return;
     image.src = source;
     frame.append(image);
     frame.disabled = false;

@@ -6,6 +6,10 @@ const ERROR = /^error( \w+)?: /;
 /** What follows is the page's own text, which must not pass for a line of ours. */
 const PAGE_TEXT = /^(page "|on the screen:|<page-text )/;
 
+const QUOTED = /"(?:[^"\\]|\\.)*"/g;
+/** Causes begin in lower case, and a next step with a capital or a command. Notes name a command. */
+const ADVICE = /(?<=[.?]) (?!Denied by user)[A-Z`]| \([^()]*browser_\w+[^()]*\)|; read the page/;
+
 /** @param {string} reply */
 export function readReply(reply) {
   /** @type {Record<"errors" | "changes" | "notes" | "console" | "others", string[]>} */
@@ -45,4 +49,13 @@ export function meaningOf(ref, reply) {
  */
 export function withoutRefs(line) {
   return line.replace(/("(?:[^"\\]|\\.)*")|@e\d+ /g, "$1");
+}
+
+/**
+ * An error or a note without the next step, which is for the agent.
+ * @param {string} text
+ */
+export function withoutAdvice(text) {
+  const end = text.replace(QUOTED, (quoted) => "_".repeat(quoted.length)).search(ADVICE);
+  return end < 0 ? text : text.slice(0, end);
 }

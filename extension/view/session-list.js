@@ -1,14 +1,15 @@
-// The sessions, the latest first.
+// The sessions, the latest first. While the list is shown, work alone moves no row.
 
 import { arrange, button, element, fill } from "./dom.js";
 import { actionCount, timeElement } from "./format.js";
 import { say } from "./messages.js";
+import { hasEnded, stateOf } from "./session-state.js";
 
 /** @typedef {import("./types.js").Session} Session */
 
 export class SessionList {
   element = element("ul", { class: "sessions" });
-  /** @type {Map<string, {item: HTMLElement, button: HTMLElement, text?: string}>} */
+  /** @type {Map<string, {item: HTMLElement, button: HTMLElement, text?: string, hasEnded?: boolean}>} */
   #rows = new Map();
   #onChoice;
 
@@ -16,6 +17,7 @@ export class SessionList {
   constructor(onChoice) {
     this.#onChoice = onChoice;
     this.element.addEventListener("keydown", (event) => this.#moveFocus(event));
+    this.element.addEventListener("pointerleave", () => this.#arrange(false));
   }
 
   /**
@@ -25,18 +27,24 @@ export class SessionList {
   show({ sessions, questions }, current) {
     const earlier = this.#rows;
     this.#rows = new Map();
-    for (const session of sessions) {
+    for (const session of this.element.isConnected ? inSteadyOrder(sessions, earlier) : sessions) {
       const row = earlier.get(session.name) ?? this.#newRow(session.name);
-      const isAsking = questions.some((question) => question.session === session.name);
-      const text = JSON.stringify([session, isAsking]);
-      if (row.text !== text) fill(row.button, ...describe(session, isAsking));
+      const state = stateOf(session, questions);
+      const text = JSON.stringify([session, state]);
+      if (row.text !== text) fill(row.button, ...describe(session, state));
       row.button.ariaCurrent = session.name === current ? "true" : null;
-      this.#rows.set(session.name, { ...row, text });
+      row.button.classList.toggle("ended", hasEnded(session));
+      this.#rows.set(session.name, { ...row, text, hasEnded: hasEnded(session) });
     }
-    arrange(
-      this.element,
-      [...this.#rows.values()].map(({ item }) => item),
-    );
+    this.#arrange(this.element.matches(":hover"));
+  }
+
+  /** @param {boolean} isUnderPointer then the rows stay, and new ones wait at the end */
+  #arrange(isUnderPointer) {
+    /** @type {Element[]} */
+    const items = [...this.#rows.values()].map(({ item }) => item);
+    const kept = isUnderPointer ? [...this.element.children] : [];
+    arrange(this.element, [...new Set([...kept.filter((item) => items.includes(item)), ...items])]);
   }
 
   /** @param {string} name */
@@ -62,14 +70,26 @@ export class SessionList {
 }
 
 /**
- * @param {Session} session
- * @param {boolean} isAsking
+ * Those that are new, or had ended and work again, come first. The others keep their order.
+ * @param {Session[]} sessions
+ * @param {Map<string, {hasEnded?: boolean}>} rows
  */
-function describe(session, isAsking) {
+function inSteadyOrder(sessions, rows) {
+  const places = new Map([...rows.keys()].map((name, place) => [name, place]));
+  const placeOf = (/** @type {Session} */ session) =>
+    rows.get(session.name)?.hasEnded && !hasEnded(session) ? -1 : (places.get(session.name) ?? -1);
+  return sessions.toSorted((a, b) => placeOf(a) - placeOf(b));
+}
+
+/**
+ * @param {Session} session
+ * @param {string | undefined} state
+ */
+function describe(session, state) {
   const host = URL.parse(session.lastUrl ?? "")?.host;
   return [
     element("bdi", { class: "name" }, titleOf(session)),
-    stateChip(session, isAsking),
+    stateChip(state),
     element(
       "span",
       { class: "facts" },
@@ -89,12 +109,7 @@ export function titleOf({ name, title = name }) {
   return title === "Untitled" || !title ? say("untitled") : title;
 }
 
-/**
- * @param {Session} session
- * @param {boolean} isAsking
- */
-export function stateChip({ standing = "running", busy, running }, isAsking) {
-  const activity = isAsking ? "asking" : busy ? "working" : running ? "open" : undefined;
-  const state = standing === "running" ? activity : standing;
+/** @param {string | undefined} state */
+export function stateChip(state) {
   return state && element("span", { class: "chip", "data-state": state }, say(`state_${state}`));
 }

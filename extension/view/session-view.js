@@ -5,25 +5,17 @@ import { element, fill } from "./dom.js";
 import { Feed } from "./feed.js";
 import { actionCount } from "./format.js";
 import { stateChip, titleOf } from "./session-list.js";
+import { stateOf } from "./session-state.js";
 
 export class SessionView {
   #title = element("h2", { tabindex: "-1" });
   #facts = element("p", { class: "facts" });
-  #controls = new Controls((standing) =>
-    this.#setting.ask("standing", { session: this.name, standing }),
-  );
-  /** @type {{feed: Feed, key: string} | undefined} */
+  /** @type {{feed: Feed, edition?: string, isStale: boolean} | undefined} */
   #shown;
+  #controls;
   #setting;
   #whenEmpty;
 
-  header = element(
-    "header",
-    { class: "session-header" },
-    element("div", { class: "heading" }, this.#title, this.#facts),
-    this.#controls.element,
-    this.#controls.note,
-  );
   body = element("div", { class: "session-body" });
 
   /**
@@ -34,21 +26,34 @@ export class SessionView {
     this.name = setting.session;
     this.#setting = setting;
     this.#whenEmpty = whenEmpty;
+    this.#controls = new Controls(setting);
+    this.header = element(
+      "header",
+      { class: "session-header" },
+      element("div", { class: "heading" }, this.#title, this.#facts),
+      this.#controls.element,
+      this.#controls.note,
+    );
   }
 
   /** @param {import("./types.js").Overview} overview */
-  show({ sessions, questions, isStale }) {
+  show({ sessions, questions, isStale = false }) {
     const session = sessions.find(({ name }) => name === this.name);
     if (!session) return;
-    const isAsking = questions.some((question) => question.session === this.name);
+    const { edition, eventCount, underWay = [] } = session;
+    const hadFocus = this.#controls.element.contains(document.activeElement);
     fill(this.#title, element("bdi", {}, titleOf(session)));
-    fill(this.#facts, stateChip(session, isAsking), actionCount(session.eventCount));
-    this.#controls.show(session.standing);
+    fill(this.#facts, stateChip(stateOf(session, questions)), actionCount(eventCount));
+    this.#controls.show(session, isStale);
+    if (hadFocus && !document.activeElement?.checkVisibility()) this.focus();
+
     // Events are missed while the server is away, and renumbered when old ones are removed.
-    const key = `${session.edition} ${Boolean(isStale)}`;
-    if (this.#shown?.key === key) return;
-    this.#shown = { key, feed: new Feed(this.#setting, this.#whenEmpty) };
-    fill(this.body, this.#shown.feed.element);
+    const earlier = this.#shown;
+    const isWhole = earlier && earlier.edition === edition && (isStale || !earlier.isStale);
+    const feed = isWhole ? earlier.feed : new Feed(this.#setting, this.#whenEmpty);
+    if (!isWhole) fill(this.body, feed.element);
+    this.#shown = { feed, edition, isStale };
+    feed.showProgress(underWay, isStale);
   }
 
   /** @param {import("./types.js").ChangedEvents} news */

@@ -2,7 +2,7 @@
 
 import { button, causeOf, element, fill } from "./dom.js";
 import { icon } from "./icons.js";
-import { say } from "./messages.js";
+import { say, sayWithCode } from "./messages.js";
 
 /**
  * @param {string} picture an icon's name
@@ -41,6 +41,15 @@ export function statusPill(state, label) {
   return element("span", { class: "status", "data-state": state }, label);
 }
 
+/**
+ * @param {string} title a message's key, as is the advice
+ * @param {string} advice
+ */
+export function notice(title, advice) {
+  const text = [element("h2", {}, say(title)), element("p", {}, ...sayWithCode(advice))];
+  return element("section", { class: "notice", id: title }, ...text);
+}
+
 /** Has an error that nothing caught replace the page, which might else show a stale picture. */
 export function showCrashes() {
   const show = (/** @type {unknown} */ error) => {
@@ -50,6 +59,9 @@ export function showCrashes() {
       errorState(say("crashed"), error, () => location.reload()),
     );
   };
-  addEventListener("error", (event) => show(event.error ?? event.message));
+  addEventListener("error", (event) => {
+    // The browser reports a size that an observer changed as an error, and handles it next frame.
+    if (!event.message.startsWith("ResizeObserver loop")) show(event.error ?? event.message);
+  });
   addEventListener("unhandledrejection", (event) => show(event.reason));
 }

@@ -17,6 +17,22 @@
  * @property {string} [url]
  * @property {string} [reply]
  * @property {string} [screenshot]
+ * @property {EndState} [state] absent from older records, and from those that have no end
+ * @property {boolean} [acted] whether something may have happened before it was interrupted
+ * @property {string} [cause] the error, without advice for the agent
+ * @property {string} [element] such as `button "Place order"`
+ * @property {{field: string, value: string | null}[]} [values] null for a password or a secret
+ * @property {string} [submitted] the name of the form that it sent, or of its button; may be empty
+ * @property {{by: string, answer?: "once" | "always" | "done" | "no", rules: string[]}[]} [allowed]
+ * @property {string} [script] one that a person approved
+ * @property {boolean} [tabsOnly] whether `close` closed only the session's tabs
+ *
+ * @typedef {"done" | "failed" | "refused" | "interrupted" | "unknown"} EndState
+ *
+ * @typedef {object} UnderWay an event whose outcome is `running`
+ * @property {string} id
+ * @property {"turn" | "pause" | "approval" | "person"} [waitsFor] absent if it really runs
+ * @property {string} [element]
  */
 
 /**
@@ -33,6 +49,9 @@
  * @property {Standing} [standing] absent where it cannot be controlled
  * @property {boolean} [running] whether it has a browser
  * @property {boolean} [busy] whether a command is under way
+ * @property {UnderWay[]} [underWay]
+ * @property {boolean} [controlled] whether a person has taken control
+ * @property {boolean} [canShowTab] whether it has a tab in a browser with a window
  */
 
 /**
@@ -46,6 +65,13 @@
  * @property {{rule: string, text: string}[]} reasons
  * @property {string | null} message
  * @property {number} expiresAt
+ * @property {string} [element]
+ * @property {{title: string, url: string}[]} [tabs] the user's own that it would use, or a hand-over's
+ * @property {"command" | "session" | "visit"} [once] how far the answer `once` reaches
+ * @property {"secret" | "handover"} [because] what turned the rules on in a managed browser
+ * @property {boolean} [needsLiveView] whether it is a hand-over in a browser with no window here
+ *
+ * @typedef {{site: string | null, rule: string, text: string}} Approval what is allowed always
  */
 
 /**
@@ -61,7 +87,6 @@
  * @property {AgentEvent[]} events
  *
  * @typedef {{events: AgentEvent[], hasEarlier: boolean}} Page the oldest first
- * @typedef {{state: "shown" | "closed" | "resting" | "blocked" | "loading", image?: string, url?: string}} Glimpse
  */
 
 /**
@@ -69,9 +94,13 @@
  * @typedef {object} Requests
  * @property {[{session: string, before?: number, limit: number}, Page]} events
  * @property {[{session: string, name: string, small?: boolean}, string | null]} picture
- * @property {[{session: string}, Glimpse]} glimpse
  * @property {[{session: string, standing: Standing}, null]} standing
  * @property {[{question: string, answer: string}, boolean]} answer
+ * @property {[{}, null]} ping
+ * @property {[{}, string[]]} stopAll
+ * @property {[{session: string}, null]} showTab
+ * @property {[{}, Approval[]]} approvals
+ * @property {[{site: string | null, rule: string}, Approval[]]} revoke
  * @property {[{port: number | null}, null]} port
  */
 

@@ -1,7 +1,10 @@
 // The side panel or a transcript page in a real browser, used with a real mouse and keyboard.
 
 import assert from "node:assert/strict";
-import { until } from "./rig.mjs";
+import { after } from "node:test";
+import { Home, until } from "./rig.mjs";
+import { startSite } from "./site.mjs";
+import { install, UserBrowser } from "./user-browser.mjs";
 
 const KEY_CODES = { Enter: 13, Escape: 27, Tab: 9, ArrowDown: 40 };
 
@@ -40,8 +43,7 @@ export class Screen {
       browser,
       (await browser.cdp("Target.createTarget", blank)).targetId,
     );
-    const viewport = { width, height, deviceScaleFactor: 1, mobile: false };
-    await page.cdp("Emulation.setDeviceMetricsOverride", viewport);
+    await page.resize(width, height);
     if (language) {
       await page.cdp("Emulation.setUserAgentOverride", { userAgent: "", acceptLanguage: language });
     }
@@ -51,6 +53,19 @@ export class Screen {
 
   cdp(method, params) {
     return this.browser.cdp(method, params, this.sessionId);
+  }
+
+  resize(width, height) {
+    const viewport = { width, height, deviceScaleFactor: 1, mobile: false };
+    return this.cdp("Emulation.setDeviceMetricsOverride", viewport);
+  }
+
+  /** Returns once the new document is there. */
+  async reload() {
+    const origin = () => this.run(() => performance.timeOrigin).catch(() => undefined);
+    const earlier = await origin();
+    await this.cdp("Page.reload");
+    await until(async () => ![earlier, undefined].includes(await origin()));
   }
 
   async run(job, ...args) {
@@ -102,12 +117,26 @@ export class Screen {
     return width();
   }
 
-  /** Clicks the first enabled match whose text or label starts so, once it can be reached. */
-  async press(label, selector = "button, summary") {
+  /** Where the first match is, once the page has been painted. */
+  box(selector) {
+    return this.run(async (given) => {
+      await new Promise((painted) => requestAnimationFrame(() => setTimeout(painted)));
+      return document.querySelector(given).getBoundingClientRect().toJSON();
+    }, selector);
+  }
+
+  async press(label, selector) {
+    await this.click(await this.pointAt(label, selector));
+  }
+
+  /** Moves to the first enabled match whose text or label starts so, once it can be reached. */
+  async pointAt(label, selector = "button, summary") {
     const find = (given, start) => {
       const target = [...document.querySelectorAll(given)].find(
         (each) =>
-          (each.ariaLabel ?? each.innerText).startsWith(start) && !each.matches(":disabled"),
+          (each.ariaLabel ?? each.innerText).startsWith(start) &&
+          !each.matches(":disabled, [aria-disabled=true]") &&
+          each.checkVisibility(),
       );
       target?.scrollIntoView({ block: "nearest" });
       const box = target?.getBoundingClientRect();
@@ -119,7 +148,17 @@ export class Screen {
       point = await this.run(find, selector, label);
       return point;
     });
-    const click = { ...point, button: "left", clickCount: 1 };
+    await this.cdp("Input.dispatchMouseEvent", { type: "mouseMoved", ...point });
+    return point;
+  }
+
+  /** Takes the pointer off the screen. */
+  leave() {
+    return this.cdp("Input.dispatchMouseEvent", { type: "mouseMoved", x: -10, y: -10 });
+  }
+
+  async click(point, clickCount = 1) {
+    const click = { ...point, button: "left", clickCount };
     const send = (type) => this.cdp("Input.dispatchMouseEvent", { type, ...click });
     await Promise.all([send("mousePressed"), send("mouseReleased")]);
   }
@@ -145,4 +184,31 @@ export class Screen {
       return targetInfos.every(({ targetId }) => targetId !== this.targetId);
     });
   }
+}
+
+/** For the tests of a file: a user's browser with both screens open, and a hub that asks. */
+export async function useScreens() {
+  const [site, home] = [await startSite(), new Home({ PILOTFISH_APPROVE: "user" })];
+  const browser = await new UserBrowser(await install(home)).start();
+  after(async () => {
+    site.close();
+    await home.remove();
+    await browser.remove();
+  });
+  const panel = await Screen.openPanel(browser);
+  const page = await Screen.openPage(
+    browser,
+    (await home.json("transcript", "--no-open")).data.url,
+  );
+  await panel.lists(".masthead .status", ["Connected"]);
+  /** The commands of a session, which works in that browser unless the query says otherwise. */
+  const agent =
+    (session, query = "browser=extension") =>
+    (command, params) =>
+      home.http("POST", `/v1/sessions/${session}/commands/${command}?${query}`, params);
+  const open = async (session) => {
+    await page.run((name) => location.assign(`#session=${name}`), session);
+    await page.lists(".session-header h2", [session]);
+  };
+  return { site, home, browser, panel, page, agent, open };
 }

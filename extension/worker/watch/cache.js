@@ -1,5 +1,7 @@
 // History for when the server is away. It is in IndexedDB, which content scripts cannot read.
 
+import { remembered } from "../../view/session-state.js";
+
 /**
  * @typedef {import("../../view/types.js").AgentEvent} AgentEvent
  * @typedef {import("../../view/types.js").Session} Session
@@ -80,9 +82,7 @@ export async function cachedSessions() {
  * @param {Session[]} all
  */
 export async function saveSessions(all) {
-  const kept = all
-    .slice(0, MOST_SESSIONS)
-    .map(({ standing: _standing, running: _running, busy: _busy, ...lasting }) => lasting);
+  const kept = all.slice(0, MOST_SESSIONS).map(remembered);
   const rows = await store("sessions", "readwrite");
   /** @type {Session[]} */
   const earlier = (await resultOf(rows.get("all"))) ?? [];

@@ -1,10 +1,12 @@
 // Serves the open side panels from the link, or from the cache when there is none.
 
+import { overviewWithoutHub } from "../../view/session-state.js";
 import { messageOf } from "../errors.js";
 import { changePort } from "../link.js";
 import { AppSource } from "./app-source.js";
 import { cachedEvents, cachedSessions, cachedThumbnail } from "./cache.js";
 import { HubSource } from "./hub-source.js";
+import { notifyOf, serveNotifications } from "./notifications.js";
 
 /**
  * @typedef {import("../../view/types.js").Overview} Overview
@@ -33,6 +35,7 @@ export function servePanels() {
   chrome.action.setBadgeBackgroundColor({ color: "#b45309" });
   chrome.action.setBadgeTextColor({ color: "#ffffff" });
   showBadge(0);
+  serveNotifications((session) => answer({ ask: "showTab", session }));
   chrome.runtime.onConnect.addListener((port) => {
     // A content script can connect too, and it lives in a page's process.
     const { origin, url } = port.sender ?? {};
@@ -64,6 +67,7 @@ export async function stopWatching() {
   const [wasLive, saved] = [overview !== undefined, source?.end()];
   [source, overview] = [undefined, undefined];
   showBadge(0);
+  notifyOf([]);
   await saved;
   if (wasLive) tellFromCache(panels);
 }
@@ -72,6 +76,7 @@ export async function stopWatching() {
 function tell(news) {
   if (news.news === "overview") {
     if (news.questions.length !== overview?.questions.length) showBadge(news.questions.length);
+    notifyOf(news.questions);
     overview = news;
   }
   broadcast(news);
@@ -85,7 +90,7 @@ function broadcast(news, to = panels) {
 /** @param {Set<chrome.runtime.Port>} to */
 async function tellFromCache(to) {
   const sessions = await cachedSessions().catch(() => []);
-  if (!overview) broadcast({ news: "overview", sessions, questions: [], isStale: true }, to);
+  if (!overview) broadcast(overviewWithoutHub(sessions), to);
 }
 
 /**
