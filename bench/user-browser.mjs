@@ -20,21 +20,21 @@ const FLAGS = [
   "--silent-debugger-extension-api",
   "--test-type",
   "--screen-info={1920x1080}",
-  // Only for sizing the window.
+  // For sizing the window, and for using the transcript page.
   "--remote-debugging-pipe",
   ...(process.getuid?.() === 0 ? ["--no-sandbox"] : []),
 ];
 
 /**
- * It runs until the sandbox is removed.
+ * It runs until the sandbox is removed. Returns the way to call its one tab.
  * @param {import("./sandbox.mjs").Sandbox} sandbox
- * @param {string} chromium @param {string} extension Its folder.
+ * @param {string} chromium @param {string} [extension] Its folder.
  */
 export async function startUserBrowser(sandbox, chromium, extension) {
   const profile = `--user-data-dir=${join(sandbox.folder, "user-profile")}`;
   const browser = spawn(
     chromium,
-    [...FLAGS, profile, `--load-extension=${extension}`, "about:blank"],
+    [...FLAGS, profile, ...(extension ? [`--load-extension=${extension}`] : []), "about:blank"],
     { ...sandbox.admit(chromium), stdio: ["ignore", "ignore", "ignore", "pipe", "pipe"] },
   );
   const call = connect(browser);
@@ -42,10 +42,16 @@ export async function startUserBrowser(sandbox, chromium, extension) {
   const { targetId } = targetInfos[0];
   const { windowId } = await call("Browser.getWindowForTarget", { targetId });
   await call("Browser.setContentsSize", { windowId, ...VIEWPORT });
+  /** @type {Promise<{sessionId: string}> | undefined} */
+  let attached;
+  return async (/** @type {string} */ method, params = {}) => {
+    attached ??= call("Target.attachToTarget", { targetId, flatten: true });
+    return call(method, params, (await attached).sessionId);
+  };
 }
 
 /**
- * DevTools calls, one at a time. No domain is enabled, so each message is the last call's reply.
+ * DevTools calls, one at a time.
  * @param {import("node:child_process").ChildProcess} browser
  */
 function connect(browser) {
@@ -54,16 +60,25 @@ function connect(browser) {
   for (const pipe of [input, output]) pipe.on("error", () => {});
   const chunks = output.setEncoding("utf8")[Symbol.asyncIterator]();
 
-  /** @param {string} method @param {object} params */
-  return async (method, params) => {
-    input.write(`${JSON.stringify({ id: 1, method, params })}\0`);
-    let message = "";
-    while (!message.endsWith("\0")) {
-      const { value, done } = await chunks.next();
-      if (done) throw new Error("The user's browser ended.");
-      message += value;
+  let unread = "";
+  const nextReply = async () => {
+    for (;;) {
+      while (!unread.includes("\0")) {
+        const { value, done } = await chunks.next();
+        if (done) throw new Error("The user's browser ended.");
+        unread += value;
+      }
+      const end = unread.indexOf("\0");
+      const message = JSON.parse(unread.slice(0, end));
+      unread = unread.slice(end + 1);
+      if (message.id) return message;
     }
-    const { result, error } = JSON.parse(message.slice(0, -1));
+  };
+
+  /** @param {string} method @param {object} params @param {string} [sessionId] */
+  return async (method, params, sessionId) => {
+    input.write(`${JSON.stringify({ id: 1, method, params, sessionId })}\0`);
+    const { result, error } = await nextReply();
     if (error) throw new Error(`${method} failed: ${error.message}`);
     return result;
   };

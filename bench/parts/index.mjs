@@ -4,6 +4,7 @@ import { measureEphemeral } from "./ephemeral.mjs";
 import { measureGrowth } from "./growth.mjs";
 import { measureSessions } from "./sessions.mjs";
 import { soak } from "./soak.mjs";
+import { measureWatching } from "./watching.mjs";
 
 /**
  * @typedef {object} Part
@@ -20,5 +21,6 @@ export const PARTS = [
   { name: "ephemeral", run: measureEphemeral },
   { name: "growth", run: measureGrowth },
   { name: "sessions", run: measureSessions },
+  { name: "watching", run: measureWatching },
   { name: "soak", run: soak, isOptional: true },
 ];

@@ -1,79 +1,260 @@
-// What a session's current tab shows now. A picture is asked for only while someone can see it.
+// What a session's tab shows now, and the way for a person to work in it.
 
 import { button, element, fill } from "../view/dom.js";
 import { say } from "../view/messages.js";
-import { enlarge } from "../view/picture.js";
+import { keyboardField } from "./live-view-keys.js";
+import { LiveLink } from "./live-view-link.js";
+import { PointerRelay } from "./live-view-pointer.js";
+import { dialogPrompt, selectPrompt } from "./live-view-prompts.js";
 
-const FRAME_PAUSE = 300;
+/**
+ * @typedef {import("./live-view-link.js").LiveState} LiveState
+ * @typedef {import("./live-view-link.js").Frame} Frame
+ */
+
+/** A double click on "Take control" must not hand it back. */
+const TIME_TO_NOTICE = 500;
 
 export class LiveView {
-  #image = element("img", { alt: say("liveView") });
-  /** @type {HTMLImageElement | undefined} */
-  #enlarged;
-  #screen = button(
-    { class: "picture", title: say("enlarge"), hidden: "" },
-    () => {
-      this.#enlarged = enlarge(this.#image.src, say("liveView"));
-    },
-    this.#image,
-  );
-  #url = element("bdi", { dir: "ltr" });
-  #note = element("p", { class: "live-note" });
-  #isLooking = false;
-  #ask;
+  /** @type {LiveLink | undefined} */
+  #link;
+  /** @type {LiveState | undefined} */
+  #state;
+  /** @type {Frame | undefined} The one on the screen. */
+  #frame;
+  /** @type {string | undefined} The id of the hand-over that is open. */
+  #handover;
+  /** @type {string | undefined} The last one for which control was taken unasked. */
+  #takenFor;
+  /** Whether the person has asked for control, or used it. */
+  #isMeant = false;
+  #promptKey = "";
   #session;
+
+  /** @type {import("./live-view-link.js").SendInput} */
+  #send = (input) => {
+    this.#isMeant ||= input.type !== "move";
+    const isAimed = "at" in input;
+    const tab = (isAimed ? this.#frame : this.#state)?.tab;
+    if (tab) this.#link?.send({ do: "input", tab, input });
+  };
+
+  #image = element("img", { alt: say("liveView"), hidden: "" });
+  #url = element("p", { class: "url" });
+  #note = element("p", { class: "live-note", role: "status" });
+  #prompt = element("div", { class: "live-prompts" });
+  #switch = button({ hidden: "" }, () => this.#switchControl());
+  #keys = keyboardField(
+    this.#send,
+    () => this.#switch.focus(),
+    (cause) => fill(this.#note, cause),
+  );
+  #fullSize = button({ "aria-pressed": "false" }, () => this.#toggleSize(), say("live_fullSize"));
+  #closePopup = button(
+    {},
+    () => this.#link?.send({ do: "closeTab", tab: this.#state?.tab }),
+    say("live_closePopup"),
+  );
+  #tools = element(
+    "div",
+    { class: "live-tools", hidden: "" },
+    button({ class: "for-touch" }, () => this.#focusKeys(), say("live_keyboard")),
+    button({}, () => this.#send({ type: "back" }), say("live_back")),
+    button({}, () => this.#send({ type: "reload" }), say("live_reload")),
+    this.#closePopup,
+  );
 
   element = element(
     "aside",
     { class: "live", "aria-label": say("liveView"), hidden: "" },
+    element("header", {}, element("h2", {}, say("liveView")), this.#fullSize, this.#switch),
+    this.#url,
     element(
-      "header",
-      {},
-      element("h2", {}, say("liveView")),
-      element("p", { class: "url" }, this.#url),
+      "div",
+      { class: "live-screen" },
+      element("div", { class: "live-picture", dir: "ltr" }, this.#image),
+      this.#keys,
+      this.#prompt,
     ),
-    this.#screen,
-    this.#note,
+    element("footer", {}, this.#tools, this.#note),
   );
 
-  /**
-   * @param {import("../view/types.js").Ask} ask
-   * @param {string} session
-   */
-  constructor(ask, session) {
-    this.#ask = ask;
+  /** @param {string} session */
+  constructor(session) {
     this.#session = session;
+    this.#keys.hidden = true;
+    const pageSize = () => (this.#state?.control === "yours" ? this.#frame : undefined);
+    new PointerRelay(this.#image, this.#send, pageSize, () => this.#focusKeys());
   }
 
-  show(session) {
-    const hasBrowser = Boolean(session?.running);
-    this.element.hidden = !hasBrowser;
-    if (hasBrowser && !this.#isLooking) this.#keepLooking();
-  }
-
-  async #keepLooking() {
-    this.#isLooking = true;
-    while (!this.element.hidden) {
-      const glimpse = await this.#ask("glimpse", { session: this.#session }).catch(() => undefined);
-      if (glimpse) this.#draw(glimpse);
-      await new Promise((resolve) => setTimeout(resolve, FRAME_PAUSE));
-      // A tab that is not shown gets no frames.
-      await new Promise(requestAnimationFrame);
+  /**
+   * @param {import("../view/types.js").Session | undefined} session
+   * @param {import("../view/types.js").Question[]} questions
+   */
+  show(session, questions) {
+    this.element.hidden = !session?.running;
+    if (!session?.running) return this.#close();
+    if (!this.#link) {
+      this.#link = new LiveLink(this.#session, (news) => this.#take(news));
+      document.addEventListener("visibilitychange", this.#onVisibility);
     }
-    this.#isLooking = false;
+    const earlier = this.#handover;
+    this.#handover = questions.find(
+      ({ kind, session }) => kind === "handover" && session === this.#session,
+    )?.id;
+    // The agent must not go on waiting for a page that nobody sits at.
+    if (earlier && !this.#handover && !this.#isMeant) this.#link.send({ do: "release" });
+    this.#draw();
   }
 
-  /** @param {import("../view/types.js").Glimpse} glimpse */
-  #draw({ state, image, url }) {
+  #close() {
+    this.#link?.close();
+    this.#link = undefined;
+    document.removeEventListener("visibilitychange", this.#onVisibility);
+    this.#take({ news: "lost" });
+  }
+
+  #onVisibility = () => {
+    this.#askForFrame();
+    this.#draw();
+  };
+
+  #askForFrame() {
+    this.#link?.send({ do: "watch", visible: document.visibilityState === "visible" });
+  }
+
+  /** @param {import("./live-view-link.js").LiveNews} news */
+  #take(news) {
+    if (news.news === "frame") return this.#drawFrame(news);
+    if (news.news === "fault") return fill(this.#note, say("notDone", news.cause));
+    if (news.news === "welcome") return this.#askForFrame();
+    const hadControl = this.#state?.control === "yours";
+    this.#state = news.news === "state" ? news : undefined;
+    if (!this.#state) this.#takenFor = undefined;
+    this.#draw();
+    if (hadControl || this.#state?.control !== "yours") return;
+    this.element.scrollIntoView({ block: "nearest" });
+    if (!this.#promptKey && matchMedia("(pointer: fine)").matches) this.#focusKeys();
+  }
+
+  /** @param {Frame} frame */
+  async #drawFrame(frame) {
+    this.#image.src = frame.image;
+    // A picture that a later one has replaced fails to decode.
+    await this.#image.decode().catch(() => {});
+    this.#frame = frame;
+    this.element.style.setProperty("--page-width", `${frame.width}px`);
+    this.element.style.setProperty("--page-shape", `${frame.width / frame.height}`);
+    if (this.#image.hidden) this.#draw();
+    this.#askForFrame();
+  }
+
+  #draw() {
+    const { state = "loading", control = "unavailable", url = "", isPopup } = this.#state ?? {};
+    this.#takeForHandover();
+    const [isYours, hasAsked] = [control === "yours", ["yours", "waiting"].includes(control)];
     this.element.dataset.state = state;
-    if (image && image !== this.#image.src) {
-      this.#image.src = image;
-      if (this.#enlarged?.isConnected) this.#enlarged.src = image;
-    }
-    this.#screen.hidden = !this.#image.src || state === "closed";
-    if (state !== "loading" && this.#url.textContent !== (url ?? "")) fill(this.#url, url);
-    // The last picture stands in during a load, which is mostly over by the next look.
-    const isExplained = state !== "shown" && (state !== "loading" || this.#screen.hidden);
-    fill(this.#note, isExplained && say(`live_${state}`));
+    this.element.toggleAttribute("data-control", hasAsked);
+    this.#image.hidden = !this.#frame || state === "closed";
+    this.#fullSize.hidden = this.#image.hidden;
+    if (this.#url.title !== url) fill(this.#url, addressOf(url));
+    this.#url.title = url;
+    this.#switch.hidden = control === "unavailable";
+    this.#switch.className = hasAsked ? "primary" : "";
+    const handBack = this.#handover ? "handBack" : "live_handBack";
+    setText(this.#switch, say(hasAsked ? handBack : "live_takeControl"));
+    if (!isYours && document.activeElement === this.#keys) this.#switch.focus();
+    this.#tools.hidden = this.#keys.hidden = !isYours;
+    this.#closePopup.hidden = !isPopup;
+    setText(this.#note, this.#noteFor(state, control));
+    this.#drawPrompt(isYours);
   }
+
+  #takeForHandover() {
+    const isDue = this.#handover && this.#handover !== this.#takenFor;
+    if (!isDue || this.#state?.control !== "agents" || document.hidden) return;
+    [this.#takenFor, this.#isMeant] = [this.#handover, false];
+    // The button is about to mean something else, perhaps under a pointer that is on its way.
+    this.#holdSwitch();
+    this.#link?.send({ do: "take" });
+  }
+
+  /**
+   * @param {LiveState["state"]} state
+   * @param {LiveState["control"]} control
+   */
+  #noteFor(state, control) {
+    if (this.#state?.asksForFile) return say("live_file");
+    // The last picture stands in during a load, and a dialog explains itself.
+    const isPlain = state === "shown" || (state === "loading" ? this.#frame : this.#state?.dialog);
+    if (!isPlain) return say(`live_${state}`);
+    return ["agents", "unavailable"].includes(control) ? "" : say(`live_${control}`);
+  }
+
+  /** @param {boolean} isYours */
+  #drawPrompt(isYours) {
+    const { dialog, select } = this.#state ?? {};
+    const key = dialog || select ? JSON.stringify([dialog, select, isYours]) : "";
+    if (key === this.#promptKey) return;
+    this.#promptKey = key;
+    /** @type {import("./live-view-link.js").SendInput} */
+    const answer = (input) => {
+      this.#send(input);
+      // The page may open the same one again, which the hub then tells of anew.
+      if (this.#state) this.#state = { ...this.#state, dialog: null, select: null };
+      this.#draw();
+    };
+    const prompt = dialog
+      ? dialogPrompt(dialog, isYours ? answer : undefined)
+      : select && selectPrompt(select, answer);
+    fill(this.#prompt, prompt);
+    if (!isYours) return;
+    const first = prompt?.querySelector("[aria-current]") ?? prompt?.querySelector("input, button");
+    if (first instanceof HTMLElement) first.focus();
+    else if (matchMedia("(pointer: fine)").matches) this.#focusKeys();
+  }
+
+  #switchControl() {
+    if (this.#switch.ariaDisabled) return;
+    this.#holdSwitch();
+    [this.#takenFor, this.#isMeant] = [this.#handover, true];
+    this.#link?.send({ do: this.element.hasAttribute("data-control") ? "handBack" : "take" });
+  }
+
+  /** It keeps the focus, which a disabled button would lose. */
+  #holdSwitch() {
+    this.#switch.ariaDisabled = "true";
+    setTimeout(() => this.#switch.removeAttribute("aria-disabled"), TIME_TO_NOTICE);
+  }
+
+  #toggleSize() {
+    this.#fullSize.ariaPressed = `${this.element.toggleAttribute("data-full-size")}`;
+  }
+
+  #focusKeys() {
+    this.#keys.focus({ preventScroll: true });
+  }
+}
+
+/**
+ * An address in which the host stands out.
+ * @param {string} address
+ */
+function addressOf(address) {
+  const [, scheme = "", host = "", rest = address] = /^(\w+:\/\/)([^/]*)(.*)$/.exec(address) ?? [];
+  return element(
+    "bdi",
+    { dir: "ltr" },
+    scheme,
+    element("b", {}, host),
+    rest.length > 80 ? `${rest.slice(0, 80)}…` : rest,
+  );
+}
+
+/**
+ * @param {HTMLElement} target
+ * @param {string} text
+ */
+function setText(target, text) {
+  if (target.textContent !== text) fill(target, text);
 }

@@ -4,9 +4,12 @@ use std::{path::PathBuf, sync::Arc, time::Duration};
 
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
-use tokio::sync::{OwnedMutexGuard, mpsc};
+use tokio::{
+    sync::{OwnedMutexGuard, mpsc},
+    time::Instant,
+};
 
-use super::questions::Question;
+use super::question::Question;
 use crate::base::deadline::{UserTime, Waiting};
 
 #[derive(Clone, Default)]
@@ -15,6 +18,8 @@ pub struct Front {
     pub working_folder: Option<PathBuf>,
     /// Whether it can put a question to the user.
     pub can_ask: bool,
+    /// When a wait that can be taken up again should end, since the client gives up soon after.
+    pub ends_by: Option<Instant>,
     pub user_time: UserTime,
     updates: Option<mpsc::UnboundedSender<Update>>,
     /// Keeps the front's next call back, which would go by another connection and could overtake this.

@@ -3,13 +3,17 @@
 mod asking;
 mod front;
 mod gate;
+mod handover;
 mod load_guard;
 mod permission;
+mod question;
 mod questions;
 
 pub use asking::Asker;
 pub use front::{Front, Update};
 pub use gate::{Gate, WAY_OUT};
+pub use handover::Handover;
 pub use load_guard::LoadGuard;
 pub use permission::Permission;
-pub use questions::{Answer, Kind, Question, Questions};
+pub use question::{Kind, Question, Reach};
+pub use questions::Questions;

@@ -12,15 +12,20 @@ use crate::{
         options::Approve,
         tabs::TabId,
     },
+    journal::Story,
     policy::{self, Concern, Facts, Risk, Spec, grants, is_payment_page, site_of},
     session::TabLocation,
 };
 
 pub struct Permission {
     gate: Arc<Gate>,
+    pub story: Arc<Story>,
     spec: Spec,
     command: String,
     arguments: Map<String, Value>,
+    script: Option<String>,
+    /// Its tab, and where that was.
+    page: Option<(TabId, String)>,
     /// What was allowed because of where the tab was, and that site.
     allowed_there: (Vec<Concern>, Option<String>),
     /// The payment sites that were allowed for this command.
@@ -35,12 +40,17 @@ impl Permission {
     /// Asks the user, in one question, whatever is still open.
     pub async fn obtain(
         gate: &Arc<Gate>,
+        story: &Arc<Story>,
         spec: Spec,
         arguments: &Map<String, Value>,
         Screened { facts, concerns: own, had_logins, .. }: Screened,
     ) -> Result<Self> {
+        let tabs = tabs_used(gate, &facts).await?;
         let mut permission = Self {
             gate: Arc::clone(gate),
+            story: Arc::clone(story),
+            script: facts.script.clone(),
+            page: tabs.first().map(|tab| (tab.id, tab.url.clone())),
             spec,
             command: facts.name.clone().unwrap_or_else(|| format!("browser_{}", spec.name)),
             arguments: arguments.clone(),
@@ -49,7 +59,6 @@ impl Permission {
             was_spared: !had_logins && facts.risk.is_some(),
             approved_page: None,
         };
-        let tabs = tabs_used(gate, &facts).await?;
         let mut concerns = own.clone();
         for TabLocation { id, url, is_users } in &tabs {
             if *is_users || !spec.leaves_page {
@@ -81,11 +90,11 @@ impl Permission {
         if their_sites == site {
             concerns.append(&mut of_tabs);
         }
-        let was_asked_for_tabs =
-            permission.request().approve(their_sites.as_deref(), &of_tabs).await?;
+        let request = Request { users_tabs: &users_tabs, ..permission.request() };
+        let was_asked_for_tabs = request.approve(their_sites.as_deref(), &of_tabs).await?;
         concerns.sort_by(|a, b| a.rule.cmp(&b.rule));
         concerns.dedup();
-        let was_asked = permission.request().approve(site.as_deref(), &concerns).await?;
+        let was_asked = request.approve(site.as_deref(), &concerns).await?;
 
         if (was_asked || was_asked_for_tabs) && !spec.leaves_page {
             permission.approved_page = tabs.first().map(|tab| tab.url.clone());
@@ -114,6 +123,11 @@ impl Permission {
             asker: &self.gate.asker,
             command: self.command.clone(),
             arguments: &self.arguments,
+            story: &self.story,
+            script: self.script.as_deref(),
+            page: self.page.clone(),
+            users_tabs: &[],
+            because: self.gate.asker.session.login_source(&self.gate.browser.placement),
         }
     }
 

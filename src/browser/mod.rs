@@ -95,6 +95,11 @@ pub trait Browser: Windows + Services + Send + Sync {
         None
     }
 
+    /// Whether the user can work in it without the live view.
+    fn has_window(&self) -> bool {
+        true
+    }
+
     /// The tab that is known to be on the screen.
     fn front_tab(&self) -> Option<TabId>;
 

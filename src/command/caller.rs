@@ -15,7 +15,7 @@ use crate::{
     picture::{Encoding, Image},
     policy::Masks,
     report::READ_BUDGET,
-    session::{BrowserRequest, Session},
+    session::{BrowserRequest, LoginSource, Session},
 };
 
 /// A batch's steps share it.
@@ -58,8 +58,8 @@ impl Caller {
     }
 
     /// Call it before the user's login can reach the browser.
-    pub fn note_login(&self) -> Result<()> {
-        self.session.note_login(&self.browser.placement)
+    pub fn note_login(&self, source: LoginSource) -> Result<()> {
+        self.session.note_login(&self.browser.placement, source)
     }
 
     pub fn save(&self, image: Image) -> Result<Shot> {

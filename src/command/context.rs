@@ -8,6 +8,7 @@ use crate::{
     browser::Browser,
     driver::Driver,
     engine::Page,
+    journal::Story,
     report::Refs,
     session::{Session, Tabs},
 };
@@ -25,6 +26,11 @@ impl Context {
 
     pub fn refs(&self) -> &Refs {
         &self.session().refs
+    }
+
+    /// What the user is told of the command.
+    pub fn story(&self) -> &Story {
+        &self.tab.load_guard.permission.story
     }
 
     pub fn config(&self) -> &Config {

@@ -52,6 +52,7 @@ impl ReplyParts {
         if step.has_shown_page {
             self.report.view = None;
         }
+        self.browser = step.browser.or(self.browser.take());
         self.has_acted |= step.has_acted;
         self.has_read |= step.has_read;
         self.has_run_script |= step.has_run_script;

@@ -4,14 +4,17 @@ use super::prelude::*;
 use crate::{
     base::{MASK, options::Toolset},
     driver::{OptionKey, Submission},
+    journal::EnteredValue,
     policy::secrets,
     report::Node,
+    session::LoginSource,
 };
 
 /// Generous: a key takes a few milliseconds.
 const MILLISECONDS_PER_KEY: u32 = 50;
 /// A widget is opened, searched and closed, each with an animation.
 const TIME_PER_FIELD: Duration = Duration::from_secs(3);
+const LONGEST_ON_CARD: usize = 300;
 
 pub fn commands() -> Vec<Entry> {
     vec![
@@ -62,7 +65,7 @@ async fn fill(cx: &Context, selector: &str, value: &str) -> Result<Node> {
     if let Some(field) = enter_secret(cx, selector, value, true).await? {
         return Ok(field);
     }
-    cx.page().await?.fill(selector, value).await.inspect(|field| note_if_password(cx, field, value))
+    cx.page().await?.fill(selector, value).await.inspect(|field| note_entry(cx, field, value))
 }
 
 /// Returns `None` for a text that has no placeholder.
@@ -78,7 +81,10 @@ async fn enter_secret(
         return Err(Error::new(Code::Blocked, "a secret is given only to a paired extension"));
     }
     secret.values.iter().for_each(|value| cx.session().masks.lock().note_secret(value));
-    page.enter_secret(selector, &secret, replaces, &|| cx.caller.note_login()).await.map(Some)
+    let before_entry = || cx.caller.note_login(LoginSource::Secret);
+    let field = page.enter_secret(selector, &secret, replaces, &before_entry).await?;
+    note_value(cx, &field, None);
+    Ok(Some(field))
 }
 
 /// Has a pattern for one way of entering text hold for the others.
@@ -90,10 +96,20 @@ fn add_entry(selector: &str, text: &str, facts: &mut Facts) {
     }
 }
 
-fn note_if_password(cx: &Context, field: &Node, text: &str) {
+/// Masks a password from now on, and puts any other value on the command's card.
+fn note_entry(cx: &Context, field: &Node, text: &str) {
     if field.is_password {
         cx.session().masks.lock().note_password(text);
     }
+    let value = field.value.as_deref().unwrap_or(text);
+    note_value(cx, field, Some(value).filter(|_| !field.is_password));
+}
+
+fn note_value(cx: &Context, field: &Node, value: Option<&str>) {
+    let masks = cx.caller.masks();
+    let value = value.map(|value| clip(&masks.mask(value), LONGEST_ON_CARD));
+    let field = masks.mask(&field.plain_label(cx.refs()));
+    cx.story().note(|details| details.values.push(EnteredValue { field, value }));
 }
 
 /// Set many fields of any kind in one call.
@@ -195,6 +211,14 @@ async fn submit(cx: &Context, prefers_enter: bool) -> Result<String> {
 }
 
 fn submission(cx: &Context, sent: Submission) -> String {
+    let by = match &sent {
+        Submission::Clicked(node) | Submission::Requested { form: node, is_valid: true } => {
+            Some(cx.caller.masks().mask(&clip(&node.name, 80)))
+        }
+        Submission::PressedEnter => Some(String::new()),
+        Submission::Requested { .. } => None,
+    };
+    cx.story().note(|details| details.submitted = by);
     match sent {
         Submission::Clicked(button) => format!("clicked {}", button.label(cx.refs())),
         Submission::PressedEnter => "pressed Enter".into(),
@@ -250,7 +274,7 @@ impl Command for Type {
             .type_text(&self.selector, &self.text, self.clear_first, self.humanize)
             .await;
         let field = typed.map_err(Error::not("typed"))?;
-        note_if_password(cx, &field, &self.text);
+        note_entry(cx, &field, &self.text);
         Outcome::done(format!("typed into {}", field.state(cx.refs())))
     }
 }
@@ -276,10 +300,9 @@ impl Command for Select {
         let is_wolffish = cx.caller.style.tools == Toolset::Wolffish;
         let first = if is_wolffish { OptionKey::Value } else { OptionKey::Label };
         let selected = cx.page().await?.select(&self.selector, &self.value, first).await;
-        Outcome::done(format!(
-            "selected {}",
-            selected.map_err(Error::not("selected"))?.state(cx.refs())
-        ))
+        let field = selected.map_err(Error::not("selected"))?;
+        note_entry(cx, &field, &self.value);
+        Outcome::done(format!("selected {}", field.state(cx.refs())))
     }
 }
 

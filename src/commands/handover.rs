@@ -1,10 +1,7 @@
 //! Giving the tab to the user for a step that is theirs.
 
 use super::prelude::*;
-use crate::policy::site_of;
-
-const USUAL_PATIENCE: u32 = 300_000;
-const UNSEEN: &str = "(This browser has no window. To work in it, set browser.headless to false.)";
+use crate::{approval::Handover, session::LoginSource};
 
 pub fn commands() -> Vec<Entry> {
     vec![entry::<AskUser>()]
@@ -12,40 +9,46 @@ pub fn commands() -> Vec<Entry> {
 
 /// Hand the tab to the user for a login, a code or a CAPTCHA, and wait until they are done.
 ///
-/// The tab comes to the front, the user is [asked](security.md#approvals), and the reply shows what
-/// changed. A managed browser counts as holding their logins from then on.
+/// The user [takes over](taking-over.md), in a headless browser too, and the reply shows what
+/// changed. If the call ends as `unanswered` and says that the question is still open, calling it
+/// again goes on waiting. A managed browser counts as holding their logins from then on.
 #[derive(Deserialize, JsonSchema)]
 struct AskUser {
     /// What they are to do
     #[schemars(length(min = 1))]
     message: String,
-    /// In ms, default 300000
+    /// In ms; the question ends then
     #[schemars(range(min = 1, max = 3_600_000))]
     timeout: Option<u32>,
 }
 
 impl Command for AskUser {
+    // The user may be needed for a dialog, or be in the middle of one when the agent calls again.
     const SPEC: Spec = Spec::manages("ask_user", EventType::Wait, "Asked the user to take over")
-        .access(Access::Page)
+        .access(Access::Turn)
+        .hands_over()
         .never_asked();
     type Data = Done;
 
     async fn run(self, cx: &Context) -> Result<Outcome<Done>> {
-        let (page, browser) = (cx.page().await?, cx.browser()?);
-        let (tab, late) = (page.tab_id(), page.late_changes().await?);
-        let site = cx.tabs()?.location_of(tab).await?.and_then(|tab| site_of(&tab.url));
-        let is_unseen = browser.channel().is_none() && cx.config().browser.headless;
-        let message = clip(&self.message, 2000);
-        let message = if is_unseen { format!("{message} {UNSEEN}") } else { message };
-        let patience = Duration::from_millis(self.timeout.unwrap_or(USUAL_PATIENCE).into());
-
-        let show = async {
-            cx.caller.note_login()?;
-            browser.activate_tab(tab).await
-        };
-        let request = cx.tab.load_guard.permission.request();
-        let answer = request.hand_over(message, site.as_deref(), patience, show).await;
-        answer.and(page.report_users_work(late).await)?;
-        Outcome::done("the user is done")
+        let page = cx.page().await?;
+        // The user can reach a window without our knowing. The live view says so when they come.
+        if cx.browser()?.has_window() {
+            cx.caller.note_login(LoginSource::Handover)?;
+        }
+        let timeout = self.timeout.map(|timeout| Duration::from_millis(timeout.into()));
+        let handover = Handover { tab: page.tab_id(), message: clip(&self.message, 2000), timeout };
+        let answer = cx.tab.load_guard.permission.request().hand_over(handover).await;
+        let work = cx.session().take_persons_work().await;
+        cx.reply.parts().report.notices.extend(work);
+        let other_message = answer?;
+        cx.caller.note_login(LoginSource::Handover)?;
+        page.report_users_work().await?;
+        Outcome::done(match other_message {
+            Some(earlier) => {
+                format!("the user is done with your earlier request, {}", quote(&earlier))
+            }
+            None => "the user is done".into(),
+        })
     }
 }

@@ -234,6 +234,12 @@ impl Command for Close {
             BrowserChoice::DevTools(_) => session.expects_tabs(),
             _ => false,
         };
+        let tabs_only = match placement.browser {
+            BrowserChoice::Extension(_) => true,
+            BrowserChoice::DevTools(_) => !placement.is_ephemeral,
+            _ => false,
+        };
+        cx.story().note(|details| details.tabs_only = tabs_only);
         let is_away = may_have_tabs && session.ensure_browser(&cx.caller.browser).await.is_err();
         session.leave_browser(OnLeave::CloseTabs).await;
         Outcome::done(match is_away {

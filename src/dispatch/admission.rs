@@ -1,17 +1,22 @@
 //! What comes before a handler runs: the pause, its turn, the browser, and the gate.
 
-use std::time::Duration;
+use std::{sync::Arc, time::Duration};
 
 use serde_json::Value;
 
 use super::progress;
 use crate::{
     approval::Permission,
-    base::{error::Result, options::BrowserChoice, tabs::tab_closed},
+    base::{
+        error::{Code, Error, Result},
+        options::BrowserChoice,
+        tabs::tab_closed,
+    },
     command::{Caller, Prepared, tab_is_busy},
-    policy::{Access, Spec},
+    journal::{Story, WaitsFor},
+    policy::{Access, Effect, Spec},
     report::text::one_line,
-    session::{QueuePlace, RunState},
+    session::{Acting, QueuePlace},
 };
 
 /// Covers the wait for an extension to connect, after which the error says why none has.
@@ -20,20 +25,21 @@ const LEAST_TIME_TO_REACH: Duration = Duration::from_secs(8);
 pub struct Admitted {
     pub prepared: Prepared,
     pub permission: Permission,
+    pub acting: Option<Acting>,
 }
 
 /// What was started again goes into `notices`, to be told even if the call is then refused.
 /// `given` is the arguments as the caller wrote them.
 pub async fn admit(
     caller: &Caller,
-    place: &QueuePlace,
+    (place, story): (&QueuePlace, &Arc<Story>),
     spec: Spec,
     given: &Value,
     prepared: Prepared,
     notices: &mut Vec<String>,
 ) -> Result<Admitted> {
-    let gate = &caller.gate;
-    take_turn(caller, place, spec, &prepared).await?;
+    let (gate, moves) = (&caller.gate, caller.session.control.moves());
+    take_turn(caller, (place, story), spec, &prepared).await?;
     let current = || place.current().map(|current| current.id);
     let mut screened =
         gate.screen(spec, prepared.facts(spec, &gate.skill), given, &prepared.arguments)?;
@@ -47,23 +53,52 @@ pub async fn admit(
             let presumed = current();
             check_current_tab(caller, place)?;
             if current() != presumed {
-                take_turn(caller, place, spec, &prepared).await?;
+                take_turn(caller, (place, story), spec, &prepared).await?;
             }
         }
         screened.presume_tab(current());
-        let permission = Permission::obtain(gate, spec, &prepared.arguments, screened).await;
+        let permission = Permission::obtain(gate, story, spec, &prepared.arguments, screened).await;
         permission.map_err(|refusal| refusal.progress("not done"))
     });
     let permission = permission.await.map_err(progress::before_start)?;
-    // The user may have paused the session while they were asked.
-    gate.asker.until_resumed().await?;
+    let acting = begin_work(caller, story, spec).await?;
+    if spec.gives_way() {
+        notices.extend(caller.session.take_persons_work().await);
+        check_unmoved(caller, spec, moves)?;
+    }
     notices.splice(..0, warnings);
-    Ok(Admitted { prepared, permission })
+    Ok(Admitted { prepared, permission, acting })
+}
+
+/// The user may have paused the session, or taken control, while they were asked.
+async fn begin_work(caller: &Caller, story: &Story, spec: Spec) -> Result<Option<Acting>> {
+    let asker = &caller.gate.asker;
+    loop {
+        asker.until_free(story, spec.gives_way()).await?;
+        if !spec.gives_way() || spec.effect == Effect::Reads {
+            return Ok(None);
+        }
+        if let Some(acting) = caller.session.control.try_to_act() {
+            asker.questions.forget_answered_handover(&caller.session);
+            return Ok(Some(acting));
+        }
+    }
+}
+
+/// An action that has waited for a person was not meant for the page that they went to.
+fn check_unmoved(caller: &Caller, spec: Spec, earlier_moves: u64) -> Result<()> {
+    let uses_page = matches!(spec.effect, Effect::Acts | Effect::Scripts) && !spec.leaves_page;
+    if !uses_page || caller.session.control.moves() == earlier_moves {
+        return Ok(());
+    }
+    Err(Error::new(Code::PageChanged, "the user went to another page while this waited")
+        .progress("not started")
+        .next_step("Look at the page, and call it again if you still mean it."))
 }
 
 async fn take_turn(
     caller: &Caller,
-    place: &QueuePlace,
+    (place, story): (&QueuePlace, &Story),
     spec: Spec,
     prepared: &Prepared,
 ) -> Result<()> {
@@ -74,18 +109,18 @@ async fn take_turn(
             .filter(|_| spec.takes_tab_id())
     };
     let has_dialog = |tab| caller.session.tabs().is_ok_and(|tabs| tabs.has_dialog(tab));
-    let patience = caller.config().browser.timeout();
+    let (asker, patience) = (&caller.gate.asker, caller.config().browser.timeout());
     loop {
-        if caller.gate.asker.until_resumed().await? {
+        if asker.hold_up(spec.gives_way()).is_some() {
             place.note_waiting();
+            let named = asker.name_element(story, tab(), &prepared.arguments);
+            tokio::join!(asker.until_free(story, spec.gives_way()), named).0?;
         }
-        if !place
-            .until_turn(tab, has_dialog, patience, |time| caller.front().wait_for_user(time))
-            .await
-        {
+        let stop_clock = |time| (caller.front().wait_for_user(time), story.wait(WaitsFor::Turn));
+        if !place.until_turn(tab, has_dialog, patience, stop_clock).await {
             return Err(tab_is_busy());
         }
-        if caller.session.run_state() != RunState::Paused {
+        if asker.hold_up(spec.gives_way()).is_none() {
             return Ok(());
         }
     }

@@ -2,10 +2,12 @@
 
 use serde_json::{Map, Value};
 
+use super::MAY_HAVE_HAPPENED;
 use crate::{
+    base::error::{Code, Error},
     command::{Entry, Outcome, ReplyParts},
-    journal::{Ending, Intent},
-    policy::Masks,
+    journal::{Ending, Intent, State},
+    policy::{Effect, Masks, Spec},
     report::text::clip,
 };
 
@@ -56,11 +58,35 @@ fn without_password(address: &str) -> String {
     clip(stripped.as_deref().unwrap_or(address), LONGEST_RECORDED)
 }
 
-pub fn ending(masks: &Masks, outcome: &Outcome<Value>, parts: &ReplyParts) -> Ending {
+pub fn ending(masks: &Masks, outcome: &Outcome<Value>, parts: &ReplyParts, spec: Spec) -> Ending {
+    let error = outcome.error.as_ref();
+    let state = error.map_or(State::Done, |error| state_after(error, parts, spec));
+    let cause = |error: &Error| Error { next_step: None, ..error.clone() }.message();
     Ending {
-        error: outcome.error.as_ref().map(|error| error.code),
+        error: error.map(|error| error.code),
+        state: Some(state),
+        acted: state == State::Interrupted && spec.effect != Effect::Reads && !spec.hands_over,
+        cause: error
+            .filter(|_| !parts.is_secret)
+            .map(|error| clip(&masks.mask(&cause(error)), 600)),
         url: parts.url().map(|url| masks.mask(&url)),
         browser: parts.browser.clone(),
         ..Ending::default()
+    }
+}
+
+fn state_after(error: &Error, parts: &ReplyParts, spec: Spec) -> State {
+    let is_in_doubt = [&error.progress, &error.next_step].into_iter().flatten().any(|words| {
+        words.contains(MAY_HAVE_HAPPENED.trim_start_matches("it "))
+            || words.contains("may have been")
+    });
+    // A navigation that is refused has loaded nothing.
+    let has_acted = parts.has_acted && !spec.leaves_page;
+    match error.code {
+        Code::Stopped | Code::Cancelled if is_in_doubt => State::Interrupted,
+        code if code.is_refusal() && has_acted => State::Interrupted,
+        code if code.is_refusal() => State::Refused,
+        _ if is_in_doubt => State::Unknown,
+        _ => State::Failed,
     }
 }

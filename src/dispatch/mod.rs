@@ -35,8 +35,8 @@ use crate::{
         tabs::stopped_by_user,
     },
     command::{Caller, Catalog, Entry, Outcome, Prepared, ReplyParts, Turn},
-    journal::{Ending, Event},
-    policy::{Access, Effect, Spec},
+    journal::{Ending, OpenEntry},
+    policy::Spec,
     report::{
         Report,
         text::{clip, lines},
@@ -66,18 +66,17 @@ pub fn accept(
     }
     let in_use = caller.session.in_use();
     let (entry, arguments) = catalog.resolve(&caller, command, arguments)?;
-    let record = caller.session.journal.begin(&intent(entry, &arguments))?;
+    let record = begin_record(&caller, entry, &arguments)?;
     let prepared = entry.prepare(arguments.clone());
     let claim = prepared.as_ref().map(|prepared| prepared.claim(entry.spec)).unwrap_or_default();
     let place = Arc::new(caller.session.join_queue(claim, caller.front().user_time.clone()));
     Ok(async move {
         let _in_use = in_use;
         let turn = Turn { place: Arc::clone(&place), is_step: false };
-        let (outcome, parts) =
-            run(&caller, turn, entry, (&arguments, prepared), &record.event).await;
+        let (outcome, parts) = run(&caller, turn, entry, (&arguments, prepared), &record).await;
         let masks = caller.masks();
         let (ending, is_secret, has_run_script) =
-            (ending(&masks, &outcome, &parts), parts.is_secret, parts.has_run_script);
+            (ending(&masks, &outcome, &parts, entry.spec), parts.is_secret, parts.has_run_script);
         let (mut reply, screenshot) =
             reply::compose(&caller, &place, entry.spec, &arguments, outcome, parts).boxed().await;
         let recorded = (!is_secret).then(|| clip(&masks.mask(&reply.text), LONGEST_RECORDED));
@@ -98,14 +97,16 @@ pub async fn run_step(
     entry: &Entry,
     arguments: Value,
 ) -> (Outcome<Value>, ReplyParts) {
-    let record = match caller.session.journal.begin(&intent(entry, &arguments)) {
+    let record = match begin_record(caller, entry, &arguments) {
         Ok(record) => record,
         Err(error) => return (error.into(), ReplyParts::default()),
     };
     let prepared = entry.prepare(arguments.clone());
     let chooses = prepared.as_ref().is_ok_and(|prepared| prepared.claim(entry.spec).chooses);
     let turn = Turn { place: Arc::clone(place), is_step: true };
-    let (outcome, parts) = run(caller, turn, entry, (&arguments, prepared), &record.event).await;
+    let (outcome, parts) = run(caller, turn, entry, (&arguments, prepared), &record).await;
+    let screenshot = parts.shots.first().map(|shot| shot.path.clone());
+    let screenshot = screenshot.or_else(|| vision::picture_of_step(caller, entry.spec, &parts));
     if chooses {
         place.follow(None);
     }
@@ -115,10 +116,16 @@ pub async fn run_step(
     record.end(Ending {
         reply: (!parts.is_secret)
             .then(|| clip(&masks.mask(&lines([&failure, &outcome.text])), LONGEST_RECORDED)),
-        screenshot: parts.shots.first().and_then(|shot| file_name(&shot.path)),
-        ..ending(&masks, &outcome, &parts)
+        screenshot: screenshot.as_deref().and_then(file_name),
+        ..ending(&masks, &outcome, &parts, entry.spec)
     });
     (outcome, parts)
+}
+
+fn begin_record(caller: &Caller, entry: &Entry, arguments: &Value) -> Result<OpenEntry> {
+    let is_in_users = caller.browser.placement.browser.is_extension();
+    let browser = caller.session.bound_browser().filter(|_| is_in_users);
+    caller.session.journal.begin(&intent(entry, arguments), browser)
 }
 
 /// A time by which a call has ended unless the hub itself is stuck.
@@ -138,11 +145,11 @@ async fn run(
     turn: Turn,
     entry: &Entry,
     (given, prepared): (&Value, Result<Prepared>),
-    event: &Event,
+    record: &OpenEntry,
 ) -> (Outcome<Value>, ReplyParts) {
     let spec = entry.spec;
     let named = prepared.as_ref().ok().and_then(|prepared| prepared.tab_id);
-    let (outcome, parts) = run_once(caller, turn.clone(), spec, (given, prepared), event).await;
+    let (outcome, parts) = run_once(caller, turn.clone(), spec, (given, prepared), record).await;
     let has_lost_tab = outcome.error.as_ref().is_some_and(|error| error.code == Code::TabClosed);
     let successor = |tab| Some((tab, caller.session.tabs().ok()?.successor_of(tab)?));
     let lost_tab =
@@ -155,7 +162,7 @@ async fn run(
         None => turn.place.follow(Some(tab)),
     }
     let prepared = entry.prepare(given.clone());
-    let (outcome, mut parts) = run_once(caller, turn, spec, (&given, prepared), event).await;
+    let (outcome, mut parts) = run_once(caller, turn, spec, (&given, prepared), record).await;
     let notice =
         format!("tab: its page did not answer, and was ended; tab {earlier} is now tab {tab}");
     parts.report.notices.insert(0, notice);
@@ -169,23 +176,24 @@ async fn run_once(
     turn: Turn,
     spec: Spec,
     (given, prepared): (&Value, Result<Prepared>),
-    event: &Event,
+    record: &OpenEntry,
 ) -> (Outcome<Value>, ReplyParts) {
     let mut run_state = caller.session.watch_run_state();
     let stopped = async { _ = run_state.wait_for(|now| *now == RunState::Stopped).await };
-    let is_harmless = spec.access == Access::Session && spec.effect == Effect::Reads;
+    let OpenEntry { event, story, .. } = record;
     let has_begun = AtomicBool::new(false);
     let mut notices = Vec::new();
     let work = async {
-        let admitted =
-            admit(caller, &turn.place, spec, given, prepared?, &mut notices).boxed().await?;
+        let admitted = admit(caller, (&turn.place, story), spec, given, prepared?, &mut notices)
+            .boxed()
+            .await?;
         has_begun.store(true, Ordering::Relaxed);
         tracing::debug!(id = %event.short_id(), "has its turn");
         Ok(perform(caller, turn, spec, admitted, std::mem::take(&mut notices), event).boxed().await)
     };
     let done = tokio::select! {
         biased;
-        () = stopped, if !is_harmless => {
+        () = stopped, if !spec.is_harmless() => {
             let has_begun = has_begun.load(Ordering::Relaxed);
             Err(Error { progress: has_begun.then(|| MAY_HAVE_HAPPENED.into()), ..stopped_by_user() })
         }

@@ -10,11 +10,11 @@ use super::{admission::Admitted, after_action, progress, withholding};
 use crate::{
     command::{Caller, Context, Outcome, ReplyBuilder, ReplyParts, TabUse, Turn},
     driver::Limits,
-    engine,
+    engine::{self, Page},
     journal::Event,
     policy::{Access, Effect, Spec},
     report::Report,
-    session::OpenPage,
+    session::{Acting, OpenPage},
 };
 
 /// A command stops waiting this long before its deadline, so that it can say why.
@@ -24,10 +24,11 @@ pub async fn perform(
     caller: &Caller,
     turn: Turn,
     spec: Spec,
-    Admitted { prepared, permission }: Admitted,
+    Admitted { prepared, permission, acting }: Admitted,
     notices: Vec<String>,
     event: &Event,
 ) -> (Outcome<Value>, ReplyParts) {
+    permission.story.note(|details| details.may_have_acted = acting.is_some() || spec.only_carries);
     let (began, user_time) = (Instant::now(), &caller.front().user_time);
     let time_limit = prepared.time_limit(caller.config().browser.timeout());
     let deadline = user_time.deadline(time_limit);
@@ -51,7 +52,7 @@ pub async fn perform(
     );
     let tab = TabUse::new(caller, &reply, (spec, prepared.tab_id), turn, limits, permission);
     let cx = Arc::new(Context { caller: caller.clone(), tab, reply });
-    let mut if_cancelled = TidiesTab(Some(Arc::clone(&cx)));
+    let mut if_cancelled = TidiesTab(Some(Arc::clone(&cx)), acting);
 
     let work = async {
         let mut outcome = prepared.run(&cx).await.unwrap_or_else(Outcome::from);
@@ -67,6 +68,7 @@ pub async fn perform(
         cx.reply.parts().report.notices.extend(page.tab.take_notices());
     }
     if_cancelled.0 = None;
+    name_element(&cx);
     let mut parts = std::mem::take(&mut *cx.reply.parts());
     // Each step of a batch has had a guard of its own.
     if spec.access != Access::Session {
@@ -75,15 +77,27 @@ pub async fn perform(
     (outcome, parts)
 }
 
+/// Has the card name what the command found. One for several fields lists those instead.
+fn name_element(cx: &Context) {
+    let Some(node) = cx.tab.opened().and_then(OpenPage::engine).and_then(Page::first_found) else {
+        return;
+    };
+    let element = cx.caller.masks().mask(&node.plain_label(cx.refs()));
+    cx.story().note(|details| details.element = Some(element).filter(|_| details.values.len() < 2));
+}
+
 /// When a command is cancelled, stops the load or script that it left holding its tab, and undoes
 /// what it switched on.
-struct TidiesTab(Option<Arc<Context>>);
+struct TidiesTab(Option<Arc<Context>>, Option<Acting>);
 
 impl Drop for TidiesTab {
     fn drop(&mut self) {
         let Some(cx) = self.0.take() else { return };
-        // The context keeps the command's place, so the next command waits for this.
+        name_element(&cx);
+        // The context keeps the command's place, so the next command waits for this. So does a person.
+        let acting = self.1.take();
         tokio::spawn(async move {
+            let _acting = acting;
             if let Some(page) = cx.tab.opened() {
                 page.driver().wind_down(cx.tab.spec.access != Access::Tab).await;
             }

@@ -6,12 +6,13 @@ use tokio::time::{sleep, timeout};
 
 use crate::{
     base::{
+        config::ImageFormat,
         error::{Code, Error, Result},
         options::Vision,
     },
     command::{Caller, ReplyParts},
     engine::{self, Area, Tab},
-    picture::Image,
+    picture::{Encoding, Image},
     policy::{Effect, Spec},
     session::QueuePlace,
 };
@@ -19,12 +20,15 @@ use crate::{
 const TIME_TO_CAPTURE: Duration = Duration::from_secs(5);
 /// Lets the reply go out, and a script's next command come in, before the browser is kept busy.
 const TRANSCRIPT_DELAY: Duration = Duration::from_millis(30);
+/// A frame is made beside the next command's work, so it is small.
+const FRAME_SIDE: u32 = 800;
+const FRAME_QUALITY: u8 = 60;
 
 pub enum Sight {
-    /// Any screenshot that the reply needs has been parts.
+    /// Any screenshot that the reply needs has been taken.
     Done,
     Unavailable(String),
-    /// One is to be saved here for the journal, unless the next command comes first.
+    /// One is to be saved here for the journal.
     Later(PathBuf),
 }
 
@@ -35,8 +39,7 @@ pub async fn look(
     parts: &mut ReplyParts,
     has_failed: bool,
 ) -> Sight {
-    let shows_a_page = spec.effect == Effect::Manages && parts.report.view.is_some();
-    let is_wanted = (parts.has_acted || shows_a_page) && !has_failed && parts.shots.is_empty();
+    let is_wanted = has_news(spec, parts) && !has_failed;
     if let Some(page) = parts.page.clone().filter(|page| {
         page.engine().is_none() && is_wanted && caller.style.vision == Vision::Always
     }) {
@@ -49,26 +52,36 @@ pub async fn look(
             capture.unwrap_or_else(|_| Err(not_drawing())).map(|(capture, _)| capture.whole),
         );
     }
-    let Some(tab) = parts.tab().cloned().filter(|_| is_wanted) else { return Sight::Done };
+    let Some(tab) = parts.tab().cloned().filter(|_| has_news(spec, parts)) else {
+        return Sight::Done;
+    };
     match caller.style.vision {
         Vision::Off => Sight::Done,
-        Vision::Auto if !parts.report.nothing_changed() => {
-            let path = caller.session.assets.new_path(caller.style.encoding.format.extension());
-            let next_command = place.next_command_in(tab.id);
-            let saved = save_for_transcript(caller.clone(), tab, path.clone());
-            tokio::spawn(async {
-                tokio::select! {
-                    biased;
-                    () = next_command => {}
-                    () = saved => {}
-                }
-            });
-            Sight::Later(path)
-        }
-        Vision::Auto | Vision::Always => {
+        Vision::Always if is_wanted => {
             attach(caller, parts, capture(caller, &tab, Area::Viewport).await)
         }
+        Vision::Auto if is_wanted && parts.report.nothing_changed() => {
+            attach(caller, parts, capture(caller, &tab, Area::Viewport).await)
+        }
+        Vision::Auto | Vision::Always => {
+            let next_command = place.next_command_in(tab.id);
+            Sight::Later(save_for_transcript(caller, tab, next_command))
+        }
     }
+}
+
+/// Where the journal's picture of a batch's step is to be saved.
+pub fn picture_of_step(caller: &Caller, spec: Spec, parts: &ReplyParts) -> Option<PathBuf> {
+    let is_wanted =
+        caller.style.vision != Vision::Off && has_news(spec, parts) && !parts.is_withheld;
+    let tab = parts.tab().cloned().filter(|_| is_wanted)?;
+    Some(save_for_transcript(caller, tab, std::future::ready(())))
+}
+
+/// Whether the page may look different, and no picture of it has been taken.
+fn has_news(spec: Spec, parts: &ReplyParts) -> bool {
+    let shows_a_page = spec.effect == Effect::Manages && parts.report.view.is_some();
+    (parts.has_acted || shows_a_page) && parts.shots.is_empty()
 }
 
 fn attach(caller: &Caller, parts: &mut ReplyParts, image: Result<Image>) -> Sight {
@@ -85,13 +98,41 @@ fn not_drawing() -> Error {
     Error::new(Code::Timeout, "the page is not drawing")
 }
 
-async fn save_for_transcript(caller: Caller, tab: Arc<Tab>, path: PathBuf) {
-    sleep(TRANSCRIPT_DELAY).await;
-    if let Ok(image) = capture(&caller, &tab, Area::Screen).await
-        && let Err(error) = caller.session.assets.write(&path, &image.bytes)
-    {
-        tracing::warn!(%error, "a screenshot for the journal was not saved");
-    }
+/// A screenshot would hold up the next command. If that comes first, the picture is a frame of the
+/// screencast, which is asked for before that command can change the page.
+fn save_for_transcript(
+    caller: &Caller,
+    tab: Arc<Tab>,
+    next_command: impl Future<Output = ()> + Send + 'static,
+) -> PathBuf {
+    let path = caller.session.assets.new_path(ImageFormat::Jpeg.extension());
+    let (mut caller, file) = (caller.clone(), path.clone());
+    caller.style.encoding = Encoding { format: ImageFormat::Jpeg, ..caller.style.encoding };
+    tokio::spawn(async move {
+        let screenshot = async {
+            sleep(TRANSCRIPT_DELAY).await;
+            capture(&caller, &tab, Area::Screen).await
+        };
+        let frame = async {
+            let mut frames = tab.watch_screen(FRAME_QUALITY, FRAME_SIDE).await?;
+            Image::from_base64(&frames.next_frame().await?.jpeg)
+        };
+        let screenshot = tokio::select! {
+            biased;
+            () = next_command => None,
+            image = screenshot => image.ok(),
+        };
+        let image = match screenshot {
+            Some(image) => Ok(image),
+            None => timeout(TIME_TO_CAPTURE, frame).await.unwrap_or_else(|_| Err(not_drawing())),
+        };
+        if let Ok(image) = image
+            && let Err(error) = caller.session.assets.write(&file, &image.bytes)
+        {
+            tracing::warn!(%error, "a picture for the journal was not saved");
+        }
+    });
+    path
 }
 
 async fn capture(caller: &Caller, tab: &Arc<Tab>, area: Area) -> Result<Image> {

@@ -156,8 +156,8 @@ pub trait Driver: Send + Sync {
     async fn mark_seen(&self) -> Result<()>;
     /// Has the reply show the page, as if it were new.
     fn report_whole(&self);
-    /// Has the reply show what the user did. `late` is from before they began.
-    async fn report_users_work(&self, late: Changes) -> Result<()>;
+    /// Has the reply show what the user did.
+    async fn report_users_work(&self) -> Result<()>;
 
     /// After a cancellation: returns once nothing of the command can reach the page any more. A
     /// command that passed another does not have the turn, and must not stop that one's work.

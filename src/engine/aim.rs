@@ -80,7 +80,7 @@ pub async fn clear_submission(page: &Page, form: Option<&Target>) -> Result<()> 
     let address = page.unless_left(async {
         match form {
             Some(form) => form.call("newTabAddressFrom", json!([])).await,
-            None => focused_frame(page).await?.call("newTabAddressFrom", json!([null])).await,
+            None => focused_frame(&page.tab).await?.call("newTabAddressFrom", json!([null])).await,
         }
     });
     let address: Option<String> = address.await?.flatten();

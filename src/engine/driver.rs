@@ -293,8 +293,8 @@ impl Driver for Page {
         self.report_view();
     }
 
-    async fn report_users_work(&self, late: Changes) -> Result<()> {
-        self.start_watching(Settling::Started, late);
+    async fn report_users_work(&self) -> Result<()> {
+        self.start_watching(Settling::Started, Changes::default());
         Ok(())
     }
 

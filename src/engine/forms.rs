@@ -40,7 +40,7 @@ pub async fn submit_form(page: &Page, selector: Option<&str>) -> Result<(Node, V
             let target = keep_trying(page, || locate_any(page, selector)).await?;
             (target.runtime, Some(target.id))
         }
-        None => (focused_frame(page).await?, None),
+        None => (focused_frame(&page.tab).await?, None),
     };
     let form =
         frame.call::<Option<Node>>("formOf", json!([id])).await?.ok_or_else(|| match selector {

@@ -1,6 +1,6 @@
 //! From a selector to an element, or to the reason why there is none.
 
-use std::time::Duration;
+use std::{sync::Arc, time::Duration};
 
 use serde::Deserialize;
 use serde_json::json;
@@ -10,6 +10,7 @@ use super::{
     frames::{call_each, link_children, shown_frames},
     page::Page,
     runtime::Runtime,
+    tab::Tab,
     target::Target,
 };
 use crate::{
@@ -107,7 +108,13 @@ async fn identify(page: &Page, selector: &str) -> Result<(Target, bool)> {
             Error::new(Code::Ambiguous, cause).next_step("Use the ref of the one you mean.")
         );
     }
+    page.first_found.get_or_init(|| first.clone());
     Ok((Target::new(runtime, first.clone())?, matches.visible))
+}
+
+/// The element that a selector would act on now, if it is plain which.
+pub async fn describe(page: &Page, selector: &str) -> Option<Node> {
+    identify(page, selector).await.ok().and(page.first_found())
 }
 
 /// The best matches over all frames, and the frame of the first.
@@ -203,8 +210,8 @@ pub async fn inside(page: &Page, scope: Option<Target>) -> Result<(Runtime, Opti
     })
 }
 
-pub async fn focused_frame(page: &Page) -> Result<Runtime> {
-    let mut frame = page.main().await?;
+pub async fn focused_frame(tab: &Arc<Tab>) -> Result<Runtime> {
+    let mut frame = Runtime::of_main_frame(tab).await?;
     loop {
         link_children(&frame).await?;
         match frame.call::<Option<String>>("focusedFrameId", json!([])).await? {

@@ -1,6 +1,9 @@
 //! One command's use of a tab.
 
-use std::{sync::Arc, time::Duration};
+use std::{
+    sync::{Arc, OnceLock},
+    time::Duration,
+};
 
 use futures_util::future::BoxFuture;
 use parking_lot::Mutex;
@@ -28,6 +31,7 @@ pub struct Page {
     pub refs: Arc<Refs>,
     pub(super) limits: Limits,
     pub(super) action: Mutex<Option<Action>>,
+    pub(super) first_found: OnceLock<Node>,
     /// The fields that the command has set.
     pub(super) filled: Mutex<Vec<Target>>,
     /// What the command has switched on. Dropping each switches it off.
@@ -82,6 +86,7 @@ impl Page {
             refs,
             limits,
             action,
+            first_found: OnceLock::new(),
             filled,
             choosers_held,
             load_guard,
@@ -100,6 +105,11 @@ impl Page {
     /// Whether anything may have been done to the page.
     pub fn has_acted(&self) -> bool {
         self.action.lock().is_some()
+    }
+
+    /// The element of the command's first selector.
+    pub fn first_found(&self) -> Option<Node> {
+        self.first_found.get().cloned()
     }
 
     /// Whether the command has passed over a frame that did not answer.

@@ -18,7 +18,7 @@ use tokio::{
 
 use super::mcp::{Backend, McpServer};
 use crate::{
-    approval::{Answer, Front},
+    approval::Front,
     base::{
         config::Config,
         home::{Home, SessionName},
@@ -29,6 +29,7 @@ use crate::{
     },
     dispatch::Reply,
     hub::{Call, client::Client, unnamed},
+    journal::{Answer, Answerer},
     policy,
 };
 
@@ -91,8 +92,8 @@ impl Backend for HubClient {
         self.client.call(Call { session, command, arguments, options, front }, true).await
     }
 
-    async fn answer(&self, question: &str, answer: Answer) {
-        self.client.answer(question, answer).await;
+    async fn answer(&self, question: &str, answer: Option<Answer>) {
+        self.client.answer(question, answer, Answerer::Client).await;
     }
 }
 

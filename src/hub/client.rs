@@ -18,7 +18,7 @@ use tokio::time::{Instant, sleep, timeout};
 
 use super::{Call, daemon::Address, exchange::exchange};
 use crate::{
-    approval::{Answer, Front},
+    approval::Front,
     base::{
         config::Config,
         error::{Code, Error, Result},
@@ -29,6 +29,7 @@ use crate::{
     },
     commands::catalog,
     dispatch::{self, MAY_HAVE_HAPPENED, NOT_STARTED, Reply},
+    journal::{Answer, Answerer},
     report::text::clip,
 };
 
@@ -83,9 +84,11 @@ impl Client {
         self.parse(&self.request(method, path, &Value::Null, TIME_TO_START_OR_STOP, &front).await?)
     }
 
-    /// Passes on the user's answer. One that comes second changes nothing.
-    pub async fn answer(&self, question: &str, answer: Answer) {
-        let (path, body) = (format!("/v1/questions/{question}"), json!({ "answer": answer }));
+    /// Passes on the user's answer, or that none came from a person. One that comes second changes
+    /// nothing.
+    pub async fn answer(&self, question: &str, answer: Option<Answer>, by: Answerer) {
+        let (path, body) =
+            (format!("/v1/questions/{question}"), json!({ "answer": answer, "by": by }));
         let _ = self.post(&path, &body, TIME_TO_START_OR_STOP, &Front::default()).await;
     }
 

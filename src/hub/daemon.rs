@@ -66,7 +66,7 @@ pub struct Daemon {
     pub token: String,
     /// Shows that a request comes from the user, or from a front that asks them.
     pub user_key: String,
-    pub page_keys: PageKeys,
+    pub page_keys: Arc<PageKeys>,
     /// The open transcript pages. The hub is not idle while someone watches.
     pub pages: TaskTracker,
     /// Cancelled to end the hub.
@@ -119,11 +119,17 @@ impl Daemon {
         let ready = lock_file(&home, "hub.lock")?;
         ready.lock().map_err(Error::storage("lock", &home.file("hub.lock")))?;
 
+        let page_keys = Arc::new(PageKeys::new()?);
+        let (keys, peers) = (Arc::clone(&page_keys), Arc::clone(&hub.peers));
+        hub.questions.set_opener(Box::new(move |session| {
+            let link = keys.link_for_once(peers.port());
+            link.is_ok_and(|link| platform::open_in_browser(&format!("{link}&session={session}")))
+        }));
         let daemon = Self {
             hub,
             token,
             user_key,
-            page_keys: PageKeys::new()?,
+            page_keys,
             pages: TaskTracker::new(),
             stop: CancellationToken::new(),
             workers,

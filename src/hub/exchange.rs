@@ -10,7 +10,7 @@ use hyper::{Method, Request, StatusCode, body::Bytes, client::conn::http1, heade
 use hyper_util::rt::TokioIo;
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::Value;
-use tokio::net::TcpStream;
+use tokio::{net::TcpStream, time::Instant};
 use tokio_util::task::AbortOnDropHandle;
 
 use super::daemon::{Address, USER_KEY_HEADER, user_key};
@@ -25,6 +25,8 @@ use crate::{
 
 /// Percent-encoded, and empty for a front without one.
 pub const FOLDER_HEADER: &str = "pilotfish-working-folder";
+/// In milliseconds, and empty for a front whose client waits however long it takes.
+pub const TIME_LEFT_HEADER: &str = "pilotfish-time-left";
 
 /// Returns `None` if nothing listens, so that nothing was sent.
 pub(super) async fn exchange(
@@ -43,6 +45,7 @@ pub(super) async fn exchange(
     let _connection = AbortOnDropHandle::new(tokio::spawn(connection));
     let folder = front.working_folder.as_ref().and_then(|folder| folder.to_str());
     let folder = utf8_percent_encode(folder.unwrap_or_default(), NON_ALPHANUMERIC);
+    let time_left = front.ends_by.map(|end| end.saturating_duration_since(Instant::now()));
     let request = Request::builder()
         .method(method)
         .uri(path)
@@ -51,6 +54,10 @@ pub(super) async fn exchange(
         .header(USER_KEY_HEADER, user_key(home)?)
         .header(logging::HEADER, Detail::from_environment().map_or("", Detail::name))
         .header(FOLDER_HEADER, folder.to_string())
+        .header(
+            TIME_LEFT_HEADER,
+            time_left.map(|time| time.as_millis().to_string()).unwrap_or_default(),
+        )
         .body(Full::new(Bytes::from(body.to_string())))?;
 
     let mut response = sender.send_request(request).await?;

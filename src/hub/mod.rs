@@ -34,7 +34,7 @@ use crate::{
     session::{BrowserRequest, BrowserSources, Session},
 };
 
-pub use exchange::FOLDER_HEADER;
+pub use exchange::{FOLDER_HEADER, TIME_LEFT_HEADER};
 pub use overview::{Overview, no_such_session};
 
 pub struct Hub {

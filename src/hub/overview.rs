@@ -10,18 +10,23 @@ use crate::{
         error::{Code, Error, Result},
         home::SessionName,
     },
-    journal::{Audience, Summary},
+    journal::{Audience, Summary, UnderWay},
     session::{RunState, Session},
 };
 
 #[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Overview {
     pub name: SessionName,
     /// Whether it has a browser.
-    running: bool,
+    pub running: bool,
     /// Absent if what the session has stored cannot be read.
     #[serde(skip_serializing_if = "Option::is_none")]
     standing: Option<RunState>,
+    /// Whether a person has taken control.
+    controlled: bool,
+    can_show_tab: bool,
+    under_way: Vec<UnderWay>,
     #[serde(flatten)]
     pub summary: Summary,
 }
@@ -38,8 +43,16 @@ impl Hub {
     fn overview(&self, audience: &Audience, name: SessionName) -> Option<Overview> {
         self.check_session(&name).ok()?;
         let session = self.session(&name).ok();
+        let tabs = session.as_ref().and_then(|session| session.tabs().ok());
+        // The journal has no mark of the browser in which a command is under way.
+        let is_elsewhere = matches!(audience, Audience::Browser(own)
+            if self.browser_of(&name).is_some_and(|browser| browser != *own));
+        let here = session.as_ref().filter(|_| !is_elsewhere);
         Some(Overview {
-            running: session.as_ref().is_some_and(|session| session.tabs().is_ok()),
+            running: tabs.is_some(),
+            can_show_tab: tabs.is_some_and(|tabs| tabs.browser.has_window() && !tabs.is_empty()),
+            controlled: session.as_ref().is_some_and(|session| session.control.is_taken()),
+            under_way: here.map(|session| session.journal.under_way()).unwrap_or_default(),
             standing: session.map(|session| session.run_state()),
             summary: self.library.read(&name, |index| index.summary(audience)),
             name,

@@ -19,8 +19,17 @@ impl PageKeys {
         Ok(Self { lasting: new_secret()?, tickets: Mutex::default() })
     }
 
-    /// A key that works once, and soon.
-    pub fn new_ticket(&self) -> Result<String> {
+    /// The page's address, with a key that lasts as long as the hub.
+    pub fn link(&self, port: u16) -> String {
+        link_with(port, &self.lasting)
+    }
+
+    /// The same for a command line, which other users can read. Its key works once, and soon.
+    pub fn link_for_once(&self, port: u16) -> Result<String> {
+        Ok(link_with(port, &self.new_ticket()?))
+    }
+
+    fn new_ticket(&self) -> Result<String> {
         let ticket = new_secret()?;
         self.tickets.lock().push((ticket.clone(), Instant::now()));
         Ok(ticket)
@@ -32,4 +41,8 @@ impl PageKeys {
         tickets.retain(|(_, issued)| issued.elapsed() < TICKET_LIFE);
         fits(&self.lasting) || tickets.extract_if(.., |(ticket, _)| fits(ticket)).count() > 0
     }
+}
+
+fn link_with(port: u16, key: &str) -> String {
+    format!("http://127.0.0.1:{port}/transcript#key={key}")
 }

@@ -7,6 +7,7 @@ mod index;
 mod library;
 mod record;
 mod retention;
+mod story;
 
 use std::{
     fs::OpenOptions,
@@ -31,6 +32,7 @@ pub use index::{Audience, Index, Mark, Summary};
 pub use library::Library;
 pub use record::Record;
 pub use retention::{Pruned, Retention, size_of};
+pub use story::{Answer, Answerer, Decision, EnteredValue, State, Story, UnderWay, WaitsFor};
 
 const FORMAT_VERSION: u32 = 1;
 const FILE: &str = "events.jsonl";
@@ -59,6 +61,15 @@ pub struct Ending {
     /// A file in the session's assets.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub screenshot: Option<String>,
+    /// `None` if it was cut off.
+    #[serde(skip)]
+    pub state: Option<State>,
+    /// Whether something may have happened before it was interrupted.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub acted: bool,
+    /// The error, without what the agent should do about it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cause: Option<String>,
 }
 
 /// A command as the stock protocol has it.
@@ -90,8 +101,11 @@ struct Line<'a, T> {
 struct Ended<'a> {
     outcome: &'static str,
     duration: u128,
+    state: State,
     #[serde(flatten)]
     ending: &'a Ending,
+    #[serde(flatten)]
+    details: story::Details,
 }
 
 pub struct Journal {
@@ -99,19 +113,22 @@ pub struct Journal {
     library: OnceLock<Arc<Library>>,
     /// Second lines that could not be written. No command begins until they are, so they stay few.
     unwritten: Mutex<Vec<u8>>,
+    under_way: Mutex<Vec<Arc<Story>>>,
 }
 
 /// A command under way. Dropping it writes its second line, so a cancelled command has one too.
 pub struct OpenEntry {
     journal: Arc<Journal>,
     pub event: Event,
+    pub story: Arc<Story>,
     began: Instant,
     ending: Ending,
 }
 
 impl Journal {
     pub fn in_folder(folder: &Path) -> Self {
-        Self { path: folder.join(FILE), library: OnceLock::new(), unwritten: Mutex::default() }
+        let (library, unwritten, under_way) = Default::default();
+        Self { path: folder.join(FILE), library, unwritten, under_way }
     }
 
     /// Has the library's readers told of each line from now on.
@@ -124,18 +141,30 @@ impl Journal {
         folder.join(FILE).metadata().and_then(|file| file.modified()).ok()
     }
 
-    /// A command that cannot be recorded must not run.
-    pub fn begin(self: &Arc<Self>, intent: &Intent) -> Result<OpenEntry> {
+    /// A command that cannot be recorded must not run. `browser` is the user's browser in which
+    /// the session works.
+    pub fn begin(self: &Arc<Self>, intent: &Intent, browser: Option<String>) -> Result<OpenEntry> {
         let (id, timestamp) = (Uuid::new_v4().to_string(), unix_milliseconds());
         line(&id, timestamp, intent).and_then(|line| self.append(&line)).map_err(|cause| {
             tracing::debug!(command = %intent.command, error = %Code::Storage, "refused");
             Error::storage("write the journal", &self.path)(cause).progress("not started")
         })?;
-        let ending = Ending { error: Some(Code::Cancelled), ..Ending::default() };
+        let ending = Ending { error: Some(Code::Cancelled), browser, ..Ending::default() };
+        let story = Story::new(id.clone(), self.library.get().cloned());
+        self.under_way.lock().push(Arc::clone(&story));
         let event = Event { id, r#type: intent.r#type, title: intent.title.clone(), timestamp };
         let session = self.path.parent().and_then(Path::file_name).unwrap_or_default().display();
         tracing::debug!(id = %event.short_id(), command = %intent.command, %session, "arrived");
-        Ok(OpenEntry { journal: Arc::clone(self), event, began: Instant::now(), ending })
+        Ok(OpenEntry { journal: Arc::clone(self), event, story, began: Instant::now(), ending })
+    }
+
+    /// Has the screens look at the session again.
+    pub fn note_change(&self) {
+        self.library.get().inspect(|library| library.note_change());
+    }
+
+    pub fn under_way(&self) -> Vec<UnderWay> {
+        self.under_way.lock().iter().map(|story| story.under_way()).collect()
     }
 
     /// Writes the lines that have had to wait.
@@ -159,14 +188,16 @@ impl Journal {
         }
         file.write_all(&lines)?;
         unwritten.clear();
-        self.library.get().inspect(|library| library.note_change());
+        self.note_change();
         Ok(())
     }
 }
 
 impl OpenEntry {
     pub fn end(mut self, ending: Ending) {
-        self.ending = ending;
+        // One that was refused never got to its browser, and is no other profile's business either.
+        let presumed = self.ending.browser.take().filter(|_| ending.error.is_some());
+        self.ending = Ending { browser: ending.browser.or(presumed), ..ending };
     }
 }
 
@@ -177,8 +208,16 @@ impl Drop for OpenEntry {
             Some(Code::Cancelled) => "cancelled",
             Some(_) => "failed",
         };
-        let ended =
-            Ended { outcome, duration: self.began.elapsed().as_millis(), ending: &self.ending };
+        self.journal.under_way.lock().retain(|story| !Arc::ptr_eq(story, &self.story));
+        let details = self.story.details();
+        self.ending.acted |= self.ending.state.is_none() && details.may_have_acted;
+        let ended = Ended {
+            outcome,
+            duration: self.began.elapsed().as_millis(),
+            state: self.ending.state.unwrap_or(State::Interrupted),
+            ending: &self.ending,
+            details,
+        };
         let error = self.ending.error.map(tracing::field::display);
         tracing::debug!(id = %self.event.short_id(), ms = ended.duration, error, "ended");
         let line = line(&self.event.id, unix_milliseconds(), ended).unwrap_or_default();

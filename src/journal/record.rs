@@ -1,7 +1,7 @@
 //! A command as it is read back: the journal's two lines as one.
 
 use serde::{Deserialize, Serialize};
-use serde_json::value::RawValue;
+use serde_json::{Value, value::RawValue};
 
 use crate::base::json::parse_json;
 
@@ -38,6 +38,24 @@ pub struct Record {
     reply: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub screenshot: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    state: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    acted: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    cause: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    element: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    values: Option<Value>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    submitted: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    allowed: Option<Value>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    script: Option<String>,
+    #[serde(rename = "tabsOnly", skip_serializing_if = "Option::is_none")]
+    tabs_only: Option<bool>,
 }
 
 impl Record {

@@ -31,6 +31,16 @@ pub enum Risk {
     EveryCommand,
 }
 
+impl Concern {
+    /// Whether it is one of the defaults, which hold only where a browser has the user's logins.
+    pub fn is_for_logins(&self) -> bool {
+        use Risk::*;
+        [Script, Cookies, Storage, Clipboard, Download, Upload, Payment]
+            .map(Self::from)
+            .contains(self)
+    }
+}
+
 impl From<Risk> for Concern {
     fn from(risk: Risk) -> Self {
         let (rule, text) = match risk {

@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 
+use base64::{Engine, engine::general_purpose::STANDARD_NO_PAD};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::Value;
 
@@ -10,6 +11,8 @@ use crate::base::MASK;
 const MOST_REMEMBERED: usize = 32;
 /// A shorter value turns up inside other words.
 const DISTINCT_LENGTH: usize = 6;
+/// Less than this of a person's typing would take common words and numbers out of every page.
+const SHORTEST_TYPED: usize = 3;
 /// This much of a long value's start or end is masked too, since replies cut texts.
 const FRAGMENT_LENGTH: usize = 12;
 /// What JavaScript's `encodeURIComponent` encodes.
@@ -31,8 +34,12 @@ pub struct Masks(VecDeque<Mask>);
 struct Mask {
     /// In lower case, since a style may change it.
     spellings: Vec<String>,
+    /// What stands for it within any text that is then put in Base64, such as a Basic header.
+    in_base64: Vec<String>,
     reach: Reach,
     is_secret: bool,
+    /// It is the start of something that a person is still typing.
+    is_unfinished: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -63,6 +70,17 @@ impl Masks {
         self.note(secret, if is_distinct { Reach::Anywhere } else { Reach::WholeWords }, true);
     }
 
+    /// For what a person has typed. An unfinished text gives way to the next one.
+    pub fn note_typed(&mut self, text: &str, is_unfinished: bool) {
+        self.0.retain(|mask| !mask.is_unfinished);
+        let text = text.trim();
+        if text.chars().count() >= SHORTEST_TYPED {
+            let is_distinct = text.len() >= DISTINCT_LENGTH;
+            let reach = if is_distinct { Reach::Anywhere } else { Reach::WholeWords };
+            self.add(Mask { is_unfinished, ..Mask::of(text, reach, true) });
+        }
+    }
+
     /// Adds the stored secrets, which another session may have left on a page.
     pub fn with_stored<'a>(mut self, secrets: impl Iterator<Item = &'a str>) -> Self {
         secrets.filter(|secret| secret.len() >= DISTINCT_LENGTH).for_each(|s| self.note_secret(s));
@@ -75,21 +93,10 @@ impl Masks {
     }
 
     fn note(&mut self, value: &str, reach: Reach, is_secret: bool) {
-        let json = Value::from(value).to_string();
-        let html = value.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
-        let spellings = [
-            value.to_owned(),
-            json[1..json.len() - 1].to_owned(),
-            url::form_urlencoded::byte_serialize(value.as_bytes()).collect(),
-            utf8_percent_encode(value, COMPONENT).to_string(),
-            value.split_whitespace().collect::<Vec<_>>().join(" "),
-            html,
-        ];
-        let mut spellings = Vec::from(spellings.map(|spelling| spelling.to_ascii_lowercase()));
-        spellings.retain(|spelling| !spelling.is_empty());
-        spellings.sort();
-        spellings.dedup();
-        let mask = Mask { spellings, reach, is_secret };
+        self.add(Mask::of(value, reach, is_secret));
+    }
+
+    fn add(&mut self, mask: Mask) {
         self.0.retain(|other| *other != mask);
         self.0.push_front(mask);
     }
@@ -135,6 +142,25 @@ impl Masks {
 }
 
 impl Mask {
+    fn of(value: &str, reach: Reach, is_secret: bool) -> Self {
+        let json = Value::from(value).to_string();
+        let html = value.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
+        let spellings = [
+            value.to_owned(),
+            json[1..json.len() - 1].to_owned(),
+            url::form_urlencoded::byte_serialize(value.as_bytes()).collect(),
+            utf8_percent_encode(value, COMPONENT).to_string(),
+            value.split_whitespace().collect::<Vec<_>>().join(" "),
+            html,
+        ];
+        let mut spellings = Vec::from(spellings.map(|spelling| spelling.to_ascii_lowercase()));
+        spellings.retain(|spelling| !spelling.is_empty());
+        spellings.sort();
+        spellings.dedup();
+        let in_base64 = if reach == Reach::Anywhere { in_base64(value) } else { Vec::new() };
+        Self { spellings, in_base64, reach, is_secret, is_unfinished: false }
+    }
+
     fn spans_in(&self, text: &str) -> Vec<(usize, usize)> {
         let mut spans = Vec::new();
         for spelling in &self.spellings {
@@ -143,6 +169,15 @@ impl Mask {
             if self.is_secret && spelling.len() > FRAGMENT_LENGTH {
                 spans.extend(fragments(text, spelling));
             }
+        }
+        let is_digit = |c: char| c.is_ascii_alphanumeric() || "+/".contains(c);
+        for (at, found) in self.in_base64.iter().flat_map(|part| text.match_indices(part)) {
+            // The digits on both sides hold bits of the value too.
+            let (before, after) = (&text[..at], &text[at + found.len()..]);
+            spans.push((
+                at - usize::from(before.ends_with(is_digit)),
+                at + found.len() + usize::from(after.starts_with(is_digit)),
+            ));
         }
         spans
     }
@@ -163,6 +198,16 @@ impl Mask {
             }
         }
     }
+}
+
+/// The digits that depend on the value alone, for each place in a group of three bytes at which it
+/// may start.
+fn in_base64(value: &str) -> Vec<String> {
+    let after = |offset: usize| {
+        let digits = STANDARD_NO_PAD.encode([&[0; 2][..offset], value.as_bytes()].concat());
+        digits[(offset * 8).div_ceil(6)..(offset + value.len()) * 8 / 6].to_ascii_lowercase()
+    };
+    (0..3).map(after).collect()
 }
 
 /// Where a text has the start or the end of a value.
@@ -191,6 +236,18 @@ mod tests {
         assert_eq!(
             masks.mask("/admin/?p=admin&q=a%26b+1%21 a&b 1!"),
             "/admin/?p=********&q=******** ********"
+        );
+    }
+
+    #[test]
+    fn a_secret_is_masked_in_base64_wherever_it_starts() {
+        let mut masks = Masks::default();
+        masks.note_secret("tide-pool");
+        let [one, two, three] = ["kim:", "kimi:", "kimia:"]
+            .map(|user| STANDARD_NO_PAD.encode(format!("{user}tide-pool")));
+        assert_eq!(
+            masks.mask(&format!("{one} {two} {three}")),
+            "a2ltO******** a2ltaT******** a2ltaWE********"
         );
     }
 

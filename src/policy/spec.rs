@@ -65,6 +65,8 @@ pub struct Spec {
     pub is_never_asked: bool,
     /// Its arguments are other calls, which patterns see under their own names.
     pub only_carries: bool,
+    /// It waits for the user to work in the tab.
+    pub hands_over: bool,
 }
 
 /// What policy knows of one call.
@@ -107,6 +109,7 @@ impl Spec {
             leaves_page: false,
             is_never_asked: false,
             only_carries: false,
+            hands_over: false,
         }
     }
 
@@ -169,6 +172,20 @@ impl Spec {
 
     pub const fn only_carries(self) -> Self {
         Self { only_carries: true, ..self }
+    }
+
+    pub const fn hands_over(self) -> Self {
+        Self { hands_over: true, ..self }
+    }
+
+    /// Whether it neither looks at a browser nor changes anything.
+    pub fn is_harmless(&self) -> bool {
+        self.access == Access::Session && self.effect == Effect::Reads
+    }
+
+    /// Whether it waits while a person has control. A batch's steps do so one by one.
+    pub fn gives_way(&self) -> bool {
+        !(self.hands_over || self.only_carries || self.is_harmless())
     }
 
     pub fn takes_tab_id(&self) -> bool {

@@ -49,6 +49,11 @@ impl Node {
         self.words(refs, &clip(&self.name, 80), Vec::new())
     }
 
+    /// The same for a person, to whom a ref means nothing.
+    pub fn plain_label(&self, refs: &Refs) -> String {
+        Self { handle: None, ..self.clone() }.label(refs)
+    }
+
     /// All that is known of it: `@e7 textbox "Email" = "kim@example.com" required`.
     pub fn line(&self, refs: &Refs) -> String {
         if !self.cells.is_empty() {

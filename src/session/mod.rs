@@ -4,6 +4,7 @@ mod attachment;
 mod browser_request;
 mod browsing;
 mod capacity;
+mod control;
 mod cursors;
 mod downloads;
 mod live_view;
@@ -11,6 +12,7 @@ mod open_page;
 mod queue;
 mod restarts;
 mod tabs;
+mod typing;
 
 use std::{
     collections::{HashMap, HashSet},
@@ -46,11 +48,14 @@ use crate::{
 };
 
 pub use browser_request::{BrowserRequest, BrowserSources};
+pub use control::{Acting, Control, Holding};
 pub use cursors::Part;
 pub use downloads::{DownloadEnding, Origin};
+pub use live_view::{Sight, View};
 pub use open_page::OpenPage;
 pub use queue::{Claim, Queue, QueuePlace};
 pub use tabs::{TabLocation, Tabs};
+pub use typing::Typing;
 
 const FORMAT_VERSION: u32 = 1;
 const STORED_FILE: &str = "session.json";
@@ -69,6 +74,8 @@ struct Stored {
     is_paused: bool,
     /// A secret or a hand-over has put the user's login into the managed profile.
     has_login: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    login_source: Option<LoginSource>,
     #[serde(rename = "tenure")]
     pub open_tabs: Option<OpenTabs>,
 }
@@ -83,6 +90,14 @@ pub enum RunState {
     Stopped,
 }
 
+/// How the user's login first got into a managed browser.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum LoginSource {
+    Secret,
+    Handover,
+}
+
 /// What the user has allowed "once" that outlasts one command.
 #[derive(Default)]
 pub struct Allowances {
@@ -95,6 +110,7 @@ pub struct Session {
     pub name: SessionName,
     pub journal: Arc<Journal>,
     pub queue: Arc<Queue>,
+    pub control: Control,
     pub assets: Assets,
     pub refs: Arc<Refs>,
     pub cursors: Cursors,
@@ -124,6 +140,7 @@ impl Session {
             name: name.clone(),
             journal: Arc::new(Journal::in_folder(&folder)),
             queue: Arc::default(),
+            control: Control::default(),
             assets: Assets::in_folder(&folder),
             cursors: Cursors::new(Arc::clone(&refs)),
             refs,
@@ -201,12 +218,16 @@ impl Session {
     }
 
     /// Call it before the user's login can reach the browser.
-    pub fn note_login(&self, placement: &Placement) -> Result<()> {
+    pub fn note_login(&self, placement: &Placement, source: LoginSource) -> Result<()> {
         if self.has_logins(placement) {
-            Ok(())
-        } else {
-            self.store(|stored| stored.has_login = true)
+            return Ok(());
         }
+        self.store(|stored| (stored.has_login, stored.login_source) = (true, Some(source)))
+    }
+
+    /// What turned the default rules on, where they do not hold from the start.
+    pub fn login_source(&self, placement: &Placement) -> Option<LoginSource> {
+        self.stored.lock().login_source.filter(|_| placement.browser == BrowserChoice::Managed)
     }
 
     /// Call it after each command, which may have given out refs or tab ids.

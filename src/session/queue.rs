@@ -18,10 +18,7 @@ use tokio::{
     time::{Instant, timeout},
 };
 
-use crate::base::{
-    deadline::{UserTime, Waiting},
-    tabs::TabId,
-};
+use crate::base::{deadline::UserTime, tabs::TabId};
 
 /// How long a command that may pass those ahead of it waits for them to move.
 const TIME_TO_PASS: Duration = Duration::from_secs(3);
@@ -167,7 +164,7 @@ impl QueuePlace {
     ///
     /// Returns false if those ahead have not moved for `patience`, unless one of them waits for the
     /// user. `stop_clock` keeps the time from counting toward the call's deadline.
-    pub async fn until_turn(
+    pub async fn until_turn<Waiting>(
         &self,
         tab: impl Fn() -> Option<TabId>,
         has_dialog: impl Fn(TabId) -> bool,

@@ -236,9 +236,22 @@ impl Tabs {
             .map(|(id, _)| *id)
     }
 
+    pub fn opener_of(&self, id: TabId) -> Option<TabId> {
+        self.state.borrow().tabs.get(&id)?.opener
+    }
+
     pub fn has_dialog(&self, id: TabId) -> bool {
-        let tab = self.state.borrow().tabs.get(&id).and_then(|slot| slot.attachment.attached());
-        tab.is_some_and(|tab| tab.dialog().is_some())
+        self.attached(id).is_some_and(|tab| tab.dialog().is_some())
+    }
+
+    /// The session's own, the oldest first.
+    pub fn own(&self) -> Vec<TabId> {
+        self.state.borrow().own().collect()
+    }
+
+    /// The tab, if the engine has it now. This does not count as using it.
+    pub fn attached(&self, id: TabId) -> Option<Arc<Tab>> {
+        self.state.borrow().tabs.get(&id)?.attachment.attached()
     }
 
     pub fn is_empty(&self) -> bool {

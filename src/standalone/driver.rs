@@ -400,7 +400,7 @@ impl Driver for StandalonePage {
         self.report_arrival(None);
     }
 
-    async fn report_users_work(&self, _late: Changes) -> Result<()> {
+    async fn report_users_work(&self) -> Result<()> {
         self.report_arrival(Some(self.identity().await?.url));
         Ok(())
     }

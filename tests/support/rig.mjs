@@ -101,11 +101,10 @@ export class Home {
     if (user) {
       client.setRequestHandler(ElicitRequestSchema, async ({ params }, { signal }) => {
         user.asked.push(params.message);
+        user.forms = [...(user.forms ?? []), params.requestedSchema];
         const given = user.answers.shift() ?? "no";
         const answer = typeof given === "function" ? await given(signal) : given;
-        return answer === "no"
-          ? { action: "decline" }
-          : { action: "accept", content: answer === "done" ? {} : { answer } };
+        return typeof answer === "string" ? { action: "accept", content: { answer } } : answer;
       });
     }
     await client.connect(transport);

@@ -24,11 +24,18 @@ async function enterSecret(id, text, replaces) {
   const field = /** @type {HTMLInputElement | HTMLTextAreaElement} */ (elementOf(id));
   if (!(await focusField(id, replaces)) || focusedElement() !== field) return readUnchanged(id);
   passwordFields.add(field);
-  // Screenshots would show it.
-  if (field.type !== "password") field.style.setProperty("-webkit-text-security", "disc");
+  showDotsIn(field);
   const wanted = (replaces ? "" : field.value) + text;
   document.execCommand("insertText", false, text);
   const held = await readBack(id, wanted);
   commitField(id);
   return held;
+}
+
+/**
+ * Screenshots would show its value.
+ * @param {HTMLInputElement | HTMLTextAreaElement} field
+ */
+function showDotsIn(field) {
+  if (field.type !== "password") field.style.setProperty("-webkit-text-security", "disc");
 }

@@ -232,6 +232,10 @@ impl Browser for DevTools {
         self.chromium.is_alive() && self.membership.lock().is_some()
     }
 
+    fn has_window(&self) -> bool {
+        !self.chromium.is_headless && matches!(self.chromium.place, Place::Here(_))
+    }
+
     fn front_tab(&self) -> Option<TabId> {
         // Other people may cover a guest's window, or put a tab of theirs in it.
         self.targets.borrow().front.filter(|_| !self.is_guest)

@@ -81,7 +81,7 @@ events! {
     };
     "Page.lifecycleEvent" Lifecycle { frame_id: String, loader_id: String, name: String };
     "Page.navigatedWithinDocument" NavigatedWithinDocument { frame_id: String, url: String };
-    "Page.screencastFrame" ScreencastFrame { data: String, session_id: i64 };
+    "Page.screencastFrame" ScreencastFrame { data: String, session_id: i64, metadata: FrameMetadata };
     "Page.windowOpen" WindowOpen { url: String };
 
     "Runtime.consoleAPICalled" ConsoleCalled {

@@ -85,8 +85,12 @@ methods! {
         windows_virtual_key_code: u32, commands: Vec<&'static str>
     };
     "Input.dispatchMouseEvent" DispatchMouse {
-        r#type: &'static str, x: f64, y: f64, button: &'static str, buttons: u8, click_count: u8
+        r#type: &'static str, x: f64, y: f64, button: &'static str, buttons: u8, click_count: u8,
+        modifiers: u8,
+        #[serde(skip_serializing_if = "Option::is_none")] delta_x: Option<f64>,
+        #[serde(skip_serializing_if = "Option::is_none")] delta_y: Option<f64>
     };
+    "Input.imeSetComposition" SetComposition { text: String, selection_start: usize, selection_end: usize };
     "Input.insertText" InsertText { text: String };
     "Input.setInterceptDrags" SetInterceptDrags { enabled: bool };
 

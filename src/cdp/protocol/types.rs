@@ -32,6 +32,9 @@ types! {
     };
     "Page.FrameTree" FrameTree { frame: Frame, child_frames: Vec<FrameTree> };
     "Page.NavigationEntry" HistoryEntry { id: u64, url: String };
+    "Page.ScreencastFrameMetadata" FrameMetadata {
+        device_width: f64, device_height: f64, page_scale_factor: f64
+    };
     "Page.Viewport" Clip { x: f64, y: f64, width: f64, height: f64, scale: f64 };
     "Page.VisualViewport" VisualViewport { zoom: Option<f64> };
     "Runtime.ExceptionDetails" ExceptionDetails { text: String, exception: Option<RemoteObject> };

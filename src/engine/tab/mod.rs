@@ -24,7 +24,7 @@ use tokio::{
 use self::{
     frames::{Frames, RESTORED},
     interception::Interception,
-    screencast::{Screencast, Viewing},
+    screencast::Screencast,
 };
 use super::{
     errors::{mute_page, page_changed},
@@ -48,6 +48,7 @@ pub use frames::{IsolatedWorld, RUNTIME_WORLD, SCRIPT_WORLD, Stage};
 pub use held_input::{HeldButton, Release};
 pub use interception::{Intercepting, Interceptor, Verdict};
 pub use network::{Contents, Request};
+pub use screencast::{Frame, Viewing};
 pub use state::TabState;
 
 /// How long a page may be silent before we do without it.
@@ -333,9 +334,9 @@ impl Tab {
         }
     }
 
-    /// What the tab shows, as a JPEG in base64. Unlike a screenshot, it changes nothing in the page.
-    pub async fn next_picture(&self, quality: u8) -> Result<String> {
-        self.screencast.watch(quality).await?.next_frame().await
+    /// What the tab shows, from now on. Unlike a screenshot, it changes nothing in the page.
+    pub async fn watch_screen(&self, quality: u8, longest_side: u32) -> Result<Viewing> {
+        self.screencast.watch(quality, longest_side).await
     }
 
     /// Waits for a screenshot that is under way, and keeps off the next.

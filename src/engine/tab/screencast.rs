@@ -17,7 +17,16 @@ use crate::{
 
 /// Enough to count as being seen.
 const TINY: Demand = Demand { quality: 1, longest_side: 16 };
-const LARGEST_SIDE: u32 = 10_000;
+
+/// One picture of the tab.
+#[derive(Clone, PartialEq)]
+pub struct Frame {
+    /// In base64.
+    pub jpeg: Arc<str>,
+    /// What it covers, in the page's own pixels.
+    pub width: f64,
+    pub height: f64,
+}
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Demand {
@@ -28,15 +37,14 @@ struct Demand {
 pub struct Screencast {
     session: CdpSession,
     demands: Mutex<Vec<Demand>>,
-    /// The latest frame, as a JPEG in base64.
-    frames: watch::Sender<String>,
+    frames: watch::Sender<Option<Frame>>,
 }
 
 /// Dropping it ends the subscription.
 pub struct Viewing {
     screencast: Arc<Screencast>,
     demand: Demand,
-    frames: watch::Receiver<String>,
+    frames: watch::Receiver<Option<Frame>>,
 }
 
 impl Screencast {
@@ -49,9 +57,9 @@ impl Screencast {
         self.subscribe(TINY).0
     }
 
-    /// Frames at the page's own size, the first of them at once.
-    pub async fn watch(self: &Arc<Self>, quality: u8) -> Result<Viewing> {
-        let (viewing, started) = self.subscribe(Demand { quality, longest_side: LARGEST_SIDE });
+    /// Frames of at least this quality, the first of them at once.
+    pub async fn watch(self: &Arc<Self>, quality: u8, longest_side: u32) -> Result<Viewing> {
+        let (viewing, started) = self.subscribe(Demand { quality, longest_side });
         started.await.map(|()| viewing)
     }
 
@@ -77,14 +85,16 @@ impl Screencast {
 
     fn stop(&self) {
         self.session.send_unchecked(StopScreencast {});
-        self.frames.send_replace(String::new());
+        self.frames.send_replace(None);
     }
 
-    pub fn deliver(&self, ScreencastFrame { data, session_id }: ScreencastFrame) {
+    pub fn deliver(&self, ScreencastFrame { data, session_id, metadata }: ScreencastFrame) {
         // The browser sends a few frames and then waits for this, so tiny ones cost nothing.
         if self.demands.lock().iter().any(|demand| *demand > TINY) && !is_tiny(&data) {
             self.session.send_unchecked(AcknowledgeFrame { session_id });
-            self.frames.send_replace(data);
+            let zoom = Some(metadata.page_scale_factor).filter(|zoom| *zoom > 0.0).unwrap_or(1.0);
+            let (width, height) = (metadata.device_width / zoom, metadata.device_height / zoom);
+            self.frames.send_replace(Some(Frame { jpeg: data.into(), width, height }));
         }
     }
 }
@@ -97,12 +107,11 @@ fn is_tiny(frame: &str) -> bool {
 
 impl Viewing {
     /// One that this subscriber has not had yet.
-    pub async fn next_frame(&mut self) -> Result<String> {
+    pub async fn next_frame(&mut self) -> Result<Frame> {
         loop {
             self.frames.changed().await.map_err(|_| cdp::browser_gone())?;
-            let frame = self.frames.borrow_and_update();
-            if !frame.is_empty() {
-                return Ok(frame.clone());
+            if let Some(frame) = self.frames.borrow_and_update().clone() {
+                return Ok(frame);
             }
         }
     }

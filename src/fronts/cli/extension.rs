@@ -50,7 +50,7 @@ impl Action {
         let (pairing, last_step) = match port {
             Some(port) => (
                 format!("paired with this home on port {port}"),
-                "Check it: pilotfish --browser extension tabs-list",
+                "Check it: pilotfish doctor --browser extension",
             ),
             None => {
                 ("unpaired: it obeys any program on port 23151".into(), "Start the Wolffish app.")

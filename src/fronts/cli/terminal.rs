@@ -7,11 +7,12 @@ use tokio::io::{AsyncBufReadExt, BufReader};
 
 use super::progress::Progress;
 use crate::{
-    approval::{Answer, Front, Kind, Question, Update},
+    approval::{Front, Kind, Question, Update},
     base::{home::SessionName, logging::write_to_stderr, options::Options},
     dispatch::Reply,
-    fronts::questions::{always_label, in_words},
+    fronts::questions::{always_label, in_words, once_label},
     hub::{Call, client::Client},
+    journal::{Answer, Answerer},
     policy,
 };
 
@@ -48,8 +49,8 @@ pub async fn call(
             line = typed.next_line(), if is_reading => {
                 is_reading = false;
                 let Some(question) = asked.take() else { continue };
-                let answer = answer_in(line.ok().flatten().as_deref(), &question);
-                client.answer(&question.id, answer).await;
+                let answer = line.ok().flatten().map(|line| answer_in(&line, &question));
+                client.answer(&question.id, answer, Answerer::Terminal).await;
             }
         }
     }
@@ -58,15 +59,19 @@ pub async fn call(
 fn choices(question: &Question) -> String {
     match question.kind {
         Kind::Handover => "Press Enter when you are done, or n to decline:".into(),
-        Kind::Approval => format!("Allow it? o: Once, a: {}, n: No [n]", always_label(question)),
+        Kind::Approval => format!(
+            "Allow it? o: {}, a: {}, n: No [n]",
+            once_label(question),
+            always_label(question)
+        ),
     }
 }
 
-fn answer_in(line: Option<&str>, question: &Question) -> Answer {
-    match (question.kind, line.map(|line| line.trim().to_lowercase()).as_deref()) {
-        (Kind::Handover, Some("" | "d" | "done" | "y" | "yes")) => Answer::Done,
-        (Kind::Approval, Some("o" | "once" | "y" | "yes")) => Answer::Once,
-        (Kind::Approval, Some("a" | "always")) => Answer::Always,
+fn answer_in(line: &str, question: &Question) -> Answer {
+    match (question.kind, &*line.trim().to_lowercase()) {
+        (Kind::Handover, "" | "d" | "done" | "y" | "yes") => Answer::Done,
+        (Kind::Approval, "o" | "once" | "y" | "yes") => Answer::Once,
+        (Kind::Approval, "a" | "always") => Answer::Always,
         _ => Answer::No,
     }
 }

@@ -68,6 +68,13 @@ fn save(home: &Home, library: &Library, session: Option<SessionName>, out: &Path
     if !home.session(&name).is_dir() {
         return Err(no_such_session(&name));
     }
+    if !saved::may_replace(out) {
+        return Err(Error::new(
+            Code::BadArgument,
+            format!("{} is there, and is no transcript", out.display()),
+        )
+        .next_step("Name another file, or remove that one."));
+    }
     let events = library.read(&name, |index| index.page(&Audience::Owner, None, None)).events;
     let written = File::create(out).and_then(|file| {
         saved::write(&mut BufWriter::new(file), &name, &events, &library.assets(&name))?;

@@ -1,6 +1,6 @@
 //! The route that runs a command, and that which answers its questions.
 
-use std::{convert::Infallible, sync::Arc};
+use std::{convert::Infallible, sync::Arc, time::Duration};
 
 use axum::{
     body::{Body, Bytes},
@@ -12,16 +12,18 @@ use futures_util::{StreamExt, stream};
 use percent_encoding::percent_decode;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
+use tokio::time::Instant;
 
 use super::{auth, parse_body};
 use crate::{
-    approval::{Answer, Front},
+    approval::Front,
     base::{
         error::{Code, Error, Result},
         options::{Approve, Ask, Options},
     },
     dispatch::Reply,
-    hub::{Call, FOLDER_HEADER, daemon::Daemon},
+    hub::{Call, FOLDER_HEADER, TIME_LEFT_HEADER, daemon::Daemon},
+    journal::{Answer, Answerer},
 };
 
 pub struct CallQuery {
@@ -86,8 +88,11 @@ pub async fn run(
     };
 
     let folder = percent_decode(folder.as_bytes()).decode_utf8_lossy();
-    let (front, mut updates) =
+    let (mut front, mut updates) =
         Front::listening((!folder.is_empty()).then(|| (*folder).into()), asks);
+    let time_left =
+        headers.get(TIME_LEFT_HEADER).and_then(|time| time.to_str().ok()?.parse::<u32>().ok());
+    front.ends_by = time_left.map(|time| Instant::now() + Duration::from_millis(time.into()));
     let updates = stream::poll_fn(move |task| updates.poll_recv(task));
     let updates = updates.map(|update| (false, format!("{}\n", json!(update))));
     // Before the headers go out, which tell our fronts that their next call cannot overtake this one.
@@ -106,7 +111,11 @@ pub async fn run(
 
 #[derive(Deserialize)]
 struct Answered {
-    answer: Answer,
+    /// `null` says that no person has answered there. It must be given.
+    #[serde(deserialize_with = "Option::deserialize")]
+    answer: Option<Answer>,
+    #[serde(default)]
+    by: Answerer,
 }
 
 pub async fn answer(
@@ -116,7 +125,8 @@ pub async fn answer(
     body: Result<Bytes, BytesRejection>,
 ) -> Result<Reply> {
     auth::check_user_key(&headers, &daemon.user_key, "answer a question")?;
-    let counted = daemon.hub.questions.answer(&id, parse_body::<Answered>(body)?.answer);
+    let Answered { answer, by } = parse_body(body)?;
+    let counted = daemon.hub.questions.answer(&id, answer, by);
     let text = if counted { "answered" } else { "no question waits for that answer" };
     Ok(Reply::done(text, json!({ "answered": counted })))
 }

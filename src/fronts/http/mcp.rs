@@ -14,7 +14,7 @@ use serde_json::Value;
 
 use super::{auth, commands::CallQuery};
 use crate::{
-    approval::{Answer, Front},
+    approval::Front,
     base::{
         config::Config,
         error::{Code, Error, Result},
@@ -25,6 +25,7 @@ use crate::{
     dispatch::Reply,
     fronts::mcp::{Backend, McpServer},
     hub::{Call, daemon::Daemon},
+    journal::{Answer, Answerer},
 };
 
 pub struct OverHttp(Arc<Daemon>);
@@ -83,7 +84,7 @@ impl Backend for OverHttp {
         }
     }
 
-    async fn answer(&self, question: &str, answer: Answer) {
-        self.0.hub.questions.answer(question, answer);
+    async fn answer(&self, question: &str, answer: Option<Answer>) {
+        self.0.hub.questions.answer(question, answer, Answerer::Client);
     }
 }

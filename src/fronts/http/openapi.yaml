@@ -178,7 +178,16 @@ paths:
             schema:
               type: object
               required: [answer]
-              properties: { answer: { type: string, enum: [once, always, done, "no"] } }
+              properties:
+                answer:
+                  description: "`null` says that no person has answered there, and leaves the question open."
+                  type: [string, "null"]
+                  enum: [once, always, done, "no", null]
+                by:
+                  description: Where the person answered, for the command's card.
+                  type: string
+                  enum: [client, terminal]
+                  default: client
       responses: *replies
 
   /v1/transcript:

@@ -1,6 +1,7 @@
-//! The transcript page: its links, its files, and the socket over which it is shown everything.
+//! The transcript page: its links, its files, and its sockets: one over which it is shown
+//! everything, and one for each live view.
 //!
-//! The files hold no data and take no key. The socket takes the page's own key, which opens no
+//! The files hold no data and take no key. The sockets take the page's own key, which opens no
 //! other route, and which only the user key can obtain.
 
 use std::{sync::Arc, time::Duration};
@@ -33,12 +34,23 @@ const PAGE: &str = "transcript/transcript.html";
 /// The parts of the extension's folder that the page uses.
 const FOLDERS: [&str; 4] = ["transcript/", "view/", "_locales/", "icons/"];
 const TIME_TO_SIGN_IN: Duration = Duration::from_secs(10);
-const LARGEST_REQUEST: usize = 64 << 10;
+/// A person may paste a long text.
+const LARGEST_REQUEST: usize = 1 << 20;
+
+#[derive(Clone, Copy)]
+enum Socket {
+    Page,
+    LiveView,
+}
 
 pub fn routes() -> Router<Arc<Daemon>> {
     Router::new()
         .route("/transcript", get(async |headers: HeaderMap| file(PAGE, &headers)))
-        .route("/transcript/socket", get(connect))
+        .route("/transcript/socket", get(|daemon, upgrade| connect(daemon, upgrade, Socket::Page)))
+        .route(
+            "/transcript/live",
+            get(|daemon, upgrade| connect(daemon, upgrade, Socket::LiveView)),
+        )
         .route(
             "/transcript/{*path}",
             get(async |Path(path): Path<String>, headers: HeaderMap| file(&path, &headers)),
@@ -49,9 +61,8 @@ pub fn routes() -> Router<Arc<Daemon>> {
 /// `url` lasts as long as the hub. `onceUrl` is for a command line, which other users can read.
 pub async fn link(State(daemon): State<Arc<Daemon>>, headers: HeaderMap) -> Result<Reply> {
     auth::check_user_key(&headers, &daemon.user_key, "open the transcript")?;
-    let page = format!("http://127.0.0.1:{}/transcript", daemon.hub.peers.port());
-    let url = format!("{page}#key={}", daemon.page_keys.lasting);
-    let once_url = format!("{page}#key={}", daemon.page_keys.new_ticket()?);
+    let port = daemon.hub.peers.port();
+    let (url, once_url) = (daemon.page_keys.link(port), daemon.page_keys.link_for_once(port)?);
     Ok(Reply::done(&url, json!({ "url": url, "onceUrl": once_url })))
 }
 
@@ -79,13 +90,17 @@ fn file(path: &str, headers: &HeaderMap) -> Response {
     (headers, content).into_response()
 }
 
-async fn connect(State(daemon): State<Arc<Daemon>>, upgrade: WebSocketUpgrade) -> Response {
+async fn connect(
+    State(daemon): State<Arc<Daemon>>,
+    upgrade: WebSocketUpgrade,
+    kind: Socket,
+) -> Response {
     upgrade.max_message_size(LARGEST_REQUEST).on_upgrade(async move |socket| {
-        daemon.stop.run_until_cancelled(serve(&daemon, socket)).await;
+        daemon.stop.run_until_cancelled(serve(&daemon, socket, kind)).await;
     })
 }
 
-async fn serve(daemon: &Daemon, socket: WebSocket) {
+async fn serve(daemon: &Daemon, socket: WebSocket, kind: Socket) {
     let (mut sink, source) = socket.split();
     let mut requests =
         source.take_while(|message| future::ready(message.is_ok())).filter_map(|message| {
@@ -109,8 +124,21 @@ async fn serve(daemon: &Daemon, socket: WebSocket) {
         {}
     };
     let send = move |text| _ = outgoing.send(text);
+    let hub = Arc::clone(&daemon.hub);
+    let served = async {
+        match kind {
+            Socket::Page => viewer::serve(hub, Audience::Owner, requests, send).await,
+            Socket::LiveView => {
+                let name = greeting["session"].as_str().and_then(|name| name.parse().ok());
+                let name = name.filter(|name| hub.check_session(name).is_ok());
+                if let Some(session) = name.and_then(|name| hub.session(&name).ok()) {
+                    viewer::live::serve(hub, session, requests, send).await;
+                }
+            }
+        }
+    };
     tokio::select! {
-        () = viewer::serve(Arc::clone(&daemon.hub), Audience::Owner, requests, send) => {}
+        () = served => {}
         () = write => {}
     }
 }

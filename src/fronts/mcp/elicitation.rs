@@ -17,20 +17,27 @@ use rmcp::{
 };
 use serde::Deserialize;
 use serde_json::json;
-use tokio::{sync::mpsc, time::sleep};
+use tokio::{
+    sync::mpsc,
+    time::{Instant, sleep},
+};
 use tokio_util::{sync::CancellationToken, task::AbortOnDropHandle};
 
 use super::{Backend, McpServer};
 use crate::{
-    approval::{Answer, Front, Kind, Question, Update},
+    approval::{Front, Kind, Question, Update},
     base::error::{Code, Error, Result},
     dispatch::Reply,
-    fronts::questions::{always_label, in_words},
-    journal::unix_milliseconds,
+    fronts::questions::{always_label, in_words, once_label},
+    journal::{Answer, unix_milliseconds},
 };
 
 /// How long after its question's end a suspended call keeps its reply.
 const TIME_TO_RETURN: Duration = Duration::from_secs(600);
+/// Clients give up on a call after 60 s. This leaves time for the reply.
+const LONGEST_HANDOVER: Duration = Duration::from_secs(45);
+/// A client that declines sooner than this has not shown the form to anyone.
+const TIME_TO_READ: Duration = Duration::from_secs(1);
 const INPUT: &str = "question";
 
 pub enum Progress {
@@ -48,7 +55,13 @@ struct PendingCall {
 
 /// By a key that only the client was given.
 #[derive(Clone, Default)]
-pub struct SuspendedCalls(Arc<Mutex<HashMap<String, (PendingCall, Question)>>>);
+pub struct SuspendedCalls(Arc<Mutex<HashMap<String, SuspendedCall>>>);
+
+struct SuspendedCall {
+    running: PendingCall,
+    question: Question,
+    asked_at: Instant,
+}
 
 impl<B: Backend> McpServer<B> {
     /// Starts or takes up a call, and runs it until its reply or a question that ends this request.
@@ -87,31 +100,38 @@ impl<B: Backend> McpServer<B> {
         }
     }
 
-    async fn take_up(
+    fn start(
         &self,
         call: CallToolRequestParams,
         request: &RequestContext<RoleServer>,
+    ) -> PendingCall {
+        let elicitation = request.client_capabilities().and_then(|client| client.elicitation);
+        let has_forms = elicitation.is_some_and(|elicitation| elicitation.supports_form());
+        let (mut front, updates) =
+            Front::listening(None, has_forms && self.backend.speaks_for_user(request));
+        front.ends_by = Some(Instant::now() + LONGEST_HANDOVER);
+        let (backend, request) = (Arc::clone(&self.backend), request.clone());
+        let (command, arguments) = (call.name.into(), call.arguments.unwrap_or_default().into());
+        let reply = async move { backend.call(&request, command, arguments, front).await };
+        PendingCall { reply: AbortOnDropHandle::new(tokio::spawn(reply)), updates }
+    }
+
+    async fn take_up(
+        &self,
+        mut call: CallToolRequestParams,
+        request: &RequestContext<RoleServer>,
     ) -> Result<PendingCall, Error> {
         let speaks_for_user = self.backend.speaks_for_user(request);
-        let Some(key) = call.request_state else {
-            let elicitation = request.client_capabilities().and_then(|client| client.elicitation);
-            let has_forms = elicitation.is_some_and(|elicitation| elicitation.supports_form());
-            let (front, updates) = Front::listening(None, has_forms && speaks_for_user);
-            let (backend, request) = (Arc::clone(&self.backend), request.clone());
-            let (command, arguments) =
-                (call.name.into(), call.arguments.unwrap_or_default().into());
-            let reply = async move { backend.call(&request, command, arguments, front).await };
-            return Ok(PendingCall { reply: AbortOnDropHandle::new(tokio::spawn(reply)), updates });
-        };
+        let Some(key) = call.request_state.take() else { return Ok(self.start(call, request)) };
         let suspended = speaks_for_user.then(|| self.suspended.0.lock().remove(&key)).flatten();
-        let (running, question) = suspended.ok_or_else(|| {
+        let SuspendedCall { running, question, asked_at } = suspended.ok_or_else(|| {
             Error::new(Code::Unanswered, "no call waits for that answer")
                 .progress("not started")
                 .next_step("Call it again without requestState.")
         })?;
         let result = call.input_responses.and_then(|mut responses| responses.remove(INPUT));
         let result = result.and_then(|result| serde_json::from_value(result).ok());
-        let answer = result.map_or(Answer::No, |result| answer_in(&result, &question));
+        let answer = result.and_then(|result| answer_in(&result, &question, asked_at));
         self.backend.answer(&question.id, answer).await;
         Ok(running)
     }
@@ -125,13 +145,14 @@ impl<B: Backend> McpServer<B> {
     ) {
         let form = ServerRequest::ElicitRequest(form_for(&question));
         let sent = request.peer.send_cancellable_request(form, PeerRequestOptions::no_options());
-        let Ok(mut handle) = sent.await else { return };
+        let (asked_at, Ok(mut handle)) = (Instant::now(), sent.await) else {
+            return self.backend.answer(&question.id, None).await;
+        };
         match settled.run_until_cancelled(&mut handle.rx).await {
             Some(Ok(Ok(ClientResult::ElicitResult(result)))) => {
-                self.backend.answer(&question.id, answer_in(&result, &question)).await
+                self.backend.answer(&question.id, answer_in(&result, &question, asked_at)).await
             }
-            // The user may still answer elsewhere.
-            Some(_) => {}
+            Some(_) => self.backend.answer(&question.id, None).await,
             None => _ = handle.cancel(Some("it needs no answer any more".into())).await,
         }
     }
@@ -143,7 +164,9 @@ impl SuspendedCalls {
         let form = InputRequest::Elicitation(form_for(&question));
         let time_left =
             Duration::from_millis(question.expires_at.saturating_sub(unix_milliseconds()));
-        self.0.lock().insert(key.clone(), (running, question));
+        self.0
+            .lock()
+            .insert(key.clone(), SuspendedCall { running, question, asked_at: Instant::now() });
         let (suspended, abandoned) = (self.clone(), key.clone());
         tokio::spawn(async move {
             sleep(time_left + TIME_TO_RETURN).await;
@@ -153,18 +176,25 @@ impl SuspendedCalls {
     }
 }
 
+/// Its one field is required and has no default, so a client cannot accept it unseen.
 fn form_for(question: &Question) -> ElicitRequest {
-    let fields = match question.kind {
-        Kind::Handover => json!({}),
-        Kind::Approval => json!({ "answer": {
+    let field = match question.kind {
+        Kind::Handover => json!({
+            "type": "string",
+            "title": "Are you done?",
+            "enum": [Answer::Done, Answer::No],
+            "enumNames": ["I'm done", "Decline"],
+        }),
+        Kind::Approval => json!({
             "type": "string",
             "title": "Allow it?",
             "enum": [Answer::Once, Answer::Always, Answer::No],
-            "enumNames": ["Once", always_label(question), "No"],
-            "default": Answer::Once,
-        }}),
+            "enumNames": [once_label(question), always_label(question), "No"],
+        }),
     };
-    let schema = serde_json::from_value(json!({ "type": "object", "properties": fields }));
+    let schema =
+        json!({ "type": "object", "properties": { "answer": field }, "required": ["answer"] });
+    let schema = serde_json::from_value(schema);
     ElicitRequest::new(ElicitRequestParams::FormElicitationParams {
         meta: None,
         message: in_words(question),
@@ -172,14 +202,14 @@ fn form_for(question: &Question) -> ElicitRequest {
     })
 }
 
-fn answer_in(result: &ElicitResult, question: &Question) -> Answer {
-    let chosen = result.content.as_ref().and_then(|content| content.get("answer"));
-    match (&result.action, question.kind, chosen.map(Answer::deserialize)) {
-        (ElicitationAction::Accept, Kind::Handover, _) => Answer::Done,
-        (ElicitationAction::Accept, _, None) => Answer::Once,
-        (ElicitationAction::Accept, _, Some(Ok(answer @ (Answer::Once | Answer::Always)))) => {
-            answer
+/// `None` unless a person has answered.
+fn answer_in(result: &ElicitResult, question: &Question, asked_at: Instant) -> Option<Answer> {
+    match result.action {
+        ElicitationAction::Accept => {
+            let answer = Answer::deserialize(result.content.as_ref()?.get("answer")?).ok()?;
+            question.takes(answer).then_some(answer)
         }
-        _ => Answer::No,
+        ElicitationAction::Decline => (asked_at.elapsed() >= TIME_TO_READ).then_some(Answer::No),
+        _ => None,
     }
 }

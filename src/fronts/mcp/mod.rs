@@ -18,7 +18,7 @@ use tokio::time::{Instant, interval_at, sleep};
 
 use self::elicitation::{Progress, SuspendedCalls};
 use crate::{
-    approval::{Answer, Front},
+    approval::Front,
     base::{
         error::{Code, Error, Result},
         home::Home,
@@ -27,6 +27,7 @@ use crate::{
     command::toolsets,
     commands::catalog,
     dispatch::Reply,
+    journal::Answer,
     policy::{Effect, Skill},
 };
 
@@ -50,7 +51,8 @@ pub trait Backend: Send + Sync + 'static {
         front: Front,
     ) -> impl Future<Output = Reply> + Send;
 
-    fn answer(&self, question: &str, answer: Answer) -> impl Future<Output = ()> + Send;
+    /// `None` says that no person has answered in the client.
+    fn answer(&self, question: &str, answer: Option<Answer>) -> impl Future<Output = ()> + Send;
 }
 
 pub struct McpServer<B> {

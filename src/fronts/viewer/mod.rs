@@ -1,6 +1,8 @@
 //! Serves a side panel or a transcript page (docs/protocol.md). Both speak the same protocol, and
 //! whoever calls this has made sure that the user is at the other end.
 
+mod frames;
+pub mod live;
 mod news;
 mod requests;
 pub mod saved;

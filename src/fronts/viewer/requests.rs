@@ -6,15 +6,15 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::time::sleep;
 
-use super::{Viewer, off_thread};
+use super::{Viewer, frames, off_thread};
 use crate::{
-    approval::Answer,
     base::{
         error::{Code, Error, Result},
         home::SessionName,
     },
     hub::no_such_session,
-    journal::{Assets, Audience, Index},
+    journal::{Answer, Answerer, Assets, Audience, Index},
+    policy::grants,
     session::RunState,
 };
 
@@ -24,7 +24,7 @@ const TIME_TO_APPEAR: Duration = Duration::from_secs(6);
 const LOOK_PAUSE: Duration = Duration::from_millis(100);
 
 #[derive(Deserialize)]
-#[serde(tag = "ask", rename_all = "lowercase")]
+#[serde(tag = "ask", rename_all = "camelCase")]
 enum Request {
     Events {
         session: String,
@@ -48,6 +48,16 @@ enum Request {
         question: String,
         answer: Answer,
     },
+    Ping,
+    StopAll,
+    ShowTab {
+        session: String,
+    },
+    Approvals,
+    Revoke {
+        site: Option<String>,
+        rule: String,
+    },
 }
 
 impl Viewer {
@@ -59,7 +69,7 @@ impl Viewer {
         };
         self.send(&match data {
             Ok(data) => json!({ "id": id, "data": data }),
-            Err(error) => json!({ "id": id, "error": error.message() }),
+            Err(error) => json!({ "id": id, "error": error.cause }),
         });
     }
 
@@ -81,16 +91,49 @@ impl Viewer {
                 json!(picture(hub.library.assets(&self.shown_session(session).await?), name).await)
             }
             Request::LiveView { session } => {
-                json!(hub.session(&self.shown_session(session).await?)?.live_view(&hub.home).await)
+                frames::glimpse(&hub.home, &*hub.session(&self.shown_session(session).await?)?)
+                    .await
             }
             Request::RunState { session, standing } => {
                 hub.session(&self.shown_session(session).await?)?.set_run_state(standing)?;
                 Value::Null
             }
             Request::Answer { question, answer } => {
-                json!(self.is_asked(&question) && hub.questions.answer(&question, answer))
+                let by = match self.audience {
+                    Audience::Owner => Answerer::Transcript,
+                    Audience::Browser(_) => Answerer::Panel,
+                };
+                json!(self.is_asked(&question) && hub.questions.answer(&question, Some(answer), by))
+            }
+            Request::Ping => Value::Null,
+            Request::StopAll => {
+                let viewer = Arc::clone(self);
+                json!(off_thread(move || viewer.stop_all()).await?)
+            }
+            Request::ShowTab { session } => {
+                let session = hub.session(&self.shown_session(session).await?)?;
+                let (tabs, handover) = (session.tabs()?, hub.questions.handover_in(&session));
+                let tab = handover.and_then(|it| it.tab()).filter(|tab| tabs.has(*tab));
+                let no_tab = || Error::new(Code::UnknownTab, "this session has no tab");
+                tabs.browser.activate_tab(tab.or(tabs.current()).ok_or_else(no_tab)?).await?;
+                Value::Null
+            }
+            Request::Approvals => json!(grants::list(&hub.home)?),
+            Request::Revoke { site, rule } => {
+                grants::revoke(&hub.home, |grant| {
+                    grant.site == site && grant.concern.rule == rule
+                })?;
+                json!(grants::list(&hub.home)?)
             }
         })
+    }
+
+    /// Stops every one of them, even if that cannot be stored for some.
+    fn stop_all(&self) -> Result<Vec<SessionName>> {
+        let sessions = self.hub.overviews(&self.audience).into_iter();
+        let at_work = sessions.filter(|session| session.running || session.summary.busy);
+        let stop = |name| self.hub.session(&name)?.set_run_state(RunState::Stopped).map(|_| name);
+        at_work.map(|session| stop(session.name)).collect::<Vec<_>>().into_iter().collect()
     }
 
     async fn shown_session(self: &Arc<Self>, name: String) -> Result<SessionName> {

@@ -5,7 +5,9 @@
 
 use std::{
     collections::BTreeSet,
-    io::{self, Write},
+    fs::File,
+    io::{self, Read, Write},
+    path::Path,
     sync::LazyLock,
 };
 
@@ -24,6 +26,16 @@ use crate::{
 const MAIN_MODULE: &str = "transcript/saved.js";
 const STYLES: [&str; 4] =
     ["view/base.css", "view/sessions.css", "view/cards.css", "transcript/transcript.css"];
+
+/// Whether writing there would lose nothing but an earlier transcript.
+pub fn may_replace(path: &Path) -> bool {
+    if !path.metadata().is_ok_and(|file| file.is_file() && file.len() > 0) {
+        return true;
+    }
+    let mut start = Vec::new();
+    File::open(path).and_then(|file| file.take(1000).read_to_end(&mut start)).is_ok()
+        && String::from_utf8_lossy(&start).contains(r#"<meta name="generator" content="Pilotfish "#)
+}
 
 pub fn write(
     out: &mut impl Write,
