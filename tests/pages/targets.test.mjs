@@ -350,3 +350,21 @@ test("where the page stands still, scroll moves its main pane and shows what tha
     '+ "Loaded more"',
   );
 });
+
+test("a list that ignores the pointer after each scroll is left still until it takes the click", async () => {
+  const rows = Array.from(
+    { length: 40 },
+    (_, at) => `<button id=b${at} style="display: block">Row ${at}</button>`,
+  );
+  await open(`<div id=list style="height: 200px; overflow: auto"><div id=rows>${rows.join("")}</div></div><script>
+    let timer;
+    const ignore = () => {
+      rows.style.pointerEvents = "none";
+      clearTimeout(timer);
+      timer = setTimeout(() => rows.style.pointerEvents = "", 300);
+    };
+    list.onscroll = ignore;
+  </script>`);
+  await rig.do("click", { selector: "#b20" });
+  assert.deepEqual(await clicks(), ["b20"]);
+});

@@ -33,8 +33,12 @@ async function aimAt(id, purpose) {
   };
   // A hit test takes milliseconds on a large page, so its answer is kept while nothing can move.
   let point = clearPoint();
-  if (!point) {
-    markStale();
+  if (!point) markStale();
+  if (!point && isControl(surface) && getComputedStyle(surface).pointerEvents === "none") {
+    // A virtual list ignores the pointer until it has been still for a while, and each scroll would
+    // start that time anew. This one moves nothing that is in view.
+    surface.scrollIntoView({ block: "nearest", inline: "nearest", behavior: "instant" });
+  } else if (!point) {
     // A sticky bar may cover one alignment and leave another free.
     const free = ALIGNMENTS.some((block) => {
       surface.scrollIntoView({ block, inline: "center", behavior: "instant" });
