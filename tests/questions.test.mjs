@@ -9,7 +9,7 @@ import { openScreen } from "./support/page-socket.mjs";
 import { assertLacks, assertShows, Home, refOf, until } from "./support/rig.mjs";
 import { startSite } from "./support/site.mjs";
 
-const NO_DESKTOP = { PILOTFISH_APPROVE: "", DISPLAY: "", WAYLAND_DISPLAY: "", BROWSER: "" };
+const ASKING = { PILOTFISH_APPROVE: "" };
 const site = await startSite();
 after(() => site.close());
 const loadsOf = (url) => site.requests.filter(({ path }) => url.endsWith(path)).length;
@@ -17,7 +17,7 @@ const loadsOf = (url) => site.requests.filter(({ path }) => url.endsWith(path)).
 // The first spends its time waiting.
 describe("questions", { concurrency: 2 }, () => {
   test("over MCP a hand-over ends its call within 50 s, stays open, and is resumed", async (t) => {
-    const home = Home.for(t, NO_DESKTOP);
+    const home = Home.for(t, ASKING);
     const agent = await home.mcp("--session", "slow", "--vision", "off");
     await agent.do("navigate", { url: site.page("Sign in") });
     const screen = await openScreen(t, home);
@@ -37,7 +37,7 @@ describe("questions", { concurrency: 2 }, () => {
   });
 
   test("what a client answers by itself is not the user's answer", async (t) => {
-    const home = Home.for(t, NO_DESKTOP);
+    const home = Home.for(t, ASKING);
     const agent = await home.mcpWithUser("--session", "auto", "--ask", "always", "--vision", "off");
     const url = site.page("Approved");
     const automatic = [
@@ -79,7 +79,7 @@ describe("questions", { concurrency: 2 }, () => {
   });
 
   test("a kept answer holds for no other call, and a hand-over ends with its tab", async (t) => {
-    const home = Home.for(t, NO_DESKTOP);
+    const home = Home.for(t, ASKING);
     const run = (...words) => home.cli("--vision", "off", ...words);
     const [asked, other] = [site.page("Asked"), site.page("Other")];
     assert.equal((await run("--ask", "always", "navigate", asked)).status, 3);
@@ -107,7 +107,7 @@ describe("questions", { concurrency: 2 }, () => {
   });
 
   test("with no screen open, the transcript page is opened where there is a desktop", async (t) => {
-    const home = Home.for(t, NO_DESKTOP);
+    const home = Home.for(t, ASKING);
     const [program, opened] = ["browser", "opened"].map((name) => join(home.path, name));
     writeFileSync(
       program,
@@ -126,7 +126,7 @@ describe("questions", { concurrency: 2 }, () => {
   });
 
   test("a question names its element and says that a secret turned the rules on", async (t) => {
-    const home = Home.for(t, NO_DESKTOP);
+    const home = Home.for(t, ASKING);
     await home.run(["secret", "set", "key", "--origin", site.origin], { input: "tide-pool-77" });
     const agent = await home.mcpWithUser("--session", "why", "--vision", "off");
     const page = await agent.do("navigate", {

@@ -12,7 +12,7 @@ import { startSite } from "./support/site.mjs";
 import { UserBrowser } from "./support/user-browser.mjs";
 
 const site = await startSite();
-const home = new Home({ PILOTFISH_LOG: "protocol", DISPLAY: "", WAYLAND_DISPLAY: "", BROWSER: "" });
+const home = new Home({ PILOTFISH_LOG: "protocol" });
 const browser = await new UserBrowser().start();
 after(async () => {
   site.close();

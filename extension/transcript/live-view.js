@@ -69,6 +69,7 @@ export class LiveView {
     { class: "live", "aria-label": say("liveView"), hidden: "" },
     element("header", {}, element("h2", {}, say("liveView")), this.#fullSize, this.#switch),
     this.#url,
+    this.#tools,
     element(
       "div",
       { class: "live-screen" },
@@ -76,7 +77,7 @@ export class LiveView {
       this.#keys,
       this.#prompt,
     ),
-    element("footer", {}, this.#tools, this.#note),
+    this.#note,
   );
 
   /** @param {string} session */

@@ -42,6 +42,8 @@ export class Home {
     this.env = {
       ...Object.fromEntries(outside),
       PILOTFISH_HOME: this.path,
+      // A question that no screen shows must not open a page on the desktop.
+      BROWSER: "no-such-browser",
       PILOTFISH_PORT: "0",
       PILOTFISH_APPROVE: "all",
       ...env,
