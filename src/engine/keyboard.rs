@@ -36,7 +36,13 @@ pub async fn press_key(page: &Page, chord: &Chord) -> Result<Option<Node>> {
     send_chord(page, chord).await?;
     settle(page).await?;
     let before = before.map(|node| node.key);
-    let moved_to = focused(page).await?.filter(|after| before.as_ref() != Some(&after.key));
+    let after = focused(page).await?;
+    if chord.is("Tab") && before.is_some() && after.is_none() && page.tab.is_responsive() {
+        page.amend(|action| action.is_stated = true);
+        let look = Some("on none of its controls".into());
+        return Ok(Some(Node { role: "page".into(), look, ..Node::default() }));
+    }
+    let moved_to = after.filter(|after| before.as_ref() != Some(&after.key));
     page.amend(|action| action.stated.extend(moved_to.clone()));
     Ok(moved_to)
 }

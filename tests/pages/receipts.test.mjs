@@ -137,3 +137,10 @@ test("text= finds the control that a snapshot shows under that name", async () =
   await rig.do("click", { selector: "text=New", timeout: 0 });
   assert.equal(await rig.value("clicked"), true);
 });
+
+test("a Tab past the last control says that the focus has gone", async () => {
+  await rig.open("<input>");
+  await rig.do("click", { selector: "input" });
+  const reply = await rig.do("keypress", { key: "Tab" });
+  assert.equal(reply, "pressed Tab\nfocus: page (on none of its controls)");
+});
