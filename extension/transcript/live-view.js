@@ -2,6 +2,7 @@
 
 import { button, element, fill } from "../view/dom.js";
 import { say } from "../view/messages.js";
+import { holdBack } from "../view/pointer.js";
 import { keyboardField } from "./live-view-keys.js";
 import { LiveLink } from "./live-view-link.js";
 import { PointerRelay } from "./live-view-pointer.js";
@@ -11,9 +12,6 @@ import { dialogPrompt, selectPrompt } from "./live-view-prompts.js";
  * @typedef {import("./live-view-link.js").LiveState} LiveState
  * @typedef {import("./live-view-link.js").Frame} Frame
  */
-
-/** A double click on "Take control" must not hand it back. */
-const TIME_TO_NOTICE = 500;
 
 export class LiveView {
   /** @type {LiveLink | undefined} */
@@ -176,7 +174,7 @@ export class LiveView {
     if (!isDue || this.#state?.control !== "agents" || document.hidden) return;
     [this.#takenFor, this.#isMeant] = [this.#handover, false];
     // The button is about to mean something else, perhaps under a pointer that is on its way.
-    this.#holdSwitch();
+    holdBack([this.#switch]);
     this.#link?.send({ do: "take" });
   }
 
@@ -216,16 +214,9 @@ export class LiveView {
   }
 
   #switchControl() {
-    if (this.#switch.ariaDisabled) return;
-    this.#holdSwitch();
+    holdBack([this.#switch]);
     [this.#takenFor, this.#isMeant] = [this.#handover, true];
     this.#link?.send({ do: this.element.hasAttribute("data-control") ? "handBack" : "take" });
-  }
-
-  /** It keeps the focus, which a disabled button would lose. */
-  #holdSwitch() {
-    this.#switch.ariaDisabled = "true";
-    setTimeout(() => this.#switch.removeAttribute("aria-disabled"), TIME_TO_NOTICE);
   }
 
   #toggleSize() {

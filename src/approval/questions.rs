@@ -29,6 +29,8 @@ use crate::{
 const TIME_TO_OPEN: Duration = Duration::from_secs(15);
 /// No other is opened within this time, so that an agent cannot fill the desktop with pages.
 const OPENING_PAUSE: Duration = Duration::from_secs(30);
+/// How long a person has at least, once the agent has been told to send for them.
+const TIME_TO_COME: Duration = Duration::from_secs(300);
 /// How long an answer waits for the agent to call again.
 const TIME_TO_RETURN: Duration = Duration::from_secs(600);
 /// Nothing announces that a browser has ended.
@@ -274,6 +276,11 @@ impl Posted {
     /// Leaves it open after its call, and holds its answer for the next.
     pub fn keep(self: Arc<Self>, home: Home) {
         let (question, posted) = (self.question(), Arc::clone(&self));
+        if question.kind == Kind::Approval {
+            let expires_at = unix_milliseconds() + TIME_TO_COME.as_millis() as u64;
+            let expires_at = expires_at.max(question.expires_at);
+            self.renew(Question { expires_at, ..question.clone() });
+        }
         let key = (question.session.clone(), question.kind);
         let all = Arc::clone(&self.all);
         let mut kept = all.kept.lock();

@@ -101,8 +101,13 @@ fn note_entry(cx: &Context, field: &Node, text: &str) {
     if field.is_password {
         cx.session().masks.lock().note_password(text);
     }
-    let value = field.value.as_deref().unwrap_or(text);
-    note_value(cx, field, Some(value).filter(|_| !field.is_password));
+    // A box or a switch has no value of its own. Text that was not read back may be a password.
+    let is_named = text.is_empty() || ["checkbox", "radio", "radiogroup", "switch"].contains(&&*field.role);
+    match field.value.as_deref().or(is_named.then_some(text)) {
+        _ if field.is_password => note_value(cx, field, None),
+        Some(value) => note_value(cx, field, Some(value)),
+        None => {}
+    }
 }
 
 fn note_value(cx: &Context, field: &Node, value: Option<&str>) {

@@ -16,12 +16,12 @@ export class Person {
   }
 
   async takeControl() {
-    await this.page.press("Take control", ".live button:not([aria-disabled])");
+    await this.page.press("Take control", ".live button");
     await this.hasControl();
   }
 
   async handBack(label = "Hand back") {
-    await this.page.press(label, ".live button:not([aria-disabled])");
+    await this.page.press(label, ".live button");
     await this.page.lists(".live[data-control]", []);
   }
 
