@@ -271,3 +271,10 @@ test("a button that does something else is not pressed to see if it is a field",
   await rig.fails("not_a_field", "fill", { selector: "button", text: "x" });
   assert.equal(await rig.value("window.gone"), null);
 });
+
+test("a text that the page drops some frames after the focus has left is an error", async () => {
+  await rig.open(
+    `<input aria-label=Day onblur="const later = (frames) => frames ? requestAnimationFrame(() => later(frames - 1)) : this.value = ''; later(3)">`,
+  );
+  await rig.fails("value_differs", "fill", { selector: "input", text: "Paris" });
+});

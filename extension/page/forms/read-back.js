@@ -164,7 +164,7 @@ async function commit(field, mayReturn) {
   const returns = mayReturn?.() ?? true;
   takeFocusFrom(focused);
   await nextTask();
-  if (isPageAtWork()) await awaitReaction();
+  if (isReactionDue()) await awaitReaction();
   const isFree = [document.body, null].includes(/** @type {HTMLElement} */ (focusedElement()));
   if (returns && isFree) afterReading = () => moveFocusTo(focused);
 }

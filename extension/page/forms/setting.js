@@ -204,6 +204,11 @@ function isPageAtWork() {
   return textsIn(askHook("pending")).length > 0;
 }
 
+/** The same, or whether it has asked for a frame, in which a library opens a popup or drops a text. */
+function isReactionDue() {
+  return isPageAtWork() || askHook("askedForFrame") === true;
+}
+
 /**
  * Waits until the page has reacted to the last input, or until `isEnough`.
  * @param {() => unknown} [isEnough]

@@ -14,7 +14,7 @@ async function* setText(field, text) {
   const widget = mayOffer ? new Widget(field).noteScreen() : undefined;
   const mutations = watch.mutations;
   let match = yield* enterText(field, text);
-  if (isPageAtWork()) await awaitReaction();
+  if (isReactionDue()) await awaitReaction();
 
   const suggestions =
     watch.mutations > mutations && match !== "advanced" ? widget?.suggestions() : [];
