@@ -61,7 +61,11 @@ fn without_password(address: &str) -> String {
 pub fn ending(masks: &Masks, outcome: &Outcome<Value>, parts: &ReplyParts, spec: Spec) -> Ending {
     let error = outcome.error.as_ref();
     let state = error.map_or(State::Done, |error| state_after(error, parts, spec));
-    let cause = |error: &Error| Error { next_step: None, ..error.clone() }.message();
+    // Of a stop, the state says how far it got.
+    let cause = |error: &Error| {
+        let progress = error.progress.clone().filter(|_| error.code != Code::Stopped);
+        Error { progress, next_step: None, ..error.clone() }.message()
+    };
     Ending {
         error: error.map(|error| error.code),
         state: Some(state),
