@@ -34,7 +34,11 @@ export class Workspace {
   }
 
   get title() {
-    return this.label || (this.session ? `Pilotfish: ${this.session}` : "Wolffish");
+    return this.label || this.#usualTitle;
+  }
+
+  get #usualTitle() {
+    return this.session ? `Pilotfish: ${this.session}` : "Wolffish";
   }
 
   /** The current tab, opened if there is none. */
@@ -110,6 +114,7 @@ export class Workspace {
   async #group(tabId) {
     try {
       const group = await this.#existingGroup();
+      if (!group) await dissolveRestoredGroups(this.#usualTitle);
       const { windowId } = await chrome.tabs.get(tabId);
       const place = group ? { groupId: group.id } : { createProperties: { windowId } };
       const groupId = await chrome.tabs.group({ tabIds: tabId, ...place });
@@ -123,6 +128,21 @@ export class Workspace {
   async #existingGroup() {
     if (this.groupId === undefined) return undefined;
     return chrome.tabGroups.get(this.groupId).catch(() => undefined);
+  }
+}
+
+/**
+ * The browser restores a session's group with its tabs, which are the user's from then on.
+ * @param {string} title
+ */
+async function dissolveRestoredGroups(title) {
+  for (const group of await chrome.tabGroups.query({})) {
+    if (group.title !== title || allWorkspaces().some(({ groupId }) => groupId === group.id))
+      continue;
+    const [first, ...rest] = (await chrome.tabs.query({ groupId: group.id })).flatMap(
+      ({ id }) => id ?? [],
+    );
+    await chrome.tabs.ungroup([first, ...rest]).catch(() => {});
   }
 }
 
