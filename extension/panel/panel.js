@@ -80,7 +80,8 @@ export class Panel {
     });
     // Whoever pauses or stops a session wants to see what comes of it.
     this.#bar.addEventListener("click", ({ target }) => {
-      if (target instanceof Element && target.closest(".controls")) this.#noteChoice();
+      const pressed = ".controls button:not([aria-disabled])";
+      if (target instanceof Element && target.closest(pressed)) this.#noteChoice();
     });
     whenAimChanges(() => this.#sessionToFollow() && this.#draw());
   }
@@ -143,7 +144,7 @@ export class Panel {
     fill(this.#notices, ...connectionNotices(status, this.#isFrozen, remedies));
   }
 
-  /** None while the person is about to press something, or is reading in a dialog or Details. */
+  /** None while the person is about to press something, by pointer or by key, or has a dialog open. */
   #sessionToFollow() {
     const next = this.#following.next(this.#overview?.sessions ?? [], this.#session?.name);
     const inUse = "dialog, :is(.controls, .sessions, .feed) :focus-visible";

@@ -24,6 +24,8 @@ keepTimesFresh();
 const page = new TranscriptPage(requests.ask);
 // A new link that is pasted into this tab differs only in its fragment, so the page does not load.
 addEventListener("hashchange", () => takeKey() && location.reload());
+// A page in the back/forward cache would keep its socket, and the hub would take it for a person.
+addEventListener("pagehide", () => socket?.close());
 dial();
 keepPinging(requests.ask, (isFrozen) => page.showFrozen(isFrozen));
 

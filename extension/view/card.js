@@ -114,12 +114,13 @@ export class Card {
  * @param {AgentEvent} event
  * @param {number} most how many lines of changes have room
  */
-function resultsOf({ reply = "", cause }, most) {
+function resultsOf({ reply = "", cause, state, allowed = [] }, most) {
   const { errors, changes, notes, console } = readReply(reply);
   const error = withoutRefs(cause ?? withoutAdvice(errors.join("\n")));
+  const isExplained = state === "refused" && allowed.some(({ answer }) => answer === "no");
   const lines = [...changes, ...notes.map(withoutAdvice)];
   return [
-    error && element("p", { class: "error", dir: "ltr" }, error),
+    error && !isExplained && element("p", { class: "error", dir: "ltr" }, error),
     lines.length > 0 && changeList(lines.slice(0, most)),
     lines.length > most && element("p", { class: "more" }, say("moreChanges", lines.length - most)),
     console.length > 0 && consoleOf(console),

@@ -78,7 +78,8 @@ export class QuestionCard {
     const drawn = { question: JSON.stringify(asked), owner: JSON.stringify([!session, current]) };
     this.#expiresAt = expiresAt;
     this.countDown();
-    this.#showTab.hidden = !session?.canShowTab || Boolean(question.needsLiveView);
+    const hasTab = question.kind === "handover" && !question.needsLiveView;
+    this.#showTab.hidden = !hasTab || !session?.canShowTab;
     if (drawn.owner !== this.#drawn.owner) this.#drawOwner(question.session, !!session, current);
     if (drawn.question !== this.#drawn.question) {
       const needsPage = question.needsLiveView && !this.#surroundings.hasLiveView;

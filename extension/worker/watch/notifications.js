@@ -49,8 +49,7 @@ async function notify(id, { kind, session, reasons, message, element, site, tabs
     type: "basic",
     iconUrl: "/icons/128.png",
     title: `${getMessage(kind === "approval" ? "approvalTitle" : "handoverTitle")} (${session})`,
-    message: lines.filter(Boolean).join("\n"),
-    contextMessage: site ?? undefined,
+    message: [...lines, site].filter(Boolean).join("\n"),
     requireInteraction: true,
   });
   // It may have been answered while the picture loaded.
