@@ -92,7 +92,7 @@ test("it pauses, stops and approves", async () => {
   await page.press("Pause");
   await page.shows(".session", "Paused");
   const held = run("get_url");
-  await page.shows(".card", "Running");
+  await page.shows(".card", /^Waiting: Read the address/);
   await page.press("Stop");
   assert.equal((await held).error.code, "stopped");
   await page.shows(".card", "Refused");

@@ -36,9 +36,10 @@ export class Screen {
     return panel;
   }
 
-  /** In a window of its own, so that it is never in the background. */
-  static async openPage(browser, url, { language, width = 1280, height = 800 } = {}) {
-    const blank = { url: "about:blank#", newWindow: true };
+  /** In a window of its own. One that is `apart` is hidden from the extension, and gets no tab of its. */
+  static async openPage(browser, url, { language, apart, width = 1280, height = 800 } = {}) {
+    const context = apart && (await browser.cdp("Target.createBrowserContext"));
+    const blank = { url: "about:blank#", newWindow: true, ...context };
     const page = await Screen.attach(
       browser,
       (await browser.cdp("Target.createTarget", blank)).targetId,
@@ -196,11 +197,9 @@ export async function useScreens() {
     await browser.remove();
   });
   const panel = await Screen.openPanel(browser);
-  const page = await Screen.openPage(
-    browser,
-    (await home.json("transcript", "--no-open")).data.url,
-  );
-  await panel.lists(".masthead .status", ["Connected"]);
+  const { url } = (await home.json("transcript", "--no-open")).data;
+  const page = await Screen.openPage(browser, url, { apart: true });
+  for (const screen of [panel, page]) await screen.lists(".masthead .status", ["Connected"]);
   /** The commands of a session, which works in that browser unless the query says otherwise. */
   const agent =
     (session, query = "browser=extension") =>
