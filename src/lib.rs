@@ -15,6 +15,7 @@ mod cdp;
 mod command;
 mod commands;
 mod dispatch;
+mod documents;
 mod driver;
 mod engine;
 mod fronts;

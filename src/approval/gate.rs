@@ -6,15 +6,18 @@
 use std::{path::Path, sync::Arc};
 
 use serde_json::{Map, Value};
+use url::Url;
 
 use super::Asker;
 use crate::{
     base::{
-        error::Result,
+        browser_options::Proxy,
+        error::{Code, Error, Result},
         event_type::EventType,
-        options::Ask,
+        options::{Ask, BrowserChoice},
         tabs::{BLANK, TabId},
     },
+    engine::RequestSettings,
     policy::{self, Concern, Facts, Risk, Skill, Spec, UploadFolders},
     session::BrowserRequest,
 };
@@ -55,6 +58,9 @@ impl Gate {
         checked: &Map<String, Value>,
     ) -> Result<Screened> {
         for url in facts.urls.iter().filter(|url| spec.event != EventType::Tab || *url != BLANK) {
+            if self.browser.allows_files && self.check_file(url)? {
+                continue;
+            }
             policy::check_url(url, self.port())?;
             self.browser.hosts.check(url)?;
         }
@@ -82,6 +88,61 @@ impl Gate {
             concerns.push(Risk::EveryCommand.into());
         }
         Ok(Screened { facts, concerns, had_logins, warnings: findings.warnings })
+    }
+
+    /// Returns whether it is a file's address. One outside the upload folders is refused.
+    pub(super) fn check_file(&self, address: &str) -> Result<bool> {
+        let Some(url) = Url::parse(address.trim()).ok().filter(|url| url.scheme() == "file") else {
+            return Ok(false);
+        };
+        let path = url
+            .to_file_path()
+            .map_err(|()| Error::new(Code::BadUrl, "that file is on another machine"))?;
+        self.upload_folders()
+            .resolve(&path)
+            .map(|_| true)
+            .map_err(|error| error.progress("not opened"))
+    }
+
+    /// What the options say of the session's requests. It fails for what the browser cannot do.
+    pub fn request_settings(&self) -> Result<RequestSettings> {
+        let BrowserRequest { placement, headers, insecure_hosts, allows_files, config, .. } =
+            &*self.browser;
+        let unfit = match placement.browser {
+            BrowserChoice::Managed => None,
+            _ if *allows_files => Some("--allow-files needs a browser that Pilotfish starts"),
+            BrowserChoice::Extension(_) if !insecure_hosts.is_empty() => Some(
+                "--insecure-host cannot be used in the user's browser, where only they can accept a certificate",
+            ),
+            _ => None,
+        };
+        if let Some(cause) = unfit {
+            return Err(Error::new(Code::BadArgument, cause)
+                .next_step("Lift it, or choose another --browser."));
+        }
+        let proxy_login = placement.proxy.as_ref().and_then(Proxy::login);
+        let mut masks = self.asker.session.masks.lock();
+        let credentials = headers.iter().filter(|it| policy::names_credential(&it.name));
+        let credentials = credentials.filter_map(|it| it.value.rsplit(' ').next());
+        credentials
+            .chain(proxy_login.as_ref().map(|it| &*it.password))
+            .for_each(|it| masks.note_secret(it));
+
+        let (home, config) = (self.asker.home.clone(), Arc::clone(config));
+        let (session, working) =
+            (self.asker.session.folder.clone(), self.asker.front.working_folder.clone());
+        let files = move |path: &Path| {
+            let (working, configured) = (working.as_deref(), &config.upload.folders);
+            UploadFolders { home: &home, session: &session, working, configured }
+                .resolve(path)
+                .is_ok()
+        };
+        Ok(RequestSettings {
+            headers: headers.clone(),
+            insecure_hosts: insecure_hosts.clone(),
+            proxy_login,
+            files: allows_files.then(|| Arc::new(files) as _),
+        })
     }
 
     pub fn has_logins(&self) -> bool {

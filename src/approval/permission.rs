@@ -167,6 +167,9 @@ impl Permission {
             return Err(Error::new(Code::BadUrl, "that page is the hub's or an extension's")
                 .next_step("A session is not permitted to use its own controls."));
         }
+        if self.gate.browser.allows_files && self.gate.check_file(url)? {
+            return Ok(());
+        }
         self.gate.browser.hosts.check(url)
     }
 

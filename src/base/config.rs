@@ -98,6 +98,9 @@ pub struct BrowserConfig {
     #[serde(deserialize_with = "unquoted")]
     pub headless: bool,
     executable_path: Option<PathBuf>,
+    /// More switches for a Chromium that we start.
+    #[serde(deserialize_with = "section")]
+    pub args: Vec<String>,
     #[serde(deserialize_with = "unquoted")]
     timeout_seconds: i32,
 }
@@ -119,7 +122,7 @@ pub struct ExtensionConfig {
 pub struct ScreenshotConfig {
     #[serde(alias = "screenshotMaxWidth", deserialize_with = "unquoted")]
     pub max_width: NonZeroU32,
-    #[serde(alias = "screenshotFormat")]
+    #[serde(alias = "screenshotFormat", deserialize_with = "in_any_case")]
     pub format: ImageFormat,
     #[serde(alias = "screenshotQuality", deserialize_with = "percentage")]
     pub quality: u8,
@@ -231,7 +234,13 @@ impl BrowserConfig {
 
 impl Default for BrowserConfig {
     fn default() -> Self {
-        Self { enabled: true, headless: true, executable_path: None, timeout_seconds: 0 }
+        Self {
+            enabled: true,
+            headless: true,
+            executable_path: None,
+            args: Vec::new(),
+            timeout_seconds: 0,
+        }
     }
 }
 
@@ -279,6 +288,10 @@ fn unquoted<'de, D: Deserializer<'de>, T: DeserializeOwned>(source: D) -> Result
         let wanted = if is_switch { "true or false" } else { "a whole number in this key's range" };
         de::Error::custom(format!("{text:.40?} is not {wanted}"))
     })
+}
+
+fn in_any_case<'de, D: Deserializer<'de>, T: DeserializeOwned>(source: D) -> Result<T, D::Error> {
+    T::deserialize(de::value::StringDeserializer::new(String::deserialize(source)?.to_lowercase()))
 }
 
 fn percentage<'de, D: Deserializer<'de>>(source: D) -> Result<u8, D::Error> {

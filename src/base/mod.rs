@@ -1,5 +1,6 @@
 //! What every layer may use: errors, the home, settings, limits, deadlines and the platform.
 
+pub mod browser_options;
 pub mod config;
 pub mod deadline;
 pub mod embedded;

@@ -7,6 +7,7 @@ use serde::{Deserialize, Deserializer, Serialize, de};
 use serde_json::{Value, json};
 
 use super::{
+    browser_options::{OriginHeader, Proxy, Viewport},
     endpoint::{HeaderLine, RemoteUrl},
     error::{Code, Error, Result},
     host_pattern::HostPattern,
@@ -36,6 +37,10 @@ pub struct Placement {
     pub browser: BrowserChoice,
     pub headers: Vec<HeaderLine>,
     pub is_ephemeral: bool,
+    pub proxy: Option<Proxy>,
+    /// `None` leaves it to `browser.headless`.
+    pub is_headed: Option<bool>,
+    pub viewport: Option<Viewport>,
 }
 
 impl BrowserChoice {
@@ -130,6 +135,11 @@ impl Placement {
             let cause = "--ephemeral cannot be used with --browser extension, which works in the user's own profile";
             return Err(Error::new(Code::BadArgument, cause)
                 .next_step("Choose another --browser, or pass --ephemeral=false."));
+        }
+        if self.proxy.is_some() && !(self.is_ephemeral || self.browser == BrowserChoice::Managed) {
+            let cause = "--proxy cannot be set for a browser that Pilotfish has not started";
+            return Err(Error::new(Code::BadArgument, cause)
+                .next_step("Set it in that browser, and pass --proxy ''."));
         }
         Ok(())
     }
@@ -242,6 +252,46 @@ pub struct Options {
     #[serde(skip_serializing_if = "Option::is_none", deserialize_with = "hosts")]
     #[serde(alias = "block_host", alias = "blockHosts", alias = "blockHost")]
     pub block_hosts: Option<Vec<HostPattern>>,
+
+    /// http://[user:password@]host:port or socks5://host:port; '' lifts it (stored with the session)
+    #[arg(long, value_name = "URL", value_parser = Unechoed::<Proxy>(PhantomData))]
+    #[arg(global = true, help_heading = "Global options")]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub proxy: Option<Proxy>,
+
+    /// Accept any certificate of host, *.host or host:port; repeatable; '' lifts it (stored with the session)
+    #[arg(long = "insecure-host", value_name = "HOST", value_delimiter = ',')]
+    #[arg(global = true, help_heading = "Global options")]
+    #[serde(skip_serializing_if = "Option::is_none", deserialize_with = "hosts")]
+    #[serde(alias = "insecure_host")]
+    pub insecure_hosts: Option<Vec<HostPattern>>,
+
+    /// 'ORIGIN Name: value' for the requests to that origin; repeatable; '' lifts them (stored with the session)
+    #[arg(long = "header", value_name = "HEADER", value_parser = Unechoed::<OriginHeader>(PhantomData))]
+    #[arg(global = true, help_heading = "Global options")]
+    #[serde(skip_serializing_if = "Option::is_none", deserialize_with = "origin_headers")]
+    #[serde(rename = "headers", alias = "header")]
+    pub origin_headers: Option<Vec<OriginHeader>>,
+
+    /// Give a managed browser a window; =false lifts it (stored with the session)
+    #[arg(long, num_args = 0..=1, require_equals = true, default_missing_value = "true")]
+    #[arg(value_name = "BOOL", hide_possible_values = true)]
+    #[arg(global = true, help_heading = "Global options")]
+    #[serde(skip_serializing_if = "Option::is_none", deserialize_with = "switch")]
+    pub headed: Option<bool>,
+
+    /// The size of a page, such as 1280x720 (stored with the session)
+    #[arg(long, value_name = "WxH")]
+    #[arg(global = true, help_heading = "Global options")]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub viewport: Option<Viewport>,
+
+    /// Open file: addresses inside the upload folders; =false lifts it (stored with the session)
+    #[arg(long, num_args = 0..=1, require_equals = true, default_missing_value = "true")]
+    #[arg(value_name = "BOOL", hide_possible_values = true)]
+    #[arg(global = true, help_heading = "Global options")]
+    #[serde(skip_serializing_if = "Option::is_none", deserialize_with = "switch")]
+    pub allow_files: Option<bool>,
 }
 
 impl Options {
@@ -250,7 +300,7 @@ impl Options {
         super::logging::Detail::from_environment()?;
         Ok(Self {
             browser: secret_variable("PILOTFISH_BROWSER", str::parse)?,
-            browser_headers: secret_variable("PILOTFISH_BROWSER_HEADER", parse_headers)?,
+            browser_headers: secret_variable("PILOTFISH_BROWSER_HEADER", parse_lines)?,
             ephemeral: variable("PILOTFISH_EPHEMERAL", parse_switch, "true, false")?,
             vision: enum_variable("PILOTFISH_VISION")?,
             tools: enum_variable("PILOTFISH_TOOLS")?,
@@ -258,6 +308,12 @@ impl Options {
             approve: enum_variable("PILOTFISH_APPROVE")?,
             allow_hosts: hosts_variable("PILOTFISH_ALLOW_HOST")?,
             block_hosts: hosts_variable("PILOTFISH_BLOCK_HOST")?,
+            proxy: secret_variable("PILOTFISH_PROXY", str::parse)?,
+            insecure_hosts: hosts_variable("PILOTFISH_INSECURE_HOST")?,
+            origin_headers: secret_variable("PILOTFISH_HEADER", parse_lines)?,
+            headed: variable("PILOTFISH_HEADED", parse_switch, "true, false")?,
+            viewport: variable("PILOTFISH_VIEWPORT", |text| text.parse().ok(), "WIDTHxHEIGHT")?,
+            allow_files: variable("PILOTFISH_ALLOW_FILES", parse_switch, "true, false")?,
         })
     }
 
@@ -276,13 +332,26 @@ impl Options {
             approve: self.approve.or(fallback.approve),
             allow_hosts: self.allow_hosts.clone().or_else(|| fallback.allow_hosts.clone()),
             block_hosts: self.block_hosts.clone().or_else(|| fallback.block_hosts.clone()),
+            proxy: self.proxy.clone().or_else(|| fallback.proxy.clone()),
+            insecure_hosts: self.insecure_hosts.clone().or_else(|| fallback.insecure_hosts.clone()),
+            origin_headers: self.origin_headers.clone().or_else(|| fallback.origin_headers.clone()),
+            headed: self.headed.or(fallback.headed),
+            viewport: self.viewport.or(fallback.viewport),
+            allow_files: self.allow_files.or(fallback.allow_files),
         }
     }
 
     pub fn placement(&self) -> Placement {
         let browser = self.browser.clone().unwrap_or_default();
         let headers = browser.url().and(self.browser_headers.clone()).unwrap_or_default();
-        Placement { browser, headers, is_ephemeral: self.ephemeral.unwrap_or_default() }
+        Placement {
+            browser,
+            headers,
+            is_ephemeral: self.ephemeral.unwrap_or_default(),
+            proxy: self.proxy.clone().filter(|proxy| proxy.server().is_some()),
+            is_headed: self.headed,
+            viewport: self.viewport,
+        }
     }
 
     /// Whether it has headers and no address. If kept so, they would go to any later one.
@@ -299,6 +368,12 @@ impl Options {
         }
         if let Some(headers) = &self.browser_headers {
             shown["browser_headers"] = headers.iter().map(HeaderLine::masked).collect();
+        }
+        if let Some(proxy) = &self.proxy {
+            shown["proxy"] = proxy.server().unwrap_or_default().into();
+        }
+        if let Some(headers) = &self.origin_headers {
+            shown["headers"] = headers.iter().map(OriginHeader::masked).collect();
         }
         shown
     }
@@ -321,7 +396,7 @@ impl Options {
 
     /// What stands between an option's values in one text. A header may have commas of its own.
     pub fn separator(option: &str) -> &'static str {
-        if option.starts_with("browser") { "\n" } else { "," }
+        if option.starts_with("browser") || option.starts_with("header") { "\n" } else { "," }
     }
 }
 
@@ -348,22 +423,40 @@ impl<T: FromStr<Err = String> + Clone + Send + Sync + 'static> TypedValueParser 
 
 /// A map of names to values, a list of lines, or one text with a header on each line.
 fn headers<'de, D: Deserializer<'de>>(source: D) -> Result<Option<Vec<HeaderLine>>, D::Error> {
-    fn lines(written: &Value) -> String {
-        let all: Vec<_> = match written {
-            Value::String(text) => return text.clone(),
-            Value::Array(list) => list.iter().map(lines).collect(),
-            Value::Object(map) => {
-                map.iter().map(|(name, value)| format!("{name}: {}", lines(value))).collect()
-            }
-            other => return other.to_string(),
-        };
-        all.join("\n")
-    }
     let written = Option::<Value>::deserialize(source)?;
-    written.map(|written| parse_headers(&lines(&written))).transpose().map_err(de::Error::custom)
+    written
+        .map(|written| parse_lines(&header_lines(&written)))
+        .transpose()
+        .map_err(de::Error::custom)
 }
 
-fn parse_headers(text: &str) -> Result<Vec<HeaderLine>, String> {
+/// A map of origins to their headers, a list of lines, or one text with a header on each line.
+fn origin_headers<'de, D: Deserializer<'de>>(
+    source: D,
+) -> Result<Option<Vec<OriginHeader>>, D::Error> {
+    let Some(written) = Option::<Value>::deserialize(source)? else { return Ok(None) };
+    let of_origin = |(origin, headers): (&String, &Value)| {
+        header_lines(headers).lines().map(|line| format!("{origin} {line}\n")).collect::<String>()
+    };
+    let text = written
+        .as_object()
+        .map_or_else(|| header_lines(&written), |map| map.iter().map(of_origin).collect());
+    parse_lines(&text).map(Some).map_err(de::Error::custom)
+}
+
+fn header_lines(written: &Value) -> String {
+    let all: Vec<_> = match written {
+        Value::String(text) => return text.clone(),
+        Value::Array(list) => list.iter().map(header_lines).collect(),
+        Value::Object(map) => {
+            map.iter().map(|(name, value)| format!("{name}: {}", header_lines(value))).collect()
+        }
+        other => return other.to_string(),
+    };
+    all.join("\n")
+}
+
+fn parse_lines<T: FromStr<Err = String>>(text: &str) -> Result<Vec<T>, String> {
     text.lines().map(str::parse).collect()
 }
 

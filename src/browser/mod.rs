@@ -23,6 +23,7 @@ use tokio::sync::mpsc;
 
 use crate::{
     base::{
+        browser_options::Viewport,
         config::{BrowserConfig, ExtensionConfig},
         error::{Code, Error, Result},
         tabs::{BrowserEvent, TabId, WindowId, unknown_tab},
@@ -39,6 +40,9 @@ pub use services::*;
 pub use windows::*;
 
 pub const PROFILE_FOLDER: &str = "browser-profile";
+const USUAL_VIEWPORT: Viewport = Viewport(1280, 720);
+/// Chromium would go past the proxy for this machine's own addresses.
+const NO_BYPASS: &str = "<-loopback>";
 const HOSTS_ELSEWHERE: &str = "only a browser that Pilotfish starts can load what enforces them";
 
 /// How what was done differs from what a person's browser does.
@@ -67,6 +71,8 @@ pub struct TabConnection {
     pub viewport: Option<SetDeviceMetrics>,
     /// Whether input that is sent before a page's first paint arrives.
     pub takes_early_input: bool,
+    /// Whether the frame of the browser's own PDF viewer can be attached to.
+    pub reaches_pdf_viewer: bool,
     /// The browser had discarded the tab's page.
     pub was_reloaded: bool,
 }
@@ -137,6 +143,19 @@ pub trait Browser: Windows + Services + Send + Sync {
 
     /// Fails with `DebuggerRefused` if the engine cannot drive this one.
     async fn attach(&self, id: TabId) -> Result<TabConnection>;
+
+    /// Grants these to an origin, under their names in the Permissions API. With `resets`, it first
+    /// takes back all that were granted so.
+    async fn grant(&self, _origin: &str, permissions: &[String], _resets: bool) -> Result<()> {
+        if permissions.is_empty() {
+            return Ok(());
+        }
+        Err(Error::new(
+            Code::DebuggerRefused,
+            "in the user's browser only they can grant a permission",
+        )
+        .next_step("Ask them with browser_ask_user to allow it for the site."))
+    }
 
     /// Gives a tab the viewport that it would have without any emulation.
     async fn restore_viewport(&self, _id: TabId) -> Result<()> {

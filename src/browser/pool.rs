@@ -47,8 +47,8 @@ pub struct Pool {
 /// What sessions must have in common to share a browser.
 #[derive(PartialEq)]
 enum Sharing {
-    /// They hold for a whole Chromium.
-    HostRules(HostRules),
+    /// Host rules, and being headless, hold for a whole Chromium.
+    Launch(HostRules, bool),
     Endpoint(Endpoint),
 }
 
@@ -69,7 +69,7 @@ impl Pool {
         rules: &HostRules,
         resources: SessionResources<'_>,
     ) -> Result<Arc<dyn Browser>> {
-        let folder = resources.folder;
+        let (folder, is_headless) = (resources.folder, is_headless(placement, &config.browser));
         let running = match placement.browser.url() {
             Some(_) if !rules.is_empty() => return Err(cannot_hold_hosts(super::HOSTS_ELSEWHERE)),
             Some(url) => self.reach(url, placement, config).await?,
@@ -78,11 +78,11 @@ impl Pool {
                     let folder =
                         TemporaryFolder::under(&self.home, &self.home.sessions(), ".ephemeral")?;
                     let path = folder.path.clone();
-                    launch(&config.browser, &path, Some((folder, rules))).await
+                    launch(&config.browser, placement, &path, Some((folder, rules))).await
                 };
-                self.share(Sharing::HostRules(rules.clone()), launch).await?
+                self.share(Sharing::Launch(rules.clone(), is_headless), launch).await?
             }
-            None => launch(&config.browser, folder, None).await?,
+            None => launch(&config.browser, placement, folder, None).await?,
         };
         let ownership = match &placement.browser {
             _ if placement.is_ephemeral => Ownership::Context(TemporaryFolder::under(
@@ -97,7 +97,7 @@ impl Pool {
             BrowserChoice::WebDriver(_) => Ownership::Lessee,
             _ => Ownership::Owner,
         };
-        Ok(Arc::new(DevTools::join(running, ownership, resources).await?))
+        Ok(Arc::new(DevTools::join(running, ownership, placement, resources).await?))
     }
 
     async fn reach(
@@ -226,6 +226,7 @@ impl Pool {
 /// host rules.
 async fn launch(
     config: &BrowserConfig,
+    placement: &Placement,
     folder: &Path,
     shared: Option<(TemporaryFolder, &HostRules)>,
 ) -> Result<Arc<ChromiumHandle>> {
@@ -233,11 +234,39 @@ async fn launch(
     let (passing, rules) = shared.unzip();
     #[cfg(feature = "launcher")]
     {
+        let (profile, is_headless) =
+            (folder.join(super::PROFILE_FOLDER), is_headless(placement, config));
         let process =
-            cdp::launch::Process::start(config, &folder.join(super::PROFILE_FOLDER)).await?;
-        let chromium = Chromium::here(process.session.clone(), config.headless, folder, rules);
+            cdp::launch::Process::start(config, &profile, &switches(placement, config)).await?;
+        let chromium = Chromium::here(process.session.clone(), is_headless, folder, rules);
         Ok(ChromiumHandle::new(chromium, Hold::Process(Box::new(process), passing)))
     }
     #[cfg(not(feature = "launcher"))]
-    unreachable!("{:?} was checked", (folder, passing.is_some(), rules.is_some()))
+    unreachable!(
+        "{:?} was checked",
+        (folder, placement.is_headed, passing.is_some(), rules.is_some())
+    )
+}
+
+fn is_headless(placement: &Placement, config: &BrowserConfig) -> bool {
+    placement.is_headed.map_or(config.headless, |is_headed| !is_headed)
+}
+
+#[cfg(feature = "launcher")]
+fn switches(placement: &Placement, config: &BrowserConfig) -> Vec<String> {
+    /// The tabs and the toolbar take this much of a window.
+    const BARS: u32 = 143;
+    let size = placement.viewport.unwrap_or(super::USUAL_VIEWPORT);
+    let mut switches = vec![format!("--window-size={},{}", size.0, size.1 + BARS)];
+    if is_headless(placement, config) {
+        switches.extend(["--headless", "--mute-audio", "--hide-scrollbars"].map(String::from));
+    }
+    // An ephemeral session's context has a proxy of its own.
+    let proxy = placement.proxy.as_ref().filter(|_| !placement.is_ephemeral);
+    if let Some(server) = proxy.and_then(|proxy| proxy.server()) {
+        switches.push(format!("--proxy-server={server}"));
+        switches.push(format!("--proxy-bypass-list={}", super::NO_BYPASS));
+    }
+    switches.extend(config.args.iter().cloned());
+    switches
 }

@@ -19,6 +19,9 @@ pub struct Cookie {
     pub expires: serde_json::Value,
     pub http_only: bool,
     pub secure: bool,
+    /// It is not part of `cookies_get`, whose data is Wolffish's.
+    #[serde(skip_serializing)]
+    pub same_site: Option<SameSite>,
 }
 
 #[derive(Serialize, Deserialize, JsonSchema)]
@@ -42,6 +45,15 @@ pub struct NewCookie {
     pub http_only: Option<bool>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub secure: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub same_site: Option<SameSite>,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub enum SameSite {
+    Strict,
+    Lax,
+    None,
 }
 
 #[derive(Default, Serialize, Deserialize, JsonSchema)]
@@ -72,7 +84,8 @@ pub struct Activity {
 
 #[async_trait]
 pub trait Services {
-    /// Those of a domain and its subdomains.
+    /// Those of a domain and its subdomains. Where the browser is the session's alone, an empty
+    /// domain stands for all.
     async fn cookies(&self, domain: &str, name: Option<&str>) -> Result<Vec<Cookie>>;
 
     async fn set_cookie(&self, cookie: &NewCookie) -> Result<()>;

@@ -71,11 +71,13 @@ const FLAGS: &[&str] = &[
     "--gcm-checkin-url=https://localhost:1",
     "--gaia-url=https://localhost:1",
     "--component-updater=url-source=https://localhost:1",
-    // One flag, since a later one would replace it. RenderDocument slows each load within a site.
-    "--disable-features=AimEnabled,AimServerEligibilityEnabled,AimServerRequestOnStartupEnabled,\
-     AutofillServerCommunication,MediaRouter,NetworkTimeServiceQuerying,OptimizationHints,\
-     RenderDocument,Translate,WebUIOmniboxAimPopup,WebUIOmniboxPopup",
 ];
+/// The tools that a page offers to agents.
+const ENABLED: &str = "WebMCP,DevToolsWebMCPSupport";
+/// RenderDocument slows each load within a site.
+const DISABLED: &str = "AimEnabled,AimServerEligibilityEnabled,AimServerRequestOnStartupEnabled,\
+     AutofillServerCommunication,MediaRouter,NetworkTimeServiceQuerying,OptimizationHints,\
+     RenderDocument,Translate,WebUIOmniboxAimPopup,WebUIOmniboxPopup";
 
 /// A browser that we started. Dropping it kills it; [`Process::close`] lets it save first.
 pub struct Process {
@@ -86,7 +88,12 @@ pub struct Process {
 }
 
 impl Process {
-    pub async fn start(config: &BrowserConfig, profile: &Path) -> Result<Self> {
+    /// `switches` come after ours, and so overrule them.
+    pub async fn start(
+        config: &BrowserConfig,
+        profile: &Path,
+        switches: &[String],
+    ) -> Result<Self> {
         let program = find_browser(config.executable())?;
         profile::prepare(profile).await?;
         let failed = |cause: String| {
@@ -95,7 +102,7 @@ impl Process {
             )
         };
 
-        let mut piped = platform::spawn_piped(command(&program, config.headless, profile))
+        let mut piped = platform::spawn_piped(command(&program, profile, switches))
             .map_err(|cause| failed(format!("cannot be run: {cause}")))?;
         let last_words = Arc::default();
         let stderr =
@@ -184,19 +191,23 @@ fn first_installed(candidates: Vec<PathBuf>) -> Result<PathBuf> {
     })
 }
 
-fn command(program: &Path, headless: bool, profile: &Path) -> Command {
+fn command(program: &Path, profile: &Path, switches: &[String]) -> Command {
     let mut data_dir = std::ffi::OsString::from("--user-data-dir=");
     data_dir.push(profile);
     let mut command = Command::new(program);
     command.args(FLAGS).arg(data_dir);
-    if headless {
-        command.args(["--headless", "--mute-audio", "--hide-scrollbars"]);
-    }
-    command.arg("--window-size=1280,863");
     // Chromium refuses to run as root with its sandbox.
     if platform::is_root() {
         command.arg("--no-sandbox");
     }
+    // Of two such switches only the last would count.
+    let mut switches = switches.to_vec();
+    for (name, ours) in [("--disable-features=", DISABLED), ("--enable-features=", ENABLED)] {
+        let theirs = switches.extract_if(.., |switch| switch.starts_with(name));
+        let theirs: String = theirs.map(|switch| format!(",{}", &switch[name.len()..])).collect();
+        command.arg(format!("{name}{ours}{theirs}"));
+    }
+    command.args(switches);
     command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::piped());
     command
 }

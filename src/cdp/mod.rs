@@ -11,5 +11,6 @@ mod pipe;
 mod profile;
 pub mod protocol;
 pub mod socket;
+pub mod stream;
 
 pub use connection::{Acknowledgement, CdpSession, Transport, browser_gone};

@@ -28,6 +28,22 @@ const QUANTITIES: [&str; 12] = [
     "limit",
 ];
 
+/// What other browser tools call a parameter, and our name for it. It counts only where a command has
+/// ours and lacks theirs.
+const OTHER_NAMES: [(&str, &str); 11] = [
+    ("ref", "selector"),
+    ("uid", "selector"),
+    ("target", "selector"),
+    ("value", "text"),
+    ("text", "value"),
+    ("values", "value"),
+    ("expression", "code"),
+    ("script", "code"),
+    ("promptText", "text"),
+    ("startRef", "sourceSelector"),
+    ("endRef", "targetSelector"),
+];
+
 /// The arguments in their proper types, or the fault in words that name the field.
 pub fn check(given: Value, schema: &Value) -> Result<Map<String, Value>, String> {
     let given = if given.is_null() { Map::new().into() } else { given };
@@ -81,6 +97,9 @@ fn coerce(given: Value, schema: &Value, path: &str) -> Result<Value, String> {
         ("string", value @ Value::Array(_)) if path.ends_with("value") => {
             Ok(value.to_string().into())
         }
+        ("string", value @ (Value::Array(_) | Value::Object(_))) if path == "json" => {
+            Ok(value.to_string().into())
+        }
         ("string", value @ (Value::Number(_) | Value::Bool(_))) => {
             coerce(value.to_string().into(), schema, path)
         }
@@ -125,9 +144,34 @@ fn coerce_fields(
     let path_of =
         |name: &str| if path.is_empty() { name.to_owned() } else { format!("{path}.{name}") };
     given.retain(|_, value| !value.is_null());
+    let takes = |name: &str| schema["properties"].get(name).is_some();
+    // Playwright's tools take a description of the element beside its ref.
+    if given.contains_key("ref") && takes("selector") && !takes("element") && !takes("ref") {
+        given.remove("element");
+    }
+    // They also wait for a text, where we wait for a selector.
+    if takes("gone") && !given.contains_key("selector") {
+        for (theirs, gone) in [("text", false), ("textGone", true)] {
+            if let Some(text) = given.remove(theirs) {
+                let text = text.as_str().map_or_else(|| text.to_string(), str::to_owned);
+                given.insert("selector".into(), format!("text={text}").into());
+                given.entry("gone").or_insert(gone.into());
+            }
+        }
+    }
+    for (theirs, ours) in OTHER_NAMES {
+        if takes(ours) && !takes(theirs) && !given.contains_key(ours) {
+            given.remove(theirs).map(|value| given.insert(ours.into(), value));
+        }
+    }
     if let Some(unknown) = given.keys().find(|name| schema["properties"].get(name).is_none()) {
         let near = nearest(unknown, schema::fields(schema).map(|field| field.name));
-        let guess = near.map(|near| format!(". Did you mean {near}?")).unwrap_or_default();
+        let guess = match near {
+            _ if ["time", "seconds"].contains(&&**unknown) && (takes("ms") || takes("timeout")) => {
+                ". To sleep for a second, call browser_wait with ms: 1000".into()
+            }
+            near => near.map(|near| format!(". Did you mean {near}?")).unwrap_or_default(),
+        };
         return Err(format!("there is no parameter {:.60?}{guess}", path_of(unknown)));
     }
     let mut checked = Map::new();

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::Shot;
+use super::{Catalog, Shot};
 use crate::{
     approval::{Front, Gate},
     base::{
@@ -25,6 +25,7 @@ pub struct Caller {
     pub browser: Arc<BrowserRequest>,
     pub gate: Arc<Gate>,
     pub style: ReplyStyle,
+    pub catalog: &'static Catalog,
 }
 
 #[derive(Clone, Copy)]

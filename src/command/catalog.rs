@@ -11,9 +11,10 @@ use crate::{
         error::{Code, Error, Result},
         event_type::EventType,
         home::Home,
+        options::Toolset,
         tabs::TabId,
     },
-    policy::{Access, Effect, Facts, Skill, Spec, bare_name, skill::SkillTool},
+    policy::{Access, Effect, Facts, Skill, Spec, bare_name, skill::SkillTool, with_scheme},
     session::Claim,
 };
 
@@ -130,7 +131,11 @@ impl Catalog {
     ) -> Result<(&Entry, Value)> {
         let (carrier, params) = match (self.lookup(name), caller.gate.skill.tool(&bare_name(name)))
         {
-            (Ok(entry), _) => return Ok((entry, arguments)),
+            // FoxxyCode refuses an address without a scheme.
+            (Ok(entry), _) if caller.style.tools == Toolset::Foxxycode => {
+                return Ok((entry, arguments));
+            }
+            (Ok(entry), _) => return Ok((entry, with_schemes(entry.spec, arguments))),
             (_, Some(tool)) if tool.executable.is_some() => {
                 ("run_tool", check_for(tool, arguments)?)
             }
@@ -189,6 +194,16 @@ impl Catalog {
             }
         }
     }
+}
+
+/// Before the journal and the gate see the addresses, so that both have what is loaded.
+fn with_schemes(spec: Spec, mut arguments: Value) -> Value {
+    for name in spec.urls {
+        if let Some(whole) = arguments.get(name).and_then(Value::as_str).and_then(with_scheme) {
+            arguments[name] = whole.into();
+        }
+    }
+    arguments
 }
 
 /// What is no JSON stays as it is, for the check of the arguments to refuse.

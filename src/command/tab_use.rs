@@ -127,7 +127,10 @@ impl TabUse {
         let (tabs, refs, limits) =
             (session.tabs()?, Arc::clone(&session.refs), self.limits.clone());
         let attachment = tabs.attachment(id).await?;
-        let opened = match (attachment.attach(&*tabs.browser, id).await, tabs.browser.channel()) {
+        let opened = match (
+            attachment.attach(&*tabs.browser, id, &session.request_rules).await,
+            tabs.browser.channel(),
+        ) {
             (Err(refusal), Some(channel)) if refusal.code == Code::DebuggerRefused => {
                 let tab = (id, Arc::clone(&attachment.standalone));
                 let page = StandalonePage::new(channel, tab, refs, limits, self.spec.name);

@@ -2,11 +2,10 @@
 
 use base64::{Engine, engine::general_purpose::STANDARD};
 
-use super::prelude::*;
+use super::{pdfs, prelude::*};
 use crate::{
-    base::{config::ImageFormat, home::write_file},
+    base::config::ImageFormat,
     driver::{Control, Rect},
-    journal::unix_milliseconds,
     picture::{Capture, Encoding, Mark},
     report::text::length,
 };
@@ -147,9 +146,14 @@ async fn annotate(
 
 /// Save the page as a PDF, with the browser's default print settings.
 ///
-/// The file goes into the session's `downloads` folder. `data` is the same in base64.
+/// The file goes into the session's `downloads` folder. `data` is the same in base64. Where the tab, or
+/// the frame that `selector` names, shows a PDF, that file is saved as it is.
 #[derive(Deserialize, JsonSchema)]
-struct Pdf {}
+struct Pdf {
+    /// A frame that shows a PDF
+    #[schemars(length(min = 1))]
+    selector: Option<String>,
+}
 
 #[derive(Default, Serialize, JsonSchema)]
 #[serde(default)]
@@ -164,17 +168,16 @@ impl Command for Pdf {
     type Data = Printed;
 
     async fn run(self, cx: &Context) -> Result<Outcome<Printed>> {
-        let data = cx.page().await?.print().await?;
+        let page = cx.page().await?;
+        let data = match (pdfs::at(cx, self.selector.as_deref()).await?, &self.selector) {
+            (Some(document), _) => STANDARD.encode(document.bytes().await?),
+            (None, Some(_)) => return Err(Error::new(Code::NotFound, "that element shows no PDF")),
+            (None, None) => page.print().await?,
+        };
         let bytes = STANDARD.decode(&data).ok().filter(|bytes| !bytes.is_empty());
         let bytes =
             bytes.ok_or_else(|| Error::new(Code::BrowserError, "the browser gave no PDF"))?;
-        let folder = cx.session().folder.join("downloads");
-        std::fs::create_dir_all(&folder).map_err(Error::storage("create", &folder))?;
-        let mut names =
-            (unix_milliseconds()..).map(|stamp| folder.join(format!("page-{stamp}.pdf")));
-        let path = names.find(|path| !path.exists()).unwrap_or_default();
-        write_file(&path, &bytes)?;
-        let (path, size) = (path.display().to_string(), bytes.len());
+        let (path, size) = (cx.session().save_file("page", "pdf", &bytes)?, bytes.len());
         Outcome::new(format!("saved a PDF of {size} bytes: {path}"), Printed { data, path, size })
     }
 }

@@ -33,7 +33,8 @@ impl Command for FileUpload {
     const SPEC: Spec = Spec::acts("file_upload", EventType::Click, "Uploaded to")
         .private(&["files"])
         .risk(Risk::Upload)
-        .waits_for_target();
+        .waits_for_target()
+        .listed();
     type Data = Done;
 
     fn add_facts(&self, facts: &mut Facts) {

@@ -102,7 +102,8 @@ fn note_entry(cx: &Context, field: &Node, text: &str) {
         cx.session().masks.lock().note_password(text);
     }
     // A box or a switch has no value of its own. Text that was not read back may be a password.
-    let is_named = text.is_empty() || ["checkbox", "radio", "radiogroup", "switch"].contains(&&*field.role);
+    let is_named =
+        text.is_empty() || ["checkbox", "radio", "radiogroup", "switch"].contains(&&*field.role);
     match field.value.as_deref().or(is_named.then_some(text)) {
         _ if field.is_password => note_value(cx, field, None),
         Some(value) => note_value(cx, field, Some(value)),

@@ -17,7 +17,6 @@ pub fn commands() -> Vec<Entry> {
         entry::<Keypress>(),
         entry::<SelectText>(),
         entry::<Scroll>(),
-        entry::<AnswerDialog>(),
     ]
 }
 
@@ -260,32 +259,5 @@ impl Command for Scroll {
             text,
             Scrolled { success: true, x: at.as_ref().map(|at| at.x), y: at.map(|at| at.y) },
         )
-    }
-}
-
-/// Answer the browser's open alert, confirm, prompt or leave-page warning.
-///
-/// No dialog is answered for the agent, and one that is open stops other commands in its tab.
-#[derive(Deserialize, JsonSchema)]
-struct AnswerDialog {
-    accept: bool,
-    /// For a prompt
-    text: Option<String>,
-}
-
-impl Command for AnswerDialog {
-    const SPEC: Spec = Spec::acts("dialog", EventType::Click, "Answered a dialog")
-        .access(Access::Tab)
-        .private(&["text"])
-        .listed();
-    type Data = Done;
-
-    async fn run(self, cx: &Context) -> Result<Outcome<Done>> {
-        let dialog = engine::answer_dialog(cx.engine().await?, self.accept, self.text).await?;
-        Outcome::done(format!(
-            "{} {}",
-            if self.accept { "accepted" } else { "dismissed" },
-            dialog.label()
-        ))
     }
 }

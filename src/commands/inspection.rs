@@ -1,8 +1,8 @@
-//! Checking a page: its requests, and how it does on another device.
+//! A tab's requests.
 
 use super::prelude::*;
 use crate::{
-    engine::{self, Contents, Emulation, Request},
+    engine::{self, Contents, Request, Tab},
     policy::{mask_credentials, mask_password_fields},
     report::text::length,
 };
@@ -10,7 +10,7 @@ use crate::{
 const LONGEST_SHOWN_REQUEST_BODY: usize = 1500;
 
 pub fn commands() -> Vec<Entry> {
-    vec![entry::<Network>(), entry::<Emulate>()]
+    vec![entry::<Network>()]
 }
 
 /// List the tab's requests, or show one with its headers and body.
@@ -34,12 +34,18 @@ struct Network {
     /// The newest so many, default 100
     #[schemars(range(min = 1))]
     limit: Option<u32>,
+    /// Save them, with their bodies, as a HAR file
+    #[serde(default)]
+    har: bool,
     #[schemars(length(min = 1))]
     cursor: Option<String>,
 }
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Default, Serialize, JsonSchema)]
 struct Requests {
+    /// Of the HAR file.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    path: Option<String>,
     requests: Vec<Request>,
     dropped: usize,
     #[serde(flatten)]
@@ -56,6 +62,7 @@ fn line(request: &Request) -> String {
         result,
         Some(request.r#type.clone()),
         Some(time),
+        request.mocked.then(|| "(mocked)".into()),
     ];
     one_line(&format!(
         "#{} {}",
@@ -90,7 +97,7 @@ impl Command for Network {
         requests.iter_mut().for_each(|request| request.url = mask_password_fields(&request.url));
         if let Some(cursor) = &self.cursor {
             let text = cx.reply.follow(cursor, cx.reply.read_budget(None)).await?.text;
-            return Outcome::new(text, Requests { requests: Vec::new(), dropped, contents: None });
+            return Outcome::new(text, Requests { dropped, ..Requests::default() });
         }
         if let Some(id) = &self.id {
             requests.retain(|request| request.id.to_string() == id.trim_start_matches('#'));
@@ -100,15 +107,42 @@ impl Command for Network {
             })?;
             let mut contents = tab.contents_of(request).await?;
             let text = describe(cx, request, &mut contents);
-            return Outcome::new(text, Requests { requests, dropped, contents: Some(contents) });
+            return Outcome::new(
+                text,
+                Requests { requests, dropped, contents: Some(contents), path: None },
+            );
         }
         requests.retain(|request| self.wants(request));
+        if self.har {
+            return save_har(cx, tab, requests, dropped).await;
+        }
         let older = requests.len().saturating_sub(self.limit.unwrap_or(100) as usize);
         requests.drain(..older);
         let heading = log_heading(count(requests.len(), "request"), older, dropped);
         let listed: Vec<_> = std::iter::once(heading).chain(requests.iter().map(line)).collect();
-        Outcome::new(cx.reply.show_lines(&listed), Requests { requests, dropped, contents: None })
+        Outcome::new(
+            cx.reply.show_lines(&listed),
+            Requests { requests, dropped, ..Requests::default() },
+        )
     }
+}
+
+async fn save_har(
+    cx: &Context,
+    tab: &Tab,
+    mut requests: Vec<Request>,
+    dropped: usize,
+) -> Result<Outcome<Requests>> {
+    requests.retain(|request| request.url.starts_with("http"));
+    let engine::Har { file, requests, without_body } =
+        engine::har(tab, &requests, &cx.caller.masks()).await?;
+    let path = cx.session().save_file("requests", "har", file.to_string().as_bytes())?;
+    let gap = (without_body > 0).then(|| {
+        format!("not saved: the bodies of {without_body}, which the browser no longer has")
+    });
+    let heading = log_heading(format!("{} as HAR", count(requests, "request")), 0, dropped);
+    let text = lines([heading, gap.unwrap_or_default(), format!("saved: {path}")]);
+    Outcome::new(text, Requests { path: Some(path), dropped, ..Requests::default() })
 }
 
 /// The first line of a log, with what it leaves out.
@@ -154,38 +188,4 @@ fn describe(cx: &Context, request: &Request, contents: &mut Contents) -> String 
         }
     };
     lines([head, body])
-}
-
-/// Emulate a viewport, a pixel density, a colour scheme, a locale or being offline, in one tab.
-///
-/// Each call adds to the last. In the user's browser the page is itself again while the debugger is away.
-#[derive(Deserialize, JsonSchema)]
-struct Emulate {
-    #[serde(flatten)]
-    emulation: Emulation,
-    /// First end all emulation
-    #[serde(default)]
-    reset: bool,
-}
-
-impl Command for Emulate {
-    const SPEC: Spec = Spec::acts("emulate", EventType::Tab, "Emulated a device");
-    type Data = Emulation;
-
-    async fn run(self, cx: &Context) -> Result<Outcome<Emulation>> {
-        let (page, browser) = (cx.engine().await?, cx.browser()?);
-        let now = engine::emulate(
-            page,
-            self.emulation,
-            self.reset,
-            browser.restore_viewport(page.tab.id),
-        )
-        .await?;
-        let text = if now == Emulation::default() {
-            "emulating nothing".into()
-        } else {
-            format!("emulating {}", json!(now))
-        };
-        Outcome::new(text, now)
-    }
 }

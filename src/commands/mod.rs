@@ -8,16 +8,22 @@ mod browsers;
 mod capture;
 mod cookies;
 mod debugger;
+mod dialogs;
 mod elements;
+mod emulation;
 mod files;
 mod forms;
 mod handover;
 mod input;
 mod inspection;
+mod mocks;
 mod mouse;
 mod navigation;
 mod outside;
+mod page_tools;
+mod pdfs;
 mod reading;
+mod recordings;
 mod scripts;
 mod session;
 mod tables;
@@ -60,13 +66,18 @@ pub const TOPICS: &[Topic] = &[
     ("Tables", tables::commands),
     ("Elements and page facts", elements::commands),
     ("Pointer and keys", input::commands),
+    ("Dialogs", dialogs::commands),
     ("The mouse by itself", mouse::commands),
     ("Forms", forms::commands),
     ("Files", files::commands),
     ("Waiting", waits::commands),
     ("Capture", capture::commands),
     ("Scripts and console", scripts::commands),
-    ("Requests and emulation", inspection::commands),
+    ("Requests", inspection::commands),
+    ("Mocks", mocks::commands),
+    ("Emulation", emulation::commands),
+    ("Traces and videos", recordings::commands),
+    ("A page's own tools", page_tools::commands),
     ("Cookies and storage", cookies::commands),
     ("Tabs", tabs::commands),
     ("Windows", windows::commands),

@@ -252,7 +252,7 @@ struct DragDrop {
     source_selector: String,
     #[schemars(length(min = 1))]
     target_selector: Option<String>,
-    /// In CSS pixels: from the target's centre, or without a target how far to drag
+    /// In pixels: from the target's centre, or else how far
     #[schemars(range(min = -100_000, max = 100_000))]
     offset_x: Option<f64>,
     #[schemars(range(min = -100_000, max = 100_000))]
@@ -260,7 +260,8 @@ struct DragDrop {
 }
 
 impl Command for DragDrop {
-    const SPEC: Spec = Spec::acts("drag_drop", EventType::Click, "Dragged").waits_for_target();
+    const SPEC: Spec =
+        Spec::acts("drag_drop", EventType::Click, "Dragged").waits_for_target().listed();
     type Data = Done;
 
     async fn run(self, cx: &Context) -> Result<Outcome<Done>> {

@@ -1,9 +1,10 @@
 //! Looking at a page.
 
-use super::prelude::*;
+use super::{pdfs, prelude::*};
 use crate::{
     base::limits::MOST_FRAMES,
     driver::Format,
+    engine::PDF_LINE,
     report::{
         Node,
         paging::{Position, lines_within, node_page},
@@ -60,8 +61,9 @@ impl Command for Snapshot {
             (page.identity().await?, part.text, part.cursor)
         } else {
             let (identity, reading) = page.snapshot(self.selector.as_deref(), budget).await?;
-            let heading = page_line(&identity.title, &identity.url, budget);
-            let part = cursors.show(reading, budget - length(&heading) - 1).await?;
+            let document = if pdfs::shown(cx).await?.is_empty() { "" } else { PDF_LINE };
+            let heading = lines([&page_line(&identity.title, &identity.url, budget), document]);
+            let part = cursors.show(reading, budget.saturating_sub(length(&heading) + 1)).await?;
             if self.selector.is_none() {
                 page.mark_seen().await?;
                 cx.reply.parts().has_shown_page = true;
@@ -113,6 +115,18 @@ impl Command for Find {
         let mut found = cx.page().await?.search(&self.text, self.limit as usize).await?;
         let budget = cx.reply.read_budget(None);
         let words = quote(&clip(&self.text, 80));
+        let (mut in_pdfs, mut unread) = (Vec::new(), Vec::new());
+        for document in pdfs::shown(cx).await? {
+            match pdfs::search(&document, &self.text).await {
+                Ok(hits) => in_pdfs.extend(hits),
+                Err(error) if document.is_in_frame() => {
+                    unread.push(format!("not searched: {}", error.cause))
+                }
+                Err(error) => return Err(error),
+            }
+        }
+        found.total += in_pdfs.len();
+        in_pdfs.truncate((self.limit as usize).saturating_sub(found.hits.len()).max(1));
         let partial: Vec<_> = found.folded.extract_if(.., |node| node.is_partial).collect();
         let mut listed = vec![match (found.total, found.folded.is_empty()) {
             (0, true) => format!("no hits for {words}"),
@@ -121,6 +135,7 @@ impl Command for Find {
             }
             (total, _) => format!("{} for {words}", count(total, "hit")),
         }];
+        listed.append(&mut unread);
         if found.has_met_frame_limit {
             listed.push(format!(
                 "not searched: any frames past the first {MOST_FRAMES}; browser_snapshot has them"
@@ -140,8 +155,14 @@ impl Command for Find {
             let under = hit.under.as_ref().map(|under| format!(" under {}", quote(under)));
             hit.line.state(refs) + &under.unwrap_or_default()
         }));
+        listed.extend(
+            in_pdfs.iter().map(|hit| {
+                format!("page {} of the PDF: {}", hit.page, quote(&clip(&hit.line, 300)))
+            }),
+        );
         let (listed, unlisted) = lines_within(&listed, budget * 2 / 3);
-        let left_out = found.total.saturating_sub(found.hits.len()) + unlisted.len();
+        let left_out =
+            found.total.saturating_sub(found.hits.len() + in_pdfs.len()) + unlisted.len();
         let more =
             (left_out > 0).then(|| format!("and {left_out} more: add words, or raise limit"));
 
@@ -165,7 +186,12 @@ impl Command for Find {
             text: name,
         };
         let text = lines(listed.iter().chain(&more).chain(&section_lines));
-        let hits = found.hits.into_iter().map(|each| hit(each.line)).collect();
+        let in_pdfs = in_pdfs.into_iter().map(|it| Hit {
+            r#ref: None,
+            role: format!("page {}", it.page),
+            text: it.line,
+        });
+        let hits = found.hits.into_iter().map(|each| hit(each.line)).chain(in_pdfs).collect();
         Outcome::new(text, Hits { total: found.total, hits, section })
     }
 }
@@ -173,7 +199,7 @@ impl Command for Find {
 /// Read the visible text of the page or of one part. Markdown keeps link addresses.
 ///
 /// Leaves out what a person cannot see, scripts, SVG and frames. Each visible frame is named
-/// with a ref, by which it can be read.
+/// with a ref, by which it can be read. A [PDF](documents.md) is read page by page.
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 struct ReadPage {
@@ -209,7 +235,12 @@ impl Command for ReadPage {
             let whole = part.whole.as_deref().unwrap_or_default().to_owned();
             (page.identity().await?, part.text, whole, part.cursor)
         } else {
-            let (identity, read) = page.read(self.selector.as_deref(), self.format).await?;
+            let (identity, mut read) = page.read(self.selector.as_deref(), self.format).await?;
+            if read.content.trim().is_empty()
+                && let Some(document) = pdfs::at(cx, self.selector.as_deref()).await?
+            {
+                (read.content, read.frames) = (pdfs::text_of(&document).await?, Vec::new());
+            }
             let frames: Vec<_> = read
                 .frames
                 .iter()

@@ -4,6 +4,7 @@ use super::{inspection::log_heading, prelude::*};
 use crate::{
     base::limits,
     driver::World,
+    engine,
     report::{ConsoleEntry, text::length},
 };
 
@@ -113,7 +114,8 @@ impl Command for Console {
     type Data = Entries;
 
     async fn run(self, cx: &Context) -> Result<Outcome<Entries>> {
-        let (mut entries, dropped) = cx.engine().await?.tab.console();
+        let tab = &cx.engine().await?.tab;
+        let (mut entries, dropped) = tab.console();
         let least = self.level.map_or(0, |level| level as u8);
         let words = self.text.unwrap_or_default().to_lowercase();
         entries.retain(|entry| {
@@ -121,6 +123,7 @@ impl Command for Console {
         });
         let older = entries.len().saturating_sub(self.limit.unwrap_or(100) as usize);
         entries.drain(..older);
+        engine::map_stacks(tab, &mut entries).await;
 
         let budget = cx.reply.read_budget(None);
         let text = if let Some(cursor) = self.cursor {
@@ -128,7 +131,12 @@ impl Command for Console {
         } else {
             let heading =
                 log_heading(format!("console: {}", count(entries.len(), "line")), older, dropped);
-            let listed: Vec<_> = entries.iter().map(|entry| entry.line(usize::MAX)).collect();
+            let listed: Vec<_> = entries
+                .iter()
+                .flat_map(|entry| {
+                    std::iter::once(entry.line(usize::MAX)).chain(entry.stack_lines(usize::MAX))
+                })
+                .collect();
             let room = budget.saturating_sub(length(&heading) + 1);
             lines([heading, cx.reply.show_lines_in(&listed, room)])
         };

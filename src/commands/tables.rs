@@ -2,10 +2,9 @@
 
 use super::prelude::*;
 use crate::{
-    base::{home::write_file, limits::LARGEST_VALUE},
+    base::limits::LARGEST_VALUE,
     driver::{MOST_ROWS, PageTable, Stop, Table, TableFormat},
     engine,
-    journal::unix_milliseconds,
     report::text::length,
 };
 
@@ -137,11 +136,5 @@ fn gaps_in(found: &PageTable, table: &Table) -> Vec<String> {
 }
 
 fn save(cx: &Context, table: &Table, format: TableFormat) -> Result<String> {
-    let folder = cx.session().folder.join("downloads");
-    std::fs::create_dir_all(&folder).map_err(Error::storage("create", &folder))?;
-    let mut names = (unix_milliseconds()..)
-        .map(|stamp| folder.join(format!("table-{stamp}.{}", format.extension())));
-    let path = names.find(|path| !path.exists()).unwrap_or_default();
-    write_file(&path, format.write_file(table).as_bytes())?;
-    Ok(path.display().to_string())
+    cx.session().save_file("table", format.extension(), format.write_file(table).as_bytes())
 }

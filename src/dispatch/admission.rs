@@ -140,12 +140,16 @@ fn check_current_tab(caller: &Caller, place: &QueuePlace) -> Result<()> {
 async fn reach_browser(caller: &Caller, spec: Spec, restarts: &mut Vec<String>) -> Result<()> {
     let (session, is_managed) =
         (&caller.session, caller.browser.placement.browser == BrowserChoice::Managed);
+    let has_new_rules = session.request_rules.configure(caller.gate.request_settings()?);
     if !(spec.access == Access::Running && is_managed) {
         restarts.extend(session.ensure_browser(&caller.browser).await?);
     }
     restarts.extend(session.take_restarts(&caller.browser.placement));
     let Ok(tabs) = session.tabs() else { return Ok(()) };
     restarts.extend(tabs.take_news());
+    if has_new_rules {
+        tabs.follow_rules().await?;
+    }
     tabs.browser.hold_hosts(&caller.browser.hosts).await
 }
 

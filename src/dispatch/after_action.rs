@@ -148,6 +148,10 @@ fn load_failure(place: &Place) -> Option<Error> {
     let cause = format!("{} did not load: {reason}", one_line(&clip(&place.url, 300)));
     Some(Error::new(Code::NavigationFailed, cause).next_step(match &*reason {
         "net::ERR_CACHE_MISS" => "It was the answer to a form; reloading sends that form again.",
+        "net::ERR_INVALID_AUTH_CREDENTIALS" | "HTTP 401" | "HTTP 407" => "It asks for a login: give username and password to browser_dialog.",
+        "net::ERR_ACCESS_DENIED" => "A file is opened only under --allow-files, and inside the upload folders.",
+        reason if reason.contains("_CERT_") => "Its certificate is not trusted. For a server that they know, the user can pass --insecure-host.",
+        reason if reason.contains("PROXY") || reason.contains("TUNNEL") || reason.contains("SOCKS") => "The proxy did not let it through. Check --proxy, or the http_proxy variables.",
         _ if place.may_have_arrived => "The server may have got the form, so it may have happened: look before you send it again.",
         _ => "Check the address, and that its server is running.",
     }))

@@ -55,7 +55,6 @@ const OVERHEAD: Duration = Duration::from_secs(20);
 /// Records a call, and gives it its place in the queue, before it returns. Dropping the future
 /// cancels the command.
 pub fn accept(
-    catalog: &'static Catalog,
     mut caller: Caller,
     command: &str,
     arguments: Value,
@@ -65,7 +64,7 @@ pub fn accept(
         caller.style.tools = Toolset::Wolffish;
     }
     let in_use = caller.session.in_use();
-    let (entry, arguments) = catalog.resolve(&caller, command, arguments)?;
+    let (entry, arguments) = caller.catalog.resolve(&caller, command, arguments)?;
     let record = begin_record(&caller, entry, &arguments)?;
     let prepared = entry.prepare(arguments.clone());
     let claim = prepared.as_ref().map(|prepared| prepared.claim(entry.spec)).unwrap_or_default();

@@ -72,11 +72,13 @@ impl Key {
         let is_character = |name: &str| name.chars().count() == 1;
         let fits = |known: &String| match is_character(name) {
             true => known == name,
-            false => known.eq_ignore_ascii_case(name),
+            false => known.eq_ignore_ascii_case(&name.replace(['_', ' '], "")),
         };
         let found = KEYS
             .iter()
             .find(|row| fits(&row.key) || row.shifted.iter().chain(&row.aliases).any(fits));
+        let found =
+            found.or_else(|| KEYS.iter().find(|row| !is_character(name) && fits(&row.code)));
         let unlisted = KeyDefinition { key: name.into(), ..KeyDefinition::default() };
         let row = found.or(is_character(name).then_some(&unlisted))?;
         let shifted = row.shifted.as_ref().filter(|shifted| fits(shifted));

@@ -1,4 +1,4 @@
-//! Whether the tab's address is the one that an agent waits for.
+//! Whether an address is the one that an agent waits for, or mocks.
 
 use percent_encoding::percent_decode_str;
 use regex::Regex;
@@ -30,6 +30,48 @@ impl AddressPattern {
         let mut parts = address.split_inclusive(['?', '&', '#']);
         let own: String = parts.next().into_iter().chain(parts.filter(is_own)).collect();
         self.regex.is_match(&decoded(&own))
+    }
+}
+
+/// A whole address, a path, or the end of either. `*` stands for anything, and `{a,b}` for either. A
+/// request's query counts only if the glob has one.
+#[derive(Clone)]
+pub struct Glob {
+    written: String,
+    regex: Regex,
+}
+
+impl Glob {
+    pub fn new(written: &str) -> Result<Self> {
+        let (mut pattern, mut depth) = (String::new(), 0);
+        for letter in decoded(written).chars() {
+            depth += i32::from(letter == '{') - i32::from(letter == '}');
+            pattern += &match letter {
+                '*' => ".*".into(),
+                '{' => "(?:".into(),
+                '}' => ")".into(),
+                ',' if depth > 0 => "|".into(),
+                other => regex::escape(&other.to_string()),
+            };
+        }
+        let start = match written {
+            _ if written.starts_with('*') || written.contains("://") => "",
+            _ if written.starts_with('/') => "[a-z]+://[^/]*",
+            _ => "[^?]*/",
+        };
+        let regex = Regex::new(&format!("(?s)^{start}{pattern}/?$")).map_err(|_| {
+            Error::new(Code::BadArgument, "url is too long, or has a brace without its partner")
+        })?;
+        Ok(Self { written: written.into(), regex })
+    }
+
+    pub fn written(&self) -> &str {
+        &self.written
+    }
+
+    pub fn fits(&self, address: &str) -> bool {
+        let ends = if self.written.contains('?') { &['#'][..] } else { &['?', '#'] };
+        self.regex.is_match(&decoded(address.split(ends).next().unwrap_or_default()))
     }
 }
 

@@ -1,23 +1,27 @@
 //! Changing what a tab emulates.
 
 use futures_util::future::join_all;
+use serde::Deserialize;
+use serde_json::json;
 
 use super::{
     action::begin,
     capture::measures,
     frames::in_frame,
     page::{Page, Settling},
-    tab::{Emulation, Tab},
+    settle::settle,
+    tab::{Device, Emulation, Tab},
 };
 use crate::{
     base::error::{Code, Error, Result},
     cdp::protocol::ClearDeviceMetrics,
+    report::Node,
 };
 
 /// Adds to the tab's emulation, or with `reset` replaces it. Returns all that is now emulated.
 pub async fn emulate(
     page: &Page,
-    wanted: Emulation,
+    mut wanted: Emulation,
     reset: bool,
     restore_screen: impl Future<Output = Result<()>>,
 ) -> Result<Emulation> {
@@ -26,6 +30,15 @@ pub async fn emulate(
     };
     if !wanted.locale.iter().all(is_tag) {
         return Err(Error::new(Code::BadArgument, "locale must be a language tag such as ko-KR"));
+    }
+    if let Some(name) = &wanted.device {
+        let device = Device::named(name).ok_or_else(|| {
+            Error::new(Code::BadArgument, format!("there is no device {name:.40?}"))
+                .next_step(format!("Give width and height, or one of: {}.", Device::names()))
+        })?;
+        wanted.width.get_or_insert(device.width);
+        wanted.height.get_or_insert(device.height);
+        wanted.scale.get_or_insert(device.scale);
     }
     let tab = &page.tab;
     let _screen = tab.hold_screen().await;
@@ -54,6 +67,20 @@ pub async fn emulate(
     }
     page.amend(|action| action.is_stated = true);
     Ok(now)
+}
+
+/// An element that reaches past the side of the viewport.
+#[derive(Deserialize)]
+pub struct Overflow {
+    pub node: Node,
+    pub by: u32,
+}
+
+/// Once the page has taken in its new size.
+pub async fn overflows(page: &Page) -> Result<Vec<Overflow>> {
+    settle(page).await?;
+    let found = async { page.main().await?.call("overflowingElements", json!([])).await };
+    Ok(page.unless_left(found).await?.unwrap_or_default())
 }
 
 async fn switch(tab: &Tab, from: &Emulation, to: &Emulation) -> Result<()> {

@@ -11,6 +11,7 @@ use super::{
     page::Page,
     pointer::press,
     settle::settle,
+    tab::TabState,
     target::Target,
 };
 use crate::{
@@ -91,12 +92,20 @@ pub async fn upload(page: &Page, selector: &str, files: &[Upload]) -> Result<Nod
 async fn open_chooser(page: &Page, button: &Target) -> Result<bool> {
     page.tab.state.send_modify(|state| state.file_chooser = None);
     keep_trying(page, || press(page, button)).await?;
-    page.tab
-        .until(page.within(TIME_TO_OPEN_CHOOSER), |state| {
-            state.file_chooser.is_some() || state.is_blocked()
-        })
-        .await;
-    let chooser = page.tab.state.borrow().file_chooser.clone();
+    // `showOpenFilePicker` is taken over in the page, and causes no event.
+    let has_picker = async || {
+        let asked = page.unless_left(button.runtime.call("hasFileChooser", json!([])));
+        Ok::<_, Error>(asked.await? == Some(true))
+    };
+    let is_over = |state: &TabState| state.file_chooser.is_some() || state.is_blocked();
+    if has_picker().await?
+        || (!page.tab.until(page.within(TIME_TO_OPEN_CHOOSER), is_over).await
+            && has_picker().await?)
+    {
+        return Ok(true);
+    }
+    let mut chooser = None;
+    page.tab.state.send_modify(|state| chooser = state.file_chooser.take());
     match chooser.filter(|(frame_id, _)| *frame_id == button.runtime.world.frame_id) {
         Some((_, input)) => button
             .runtime

@@ -76,12 +76,16 @@ async fn focused(page: &Page) -> Result<Option<Node>> {
 
 /// Each key is acknowledged before the next, so a page that moves the focus keeps up.
 pub async fn type_keys(page: &Page, text: &str, humanize: bool) -> Result<()> {
-    for letter in text.replace("\r\n", "\n").chars() {
+    for (at, letter) in text.replace("\r\n", "\n").chars().enumerate() {
         let chord = Chord::typing(letter);
         if chord.is("Enter") {
             clear_submission(page, None).await?;
         }
-        send_input(page, chord.events()).await?;
+        // What keeps keys from a page keeps them all, so one receipt serves.
+        match at {
+            0 => send_chord(page, &chord).await?,
+            _ => send_input(page, chord.events()).await?,
+        }
         if humanize {
             sleep(HUMAN_PAUSE).await;
         }

@@ -97,9 +97,13 @@ async fn identify(page: &Page, selector: &str) -> Result<(Target, bool)> {
             Code::NotFound,
             format!("element not found: {}", clip(selector, 200)),
         )
-        .next_step(
-            "browser_find searches the page by text, and browser_snapshot lists its refs.",
-        ));
+        .next_step(match reads_as_words(selector) {
+            true => {
+                format!("That was taken for CSS. For the words, use text={}.", clip(selector, 80))
+            }
+            false => "browser_find searches the page by text, and browser_snapshot lists its refs."
+                .into(),
+        }));
     };
     if matches.visible && matches.is_choice && matches.count > 1 {
         let listed = labels(page, &matches.candidates);
@@ -117,6 +121,11 @@ pub async fn describe(page: &Page, selector: &str) -> Option<Node> {
     identify(page, selector).await.ok().and(page.first_found())
 }
 
+fn reads_as_words(selector: &str) -> bool {
+    selector.starts_with(char::is_uppercase)
+        && selector.chars().all(|c| c.is_alphabetic() || c == ' ')
+}
+
 /// The best matches over all frames, and the frame of the first.
 pub async fn matches(page: &Page, selector: &str) -> Result<(Runtime, Matches)> {
     if let Some(number) = Refs::parse(selector) {
@@ -128,7 +137,7 @@ pub async fn matches(page: &Page, selector: &str) -> Result<(Runtime, Matches)> 
         let cause =
             format!("selector syntax is incorrect: {}: {fault}", quote(&clip(selector, 200)));
         return Err(Error::new(Code::BadSelector, cause).next_step(
-            r#"Use a ref (@e12), text=Save, label=Email, role=button[name="Save"] or CSS."#,
+            r#"Use a ref (@e12), text=Save, label=Email, role=button[name="Save"], CSS or XPath."#,
         ));
     }
     let mut best = (main, matches);

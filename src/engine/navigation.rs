@@ -5,9 +5,10 @@ use std::{iter::successors, time::Duration};
 use super::{
     health::{browser_answers_within, halt, unstick},
     page::{Page, Settling},
+    prompts::hear_challenges,
     recovery::{escape_if_stuck, load_afresh, start},
     settle::settle,
-    tab::{LONGEST_SILENCE, TabState},
+    tab::{LONGEST_SILENCE, NO_LOGIN, TabState},
 };
 use crate::{
     base::{
@@ -26,7 +27,13 @@ const MOST_ATTEMPTS: usize = 4;
 
 /// Loads a URL. Returns whether it turned out to be a download.
 pub async fn navigate(page: &Page, url: &str, until_parsed: bool) -> Result<bool> {
-    despite_hang(page, || load(page, url, until_parsed)).await
+    let is_download = despite_hang(page, || load(page, url, until_parsed)).await?;
+    if page.tab.state.borrow().frames.place().failure.as_deref() != Some(NO_LOGIN) {
+        return Ok(is_download);
+    }
+    // The error does not say whether it is the server or a proxy that asks.
+    let _hearing = hear_challenges(&page.tab).await?;
+    load(page, url, until_parsed).await
 }
 
 /// A page may hang only once it is being left. A second attempt then ends it first.
@@ -53,6 +60,11 @@ async fn load(page: &Page, url: &str, until_parsed: bool) -> Result<bool> {
         page.tab.state.send_modify(|state| state.frames.main_mut().requested = false);
         if aborted.is_download == Some(true) {
             return Ok(true);
+        }
+        if let Some(fault) = page.tab.state.borrow().prompts.refused_certificate.clone() {
+            let cause = format!("{url:.200} has a certificate that is not trusted (net::{fault})");
+            return Err(Error::new(Code::NavigationFailed, cause)
+                .next_step("For a server that they know, the user can pass --insecure-host."));
         }
         if !was_overtaken(page, &aborted).await {
             let cause = format!("{url:.200} gave no page to show (net::ERR_ABORTED)");
@@ -86,7 +98,36 @@ pub async fn traverse(page: &Page, step: isize) -> Result<bool> {
     despite_hang(page, || revisit(page, &entry.url, method.clone())).await.map(|()| true)
 }
 
+/// As a browser does, it asks before it sends a form again.
 pub async fn reload(page: &Page, ignore_cache: bool) -> Result<()> {
+    page.tab
+        .check_unblocked()
+        .or_else(|error| if error.code == Code::DialogOpen { Err(error) } else { Ok(()) })?;
+    if !may_send_form_again(page).await? {
+        return reload_unasked(page, ignore_cache).await;
+    }
+    page.tab.state.send_modify(|state| state.prompts.resend = Some(ignore_cache));
+    let cause =
+        "dialog: resend (this page is the answer to a form, and reloading sends that form again)";
+    Err(Error::new(Code::DialogOpen, cause)
+        .progress("not reloaded")
+        .next_step("Accept it with browser_dialog to send it, or dismiss it and navigate."))
+}
+
+pub async fn may_send_form_again(page: &Page) -> Result<bool> {
+    let is_posted = page.tab.state.borrow().frames.main().and_then(|main| main.is_posted);
+    if let Some(is_posted) = is_posted {
+        return Ok(is_posted);
+    }
+    // It came before the engine did. The history does not tell by which method.
+    let history = page.tab.session.call(GetHistory {}).await?;
+    Ok(history
+        .entries
+        .get(history.current_index)
+        .is_some_and(|it| it.transition_type == "form_submit"))
+}
+
+pub async fn reload_unasked(page: &Page, ignore_cache: bool) -> Result<()> {
     let url = page.tab.url();
     despite_hang(page, || revisit(page, &url, Reload { ignore_cache })).await
 }

@@ -4,10 +4,11 @@ use std::time::Duration;
 
 use serde::Deserialize;
 use serde_json::json;
-use tokio::time::sleep;
+use tokio::time::{Instant, sleep};
 
 use super::{
     frames::{call_each, shown_frames},
+    input::movement,
     page::Page,
     runtime::Runtime,
 };
@@ -17,6 +18,7 @@ use crate::{
         limits::MOST_FRAMES,
     },
     cdp::protocol::DispatchMouse,
+    driver::Point,
 };
 
 /// The events of a native drag may be acknowledged a moment before the page has them.
@@ -128,4 +130,20 @@ impl Witnesses {
 pub fn not_received(what: &str) -> Error {
     Error::new(Code::NotDelivered, format!("the page received no {what}"))
         .next_step("Look at the page before you try again.")
+}
+
+/// Waits until a prompt of the browser's takes the page's input, of which nothing else tells.
+pub async fn await_lost_input(page: &Page, deadline: Instant) -> Result<()> {
+    for x in [0.0, 1.0].into_iter().cycle() {
+        if Instant::now() > deadline || !page.tab.is_responsive() {
+            break;
+        }
+        let witnesses = Witnesses::post(page, false).await?;
+        page.tab.session.call(movement(Point { x, y: 0.0 })).await?;
+        if witnesses.confirm(page, "move", |receipt| receipt.moved).await.is_err() {
+            break;
+        }
+        sleep(LOOK_PAUSE).await;
+    }
+    Ok(())
 }

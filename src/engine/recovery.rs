@@ -10,6 +10,7 @@ use super::{
     health::{answers_within, end_process, stop_for_good, unstick, while_leaving},
     input::release_leftovers,
     page::{Page, Settling},
+    receipts::await_lost_input,
     settle::{settle, wait_for_document},
     tab::{LONGEST_SILENCE, TabState},
 };
@@ -23,6 +24,8 @@ use crate::{
 };
 
 const TIME_TO_BEGIN: Duration = Duration::from_secs(1);
+/// The browser first asks the system which app a link is for.
+const TIME_TO_ASK: Duration = Duration::from_secs(5);
 const POLL_PAUSE: Duration = Duration::from_millis(10);
 
 /// Reloads a page that has crashed, or that still hangs as it did at an earlier deadline.
@@ -61,6 +64,15 @@ async fn is_stuck(page: &Page) -> bool {
 /// process, but a blank page gets another. Returns whether the tab had to go there.
 pub async fn escape_if_stuck(page: &Page) -> Result<bool> {
     let tab = &page.tab;
+    let app_link = tab.state.borrow().prompts.app_link.clone();
+    if let Some((_, asked)) = app_link {
+        // The browser closes its question about another app when the tab leaves the site, but
+        // only once it has opened it.
+        await_lost_input(page, asked + TIME_TO_ASK).await?;
+        go_blank(page).await?;
+        tab.state.send_modify(|state| state.prompts.app_link = None);
+        return Ok(true);
+    }
     if !is_stuck(page).await {
         return Ok(false);
     }

@@ -8,7 +8,11 @@ use url::Url;
 use super::{
     frames::{call_each, shown_frames},
     page::Page,
+    page_tools::announcement,
+    pdfs::PDF_LINE,
+    prompts::{self, Asked},
     settle::settle,
+    stacks::map_stacks,
 };
 use crate::{
     base::error::Result,
@@ -23,6 +27,8 @@ struct Ended {
     looks: Option<Looks>,
     refusals: Vec<Refusal>,
     polled: Vec<String>,
+    prompts: Vec<Asked>,
+    is_pdf: bool,
 }
 
 /// Settles the action, and gives its outcome. The page as it is then becomes what the agent has seen.
@@ -50,13 +56,15 @@ pub async fn report(page: &Page) -> Result<Report> {
     let has_left_site = !is_same_site(&page.tab.state.borrow().seen.url, &place.url);
     let ended = end_action(page, !shows_page).await?;
     let is_responsive = ended.is_some();
-    let mut polled = Vec::new();
+    let (mut polled, mut asked, mut has_pdf) = (Vec::new(), Vec::new(), false);
     for mut frame in ended.into_iter().flatten() {
         report.changes.add(frame.changes.unwrap_or_default());
         report.changes.looks.append(frame.looks.unwrap_or_default());
         report.refusals.append(&mut frame.refusals);
         report.expects_download |= frame.asked_for_download;
         polled.append(&mut frame.polled);
+        has_pdf |= frame.is_pdf;
+        asked.append(&mut frame.prompts);
     }
 
     if !is_responsive || place.failure.is_some() {
@@ -85,6 +93,10 @@ pub async fn report(page: &Page) -> Result<Report> {
         report.console = state.console.take_unreported();
         report.requests = state.network.answered_since(began_at, &polled, &place.url);
     });
+    report.browser_news.extend(prompts::lines(&page.tab, asked));
+    report.browser_news.extend((has_pdf && shows_page).then(|| PDF_LINE.into()));
+    report.browser_news.extend(announcement(&page.tab));
+    map_stacks(&page.tab, &mut report.console).await;
     report.moved_to = (has_moved || shows_page).then_some(place);
     Ok(report)
 }
@@ -103,7 +115,8 @@ pub async fn mark_seen(page: &Page) -> Result<()> {
 async fn end_action(page: &Page, wants_changes: bool) -> Result<Option<Vec<Ended>>> {
     let current = page.tab.state.borrow().current();
     let ended = async {
-        call_each(&shown_frames(&page.tab).await?, "endAction", json!([wants_changes])).await
+        call_each(&shown_frames(&page.tab).await?, "endActionWithPrompts", json!([wants_changes]))
+            .await
     };
     let Some(ended) = page.unless_left(ended).await? else { return Ok(None) };
     page.tab.state.send_modify(|state| state.seen = current);

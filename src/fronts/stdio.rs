@@ -9,7 +9,8 @@ use parking_lot::Mutex;
 use rmcp::{
     RoleServer, ServiceExt, service::RequestContext, transport::async_rw::AsyncRwTransport,
 };
-use serde_json::Value;
+use serde::de::IgnoredAny;
+use serde_json::{Value, json};
 use tokio::{
     io::{AsyncBufReadExt, AsyncRead, AsyncWriteExt, BufReader},
     sync::OnceCell,
@@ -143,9 +144,21 @@ fn mended_input() -> impl AsyncRead {
         let mut lines = BufReader::new(tokio::io::stdin()).split(b'\n');
         while let Some(line) = lines.next_segment().await? {
             let line = without_lone_surrogates(&String::from_utf8_lossy(&line)) + "\n";
-            writer.write_all(line.as_bytes()).await?;
+            match serde_json::from_str::<IgnoredAny>(line.trim_start_matches('\u{feff}')) {
+                Err(cause) if !line.trim().is_empty() => refuse_line(&cause),
+                _ => {
+                    let line = super::mcp::without_null_arguments(line.as_bytes()).unwrap_or(line);
+                    writer.write_all(line.as_bytes()).await?
+                }
+            }
         }
         std::io::Result::Ok(())
     });
     mended
+}
+
+/// The library would pass over it, and its sender would wait for ever.
+fn refuse_line(cause: &serde_json::Error) {
+    let error = json!({ "code": -32700, "message": format!("Parse error: {cause}") });
+    super::cli::say(&json!({ "jsonrpc": "2.0", "id": null, "error": error }).to_string());
 }

@@ -78,6 +78,20 @@ impl Client {
         self.fetch(Method::POST, path).await
     }
 
+    /// Loads a `storageState` into a session, or with `null` gives the session's own.
+    pub async fn move_state(
+        &self,
+        session: &SessionName,
+        options: &Options,
+        state: &Value,
+    ) -> Result<Reply> {
+        let query = url::form_urlencoded::Serializer::new(String::new())
+            .extend_pairs(options.pairs())
+            .finish();
+        let path = format!("/v1/sessions/{session}/state?{query}");
+        self.post(&path, state, TIME_TO_START_OR_STOP * 10, &Front::default()).await
+    }
+
     /// For a route that takes no body.
     pub async fn fetch<T: DeserializeOwned>(&self, method: Method, path: &str) -> Result<T> {
         let front = Front::default();

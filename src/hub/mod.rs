@@ -28,10 +28,10 @@ use crate::{
     command::{Caller, ReplyStyle},
     commands::catalog,
     dispatch::{self, Reply},
-    journal::Library,
+    journal::{Index, Library},
     link::Peers,
     policy::HostRules,
-    session::{BrowserRequest, BrowserSources, Session},
+    session::{BrowserRequest, BrowserSources, Session, StorageState},
 };
 
 pub use exchange::{FOLDER_HEADER, TIME_LEFT_HEADER};
@@ -76,7 +76,7 @@ impl Hub {
     pub fn call(&self, call: Call) -> impl Future<Output = Reply> + use<> {
         let accepted = self
             .caller(&call)
-            .and_then(|caller| dispatch::accept(catalog(), caller, &call.command, call.arguments));
+            .and_then(|caller| dispatch::accept(caller, &call.command, call.arguments));
         async {
             match accepted {
                 Ok(reply) => reply.await,
@@ -101,12 +101,47 @@ impl Hub {
         let browser = Arc::new(BrowserRequest {
             placement: session.browser_with_tabs().unwrap_or_else(|| options.placement()),
             hosts: HostRules::new(options.allow_hosts, options.block_hosts),
+            headers: options
+                .origin_headers
+                .into_iter()
+                .flatten()
+                .filter(|it| !it.origin.is_empty())
+                .collect(),
+            insecure_hosts: options
+                .insecure_hosts
+                .into_iter()
+                .flatten()
+                .filter(|it| !it.host.is_empty())
+                .collect(),
+            allows_files: options.allow_files.unwrap_or_default(),
             config,
             sources: Arc::clone(&self.sources),
         });
         let skill = catalog().load_skill(&self.home)?;
         let gate = Arc::new(Gate { asker, browser: Arc::clone(&browser), skill, ask });
-        Ok(Caller { session, browser, gate, style })
+        Ok(Caller { session, browser, gate, style, catalog: catalog() })
+    }
+
+    /// Loads a state into the call's session, or without one gives the session's own. It is no
+    /// command, so no agent can ask for it.
+    pub async fn move_state(
+        &self,
+        call: Call,
+        given: Option<StorageState>,
+    ) -> Result<StorageState> {
+        let Caller { session, browser, gate, .. } = self.caller(&call)?;
+        let _in_use = session.in_use();
+        session.request_rules.configure(gate.request_settings()?);
+        session.ensure_browser(&browser).await?;
+        session.tabs()?.browser.hold_hosts(&browser.hosts).await?;
+        match given {
+            Some(state) => session.load_state(&state).await.map(|()| state),
+            None => {
+                session
+                    .save_state(&browser, self.library.read(&session.name, Index::addresses))
+                    .await
+            }
+        }
     }
 
     /// Whether it does for a caller that has no options of its own.

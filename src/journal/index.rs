@@ -203,6 +203,13 @@ impl Index {
         Some(self.records(changed.filter(|at| self.is_for(audience, *at)).collect()))
     }
 
+    /// The addresses at which commands have ended.
+    pub fn addresses(&self) -> Vec<String> {
+        let all: BTreeSet<_> =
+            self.commands.iter().filter_map(|listed| listed.url.as_deref()).collect();
+        all.into_iter().map(String::from).collect()
+    }
+
     pub fn count_in(&self, browser: &str) -> usize {
         self.counts_by_browser.get(browser).copied().unwrap_or_default()
     }

@@ -26,6 +26,9 @@ pub enum Risk {
     Clipboard,
     Download,
     Upload,
+    Mock,
+    PageTool,
+    Permission,
     Payment,
     UsersTab,
     EveryCommand,
@@ -35,7 +38,7 @@ impl Concern {
     /// Whether it is one of the defaults, which hold only where a browser has the user's logins.
     pub fn is_for_logins(&self) -> bool {
         use Risk::*;
-        [Script, Cookies, Storage, Clipboard, Download, Upload, Payment]
+        [Script, Cookies, Storage, Clipboard, Download, Upload, Mock, PageTool, Permission, Payment]
             .map(Self::from)
             .contains(self)
     }
@@ -50,6 +53,11 @@ impl From<Risk> for Concern {
             Risk::Clipboard => ("clipboard", "it uses your clipboard"),
             Risk::Download => ("download", "it saves a file on your computer"),
             Risk::Upload => ("upload", "it gives files to the site"),
+            Risk::Mock => ("mock", "a mocked answer can run a script on any site as you"),
+            Risk::PageTool => ("page_tool", "a site's own tool can do anything there as you"),
+            Risk::Permission => {
+                ("permission", "it lets the site use a camera, a clipboard or the like")
+            }
             Risk::Payment => ("payment", "this looks like a bank or a payment page"),
             Risk::UsersTab => ("users_tab", "it uses one of your own tabs"),
             Risk::EveryCommand => ("every_command", "this session asks before every command"),

@@ -42,6 +42,29 @@ pub fn check_url(address: &str, hub_port: u16) -> Result<()> {
     Ok(())
 }
 
+/// `localhost:3000` or `example.com/cart` as a browser's address bar would take it.
+pub fn with_scheme(address: &str) -> Option<String> {
+    let address = address.trim().trim_start_matches("//");
+    let authority = address.split(['/', '?', '#']).next().filter(|it| !it.contains('@'))?;
+    let url =
+        Url::parse(&format!("http://{address}")).ok().filter(|_| !authority.ends_with(':'))?;
+    // `tel:5550` has the form of a host and a port.
+    let is_app = ["tel", "sms"].contains(&url.host_str()?);
+    let has_port = url.port().is_some() || authority.ends_with(":80");
+    let is_local = match url.host()? {
+        Host::Domain(name) if name.contains('.') => {
+            [".localhost", ".local", ".test"].iter().any(|end| name.ends_with(end))
+        }
+        Host::Domain(name) if name == "localhost" || (has_port && !is_app) => true,
+        Host::Domain(_) => return None,
+        _ => true,
+    };
+    let is_plain = (is_local || has_port) && url.port() != Some(443);
+    let is_host =
+        !address.starts_with(['.', '/']) && authority.contains(|c: char| !c.is_ascii_digit());
+    is_host.then(|| format!("{}://{address}", if is_plain { "http" } else { "https" }))
+}
+
 /// Whether a page is the hub's or an extension's, where the user answers questions.
 pub fn is_own_control(address: &str, hub_port: u16) -> bool {
     Url::parse(address).is_ok_and(|url| match url.origin() {
@@ -60,6 +83,30 @@ fn is_this_machine(host: Host) -> bool {
 
 #[cfg(test)]
 mod tests {
+    #[test]
+    fn an_address_without_a_scheme_gets_the_likely_one() {
+        for (address, scheme) in [
+            ("localhost:3000/a?b=c", Some("http")),
+            ("127.0.0.1", Some("http")),
+            ("[::1]:80", Some("http")),
+            ("web:8080", Some("http")),
+            ("example.com/cart", Some("https")),
+            ("example.com:443", Some("https")),
+            ("https://example.com", None),
+            ("javascript:alert(1)", None),
+            ("mailto:kim@example.com", None),
+            ("tel:5550", None),
+            ("file:///a", None),
+            ("/cart", None),
+            ("./a.html", None),
+            ("cart", None),
+            ("42", None),
+        ] {
+            let wanted = scheme.map(|scheme| format!("{scheme}://{address}"));
+            assert_eq!(super::with_scheme(address), wanted);
+        }
+    }
+
     #[test]
     fn addresses_pass_or_are_refused_with_their_cause() {
         let own = Some("that address is Pilotfish's own hub");

@@ -38,6 +38,9 @@ pub struct ConsoleEntry {
     /// The console method (`log`, `warning`, `error` and so on), or `exception`.
     pub r#type: String,
     pub text: String,
+    /// Where an error was thrown, and what led there: `save (src/Cart.jsx:12:9)`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub stack: Vec<String>,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -49,6 +52,7 @@ pub struct RequestLine {
     pub failed: bool,
     /// It was meant to change something, may have reached the server, and got no answer.
     pub is_cut_off: bool,
+    pub is_mocked: bool,
 }
 
 /// The browser's own reason for not sending a form.
@@ -167,17 +171,27 @@ impl Report {
         let mut lines = self.browser_news.clone();
         lines.extend(self.dialog.as_ref().map(Dialog::line));
         // A request that succeeded is news only when the page does not show its result.
-        let mut requests: Vec<_> = self.requests.iter().filter(|request| request.failed).collect();
+        let mut requests: Vec<_> =
+            self.requests.iter().filter(|request| request.failed || request.is_mocked).collect();
         if requests.is_empty() && self.nothing_changed() {
             requests.extend(&self.requests);
         }
         requests.dedup();
         lines.extend(requests.iter().take(MOST_REQUEST_LINES).map(|request| {
             let address = one_line(&clip(&request.address, 100));
-            format!("request: {} {address} {}", clip(&request.method, 10), request.result)
+            let mark = if request.is_mocked { " (mocked)" } else { "" };
+            format!("request: {} {address} {}{mark}", clip(&request.method, 10), request.result)
         }));
         if requests.len() > MOST_REQUEST_LINES {
-            lines.push(format!("request: and {} more", requests.len() - MOST_REQUEST_LINES));
+            lines.push(
+                match requests[MOST_REQUEST_LINES..].iter().filter(|it| it.is_mocked).count() {
+                    0 => format!("request: and {} more", requests.len() - MOST_REQUEST_LINES),
+                    mocked => format!(
+                        "request: and {} more, {mocked} mocked",
+                        requests.len() - MOST_REQUEST_LINES
+                    ),
+                },
+            );
         }
         if !self.pending.is_empty() {
             lines.push(format!("pending: {}", one_line(&clip(&self.pending.join(", "), 200))));
@@ -205,7 +219,11 @@ impl Report {
             }
             _ => format!("console: ({hidden} more in browser_console)"),
         };
-        let entries = shown.iter().map(|entry| format!("  {}", entry.line(160)));
+        let entries = shown.iter().flat_map(|entry| {
+            std::iter::once(entry.line(160))
+                .chain(entry.stack_lines(2))
+                .map(|line| format!("  {line}"))
+        });
         std::iter::once(heading).chain(entries).collect()
     }
 }
@@ -251,5 +269,10 @@ impl ConsoleEntry {
 
     pub fn line(&self, longest: usize) -> String {
         format!("[{}] {}", self.r#type, quote(&clip(&self.text, longest)))
+    }
+
+    /// The start of its stack. A page chooses the names in it, so they are quoted.
+    pub fn stack_lines(&self, most: usize) -> impl Iterator<Item = String> {
+        self.stack.iter().take(most).map(|frame| format!("  at {}", quote(&clip(frame, 160))))
     }
 }

@@ -32,9 +32,13 @@ impl Refs {
         Self(Mutex::new(Table { last, ..Table::default() }))
     }
 
-    /// The number in `@e12` or `e12`.
+    /// The number in `@e12`, or in another tool's spelling: `e12`, `ref=e12`, `[ref=e12]`.
     pub fn parse(selector: &str) -> Option<u64> {
-        let digits = selector.strip_prefix('@').unwrap_or(selector).strip_prefix('e')?;
+        let inner = selector.strip_prefix('[').and_then(|rest| rest.strip_suffix(']'));
+        let named = inner.unwrap_or(selector).split_once('=');
+        let named = named.filter(|(name, _)| ["ref", "aria-ref", "uid"].contains(name));
+        let bare = named.map_or(selector, |(_, value)| value.trim_matches(['"', '\'']));
+        let digits = bare.strip_prefix('@').unwrap_or(bare).strip_prefix('e')?;
         digits.parse().ok().filter(|_| !digits.starts_with('+'))
     }
 

@@ -14,7 +14,7 @@ use tokio::time::Instant;
 use crate::{
     base::{error::Result, tabs::TabId},
     browser::Browser,
-    engine::Tab,
+    engine::{RequestRules, Tab},
     standalone::StandaloneTab,
 };
 
@@ -54,7 +54,12 @@ impl TabAttachment {
     }
 
     /// Also returns whether the tab had to be reloaded.
-    pub async fn attach(&self, browser: &dyn Browser, id: TabId) -> Result<(Arc<Tab>, bool)> {
+    pub async fn attach(
+        &self,
+        browser: &dyn Browser,
+        id: TabId,
+        rules: &Arc<RequestRules>,
+    ) -> Result<(Arc<Tab>, bool)> {
         self.touch();
         browser.check_debugger()?;
         let _changing = self.changing.lock().await;
@@ -70,7 +75,9 @@ impl TabAttachment {
             Tab::undo_set_up(&attachment);
         }
         let was_reloaded = attachment.was_reloaded;
-        let tab = Tab::attach(id, attachment, earlier.as_deref()).await?;
+        // The user's own tabs get the real answers.
+        let rules = if self.is_borrowed { Arc::default() } else { Arc::clone(rules) };
+        let tab = Tab::attach(id, attachment, earlier.as_deref(), rules).await?;
         tab.set_in_background(is_in_background);
         tab.set_is_users(self.is_borrowed);
         tracing::debug!(tab = id, was_reloaded, "attached");
@@ -93,7 +100,8 @@ impl TabAttachment {
         let Ok(_changing) = self.changing.try_lock() else { return false };
         let tab = self.attached();
         // A dialog can be answered only over the attachment that saw it open.
-        if is_busy() || tab.as_ref().is_some_and(|tab| tab.dialog().is_some()) {
+        if is_busy() || tab.as_ref().is_some_and(|tab| tab.dialog().is_some() || tab.is_recording())
+        {
             self.touch();
             return false;
         }

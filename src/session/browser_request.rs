@@ -4,7 +4,10 @@ use std::sync::Arc;
 
 use super::capacity::Capacity;
 use crate::{
-    base::{config::Config, options::Placement},
+    base::{
+        browser_options::OriginHeader, config::Config, host_pattern::HostPattern,
+        options::Placement,
+    },
     browser::Pool,
     link::Peers,
     policy::HostRules,
@@ -19,6 +22,9 @@ pub struct BrowserSources {
 pub struct BrowserRequest {
     pub placement: Placement,
     pub hosts: HostRules,
+    pub headers: Vec<OriginHeader>,
+    pub insecure_hosts: Vec<HostPattern>,
+    pub allows_files: bool,
     pub config: Arc<Config>,
     pub sources: Arc<BrowserSources>,
 }

@@ -216,7 +216,14 @@ impl Session {
         };
         permit.use_for(&browser);
         tracing::debug!(session = %self.name, kind = %placement.browser.kind(), "browser started");
-        let tabs = Tabs::new(browser, Arc::clone(&self.queue), current, news, on_cancel);
+        self.request_rules.forget();
+        let tabs = Tabs::new(
+            browser,
+            (Arc::clone(&self.queue), Arc::clone(&self.request_rules)),
+            current,
+            news,
+            on_cancel,
+        );
         *self.browsing.running.lock() = Some(ActiveBrowser { placement, tabs, _permit: permit });
         Ok(())
     }

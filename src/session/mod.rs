@@ -8,6 +8,7 @@ mod control;
 mod cursors;
 mod downloads;
 mod live_view;
+mod logins;
 mod open_page;
 mod queue;
 mod restarts;
@@ -37,12 +38,13 @@ use crate::{
     base::{
         deadline::UserTime,
         error::{Code, Error, Result},
-        home::{Home, SessionName, read_json, write_json},
+        home::{Home, SessionName, read_json, write_file, write_json},
         options::{BrowserChoice, Options, Placement},
         platform,
         tabs::TabId,
     },
-    journal::{Assets, Journal},
+    engine::RequestRules,
+    journal::{Assets, Journal, unix_milliseconds},
     policy::{Masks, secrets},
     report::Refs,
 };
@@ -52,6 +54,7 @@ pub use control::{Acting, Control, Holding};
 pub use cursors::Part;
 pub use downloads::{DownloadEnding, Origin};
 pub use live_view::{Sight, View};
+pub use logins::StorageState;
 pub use open_page::OpenPage;
 pub use queue::{Claim, Queue, QueuePlace};
 pub use tabs::{TabLocation, Tabs};
@@ -111,6 +114,7 @@ pub struct Session {
     pub journal: Arc<Journal>,
     pub queue: Arc<Queue>,
     pub control: Control,
+    pub request_rules: Arc<RequestRules>,
     pub assets: Assets,
     pub refs: Arc<Refs>,
     pub cursors: Cursors,
@@ -141,6 +145,7 @@ impl Session {
             journal: Arc::new(Journal::in_folder(&folder)),
             queue: Arc::default(),
             control: Control::default(),
+            request_rules: Arc::default(),
             assets: Assets::in_folder(&folder),
             cursors: Cursors::new(Arc::clone(&refs)),
             refs,
@@ -181,6 +186,17 @@ impl Session {
             let kind = if in_use.is_ephemeral { "ephemeral browser" } else { "browser" };
             let cause =
                 format!("session {} has tabs open in its {kind}, {}", self.name, in_use.browser);
+            return Err(Error::new(Code::BadArgument, cause)
+                .next_step("Run `close` first, or use another --session."));
+        }
+        if let Some(in_use) = self.browser_with_tabs()
+            && let wanted = wanted.placement()
+            && ((options.proxy.is_some() && wanted.proxy != in_use.proxy)
+                || (options.headed.is_some() && wanted.is_headed != in_use.is_headed)
+                || (options.viewport.is_some() && wanted.viewport != in_use.viewport))
+        {
+            let cause =
+                format!("the browser of session {} has started with other options", self.name);
             return Err(Error::new(Code::BadArgument, cause)
                 .next_step("Run `close` first, or use another --session."));
         }
@@ -228,6 +244,17 @@ impl Session {
     /// What turned the default rules on, where they do not hold from the start.
     pub fn login_source(&self, placement: &Placement) -> Option<LoginSource> {
         self.stored.lock().login_source.filter(|_| placement.browser == BrowserChoice::Managed)
+    }
+
+    /// Writes a new file among the session's downloads, and returns its path.
+    pub fn save_file(&self, stem: &str, extension: &str, content: &[u8]) -> Result<String> {
+        let folder = self.folder.join("downloads");
+        std::fs::create_dir_all(&folder).map_err(Error::storage("create", &folder))?;
+        let mut names =
+            (unix_milliseconds()..).map(|stamp| folder.join(format!("{stem}-{stamp}.{extension}")));
+        let path = names.find(|path| !path.exists()).unwrap_or_default();
+        write_file(&path, content)?;
+        Ok(path.display().to_string())
     }
 
     /// Call it after each command, which may have given out refs or tab ids.

@@ -19,7 +19,7 @@ use crate::{
         tabs::{BLANK, BrowserEvent, DownloadSource, TabId, WindowId, unknown_tab},
     },
     browser::{Browser, TabInfo},
-    engine::Tab,
+    engine::{RequestRules, Tab},
     report::text::{clip, one_line},
 };
 
@@ -30,6 +30,7 @@ const IDLE_CHECK: Duration = Duration::from_millis(500);
 pub struct Tabs {
     pub browser: Arc<dyn Browser>,
     queue: Arc<Queue>,
+    rules: Arc<RequestRules>,
     state: watch::Sender<State>,
     /// Held while we open a tab, so that two first commands share one.
     opening: Mutex<()>,
@@ -123,13 +124,13 @@ impl Tabs {
     /// `current` is the tab that the session had when it last used this browser.
     pub fn new(
         browser: Arc<dyn Browser>,
-        queue: Arc<Queue>,
+        (queue, rules): (Arc<Queue>, Arc<RequestRules>),
         current: Option<TabId>,
         events: mpsc::UnboundedReceiver<BrowserEvent>,
         on_cancel: impl Fn() + Send + 'static,
     ) -> Arc<Self> {
         let state = watch::Sender::new(State { current, ..State::default() });
-        let tabs = Arc::new(Self { browser, queue, state, opening: Mutex::default() });
+        let tabs = Arc::new(Self { browser, queue, rules, state, opening: Mutex::default() });
         tokio::spawn(Self::follow(Arc::downgrade(&tabs), events, on_cancel));
         tokio::spawn(Self::rest_idle_tabs(Arc::downgrade(&tabs)));
         tabs
@@ -160,7 +161,9 @@ impl Tabs {
                 BrowserEvent::Cancelled => state.debugged = None,
             });
             // A managed browser holds the tab, and the page that opened it, until then.
-            if let Some(id) = opened.filter(|_| tabs.browser.channel().is_none()) {
+            if let Some(id) =
+                opened.filter(|_| tabs.browser.channel().is_none() || tabs.rules.need_attachment())
+            {
                 tokio::spawn(async move { tabs.get(id).await });
             }
         }
@@ -185,7 +188,9 @@ impl Tabs {
                 .collect()
         };
         for (id, attachment, is_borrowed) in seats {
-            if attachment.rest(&*self.browser, id, idle_time, || self.queue.is_busy(id)).await
+            let is_needed =
+                || self.queue.is_busy(id) || (!is_borrowed && self.rules.need_attachment());
+            if attachment.rest(&*self.browser, id, idle_time, is_needed).await
                 && is_borrowed
                 && attachment.is_unused_for(idle_time)
             {
@@ -215,6 +220,18 @@ impl Tabs {
             others.into_iter().chain(current).for_each(|id| state.remove(id));
             state.current = state.current.or(state.own().last());
         });
+        Ok(())
+    }
+
+    /// Call it when the rules for requests have changed.
+    pub async fn follow_rules(&self) -> Result<()> {
+        for id in self.own() {
+            match self.attached(id) {
+                Some(tab) => tab.follow_rules().await?,
+                None if self.rules.need_attachment() => _ = self.get(id).await?,
+                None => {}
+            }
+        }
         Ok(())
     }
 
@@ -317,7 +334,7 @@ impl Tabs {
     }
 
     pub async fn get(&self, id: TabId) -> Result<Arc<Tab>> {
-        Ok(self.attachment(id).await?.attach(&*self.browser, id).await?.0)
+        Ok(self.attachment(id).await?.attach(&*self.browser, id, &self.rules).await?.0)
     }
 
     /// The tab that was asked for, else the current one, else a new one.

@@ -4,7 +4,7 @@
  * The hook's answer, or `undefined` in a page that has no hook.
  * The page can forge an answer, so callers check its shape.
  * @param {"begin" | "end" | "pending" | "unfinished" | "timers" | "frames" | "askedForFrame" | "cause"
- *   | "listensOnlyForKeys"} question
+ *   | "listensOnlyForKeys" | "prompts" | "expectFiles" | "waitsForFiles"} question
  * @returns {unknown}
  */
 function askHook(question) {

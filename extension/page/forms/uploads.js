@@ -20,6 +20,7 @@ function uploadWayOf(id) {
   Object.assign(upload, { bytes: [], files: [], chooser: undefined });
   const element = elementOf(id);
   if (fileInputOf(element)) return "input";
+  askHook("expectFiles");
   if (/^(button|link|menuitem)$/.test(roleOf(element))) return "button";
   if (fieldKindOf(element) !== "text" && acceptsDrop(element)) return "drop";
   return shownRoleOf(element) === "clickable" ? "button" : null;
@@ -72,7 +73,7 @@ function chooseFileInput(input) {
 }
 
 function hasFileChooser() {
-  return upload.chooser !== undefined;
+  return upload.chooser !== undefined || askHook("waitsForFiles") === true;
 }
 
 /** @param {string} base64 the next part of a file */
@@ -103,6 +104,10 @@ function stageFile(name, type) {
 function deliverFiles(id, way) {
   const element = elementOf(id);
   const transfer = transferOf(upload.files.splice(0));
+  if (way === "button" && askHook("waitsForFiles") === true) {
+    performance.dispatchEvent(new DragEvent("pilotfish:files", { dataTransfer: transfer }));
+    return;
+  }
   const input = way === "drop" ? undefined : (upload.chooser ?? fileInputOf(element));
   if (!input) {
     for (const type of ["dragenter", "dragover", "drop"])

@@ -18,11 +18,14 @@ const hookAnswers = {
     listenToInput();
     resetJobs(true);
     latestAction.number++;
+    prompts.refusedUntil = native.now() + LONGEST_ACTION;
     askedFrames.isLooping = native.now() - askedFrames.lastAt < 40;
     latestAction.lastInputAt = native.now();
   },
   end() {
     resetJobs(false);
+    prompts.refusedUntil = native.now() + TIME_OF_REFUSING;
+    prompts.expectsFiles = false;
     return [...polledUrls.keys()];
   },
   pending: () => [...actionJobs].filter((job) => job.until > native.now()).map((job) => job.label),
@@ -38,6 +41,15 @@ const hookAnswers = {
       .filter((left) => left > 0 && left < 10)
       .map((left) => `timer in ${Math.ceil(left)} s`);
   },
+  prompts() {
+    const asked = [...prompts.asked];
+    prompts.asked.clear();
+    return asked;
+  },
+  expectFiles() {
+    [prompts.expectsFiles, prompts.giveFiles] = [true, undefined];
+  },
+  waitsForFiles: () => prompts.giveFiles !== undefined,
   frames: () => askedFrames.count,
   askedForFrame: () => latestAction.hasAskedForFrame,
   listensOnlyForKeys,

@@ -19,6 +19,7 @@ if (isFirstRun("pilotfish:hooked")) {
   hookFileReading();
   hookStreams();
   hookMessages();
+  hookPrompts();
   answerRuntime();
 }
 if (isFirstRun("pilotfish:revealing")) revealRootsAndListeners();

@@ -2,7 +2,8 @@
 
 /**
  * @typedef {{kind: "css" | "text" | "label", value: string}
- *   | {kind: "role", role: string, value?: string}} Selector
+ *   | {kind: "role", role: string, value?: string}
+ *   | {kind: "query", value?: undefined, find: () => Element[]}} Selector
  *
  * @typedef {object} Matches
  * @property {Element[]} elements those that fit best
@@ -13,11 +14,14 @@ const MOST_CANDIDATES = 8;
 const FIELD_CSS = `input,select,textarea,fieldset,button[id],label button,[contenteditable],[aria-label],[aria-labelledby]`;
 
 /**
- * @param {string} source
+ * @param {string} written
  * @returns {Selector}
  * @throws {SyntaxError}
  */
-function parseSelector(source) {
+function parseSelector(written) {
+  const source = inOwnSpelling(written);
+  const find = parseQuery(source);
+  if (find) return { kind: "query", find };
   const [, kind, rest] = /^(text|label|role)\s*=(.*)$/s.exec(source) ?? [];
   if (kind === "text" || kind === "label") {
     const value = comparable(unquote(rest.trim()));
@@ -90,6 +94,16 @@ function bestMatches(selector) {
     return { elements: hidden, fit: 2, visible: false };
   }
 
+  if (selector.kind === "query") {
+    const all = selector.find();
+    const shown = all.filter(isReachable);
+    return {
+      elements: distinct(shown.length > 0 ? shown : all),
+      fit: 2,
+      visible: shown.length > 0,
+    };
+  }
+
   const tied = namedElements(selector);
   const named = selector.kind === "label" ? withCaptioned(tied, selector.value) : tied;
   const visible = named.filter(({ element }) => isReachable(element));
@@ -137,7 +151,7 @@ function isReachable(element) {
 }
 
 /**
- * @param {Selector} selector
+ * @param {Exclude<Selector, {kind: "query"}>} selector
  * @returns {{element: Element, name: string}[]}
  */
 function namedElements(selector) {

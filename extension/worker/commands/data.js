@@ -7,6 +7,13 @@ import { refuseRedirect } from "../hosts.js";
 import { queue } from "../time.js";
 import { addressIn } from "./navigation.js";
 
+/** As a header has each, and as the browser does. */
+const SAME_SITE = /** @type {const} */ ([
+  ["Strict", "strict"],
+  ["Lax", "lax"],
+  ["None", "no_restriction"],
+]);
+
 const inTurn = queue();
 
 /** @type {import("../call.js").Commands} */
@@ -17,7 +24,16 @@ export const commands = {
       name: params.optionalWord("name"),
     });
     const cookies = found.map(
-      ({ name, value, domain, path, expirationDate: expires = -1, httpOnly, secure }) => ({
+      ({
+        name,
+        value,
+        domain,
+        path,
+        expirationDate: expires = -1,
+        httpOnly,
+        secure,
+        sameSite,
+      }) => ({
         name,
         value,
         domain,
@@ -25,6 +41,9 @@ export const commands = {
         expires,
         httpOnly,
         secure,
+        ...(params.flag("withSameSite") && {
+          sameSite: SAME_SITE.find(([, own]) => own === sameSite)?.[0],
+        }),
       }),
     );
     return { cookies };
@@ -41,6 +60,7 @@ export const commands = {
       expirationDate: expires < 0 ? undefined : expires,
       httpOnly: params.flag("httpOnly"),
       secure: params.flag("secure"),
+      sameSite: SAME_SITE.find(([name]) => name === params.optionalWord("sameSite"))?.[1],
     });
     return OK;
   },

@@ -31,7 +31,9 @@ use super::{
 };
 use crate::{
     base::{
-        error::Result,
+        browser_options::{Proxy, Viewport},
+        error::{Code, Error, Result},
+        options::Placement,
         tabs::{BLANK, TabId, WindowId},
     },
     cdp::{self, CdpSession, protocol::*},
@@ -40,8 +42,6 @@ use crate::{
 
 pub use chromium::Chromium;
 
-/// A headless window's size says little about its viewport, so that is set for each tab.
-const HEADLESS_VIEWPORT: (u32, u32) = (1280, 720);
 const FOLDER_ELSEWHERE: &str = "/tmp/pilotfish-downloads-";
 const TIME_TO_REFUSE: Duration = Duration::from_millis(500);
 const TIME_TO_CLOSE_TABS: Duration = Duration::from_secs(5);
@@ -66,7 +66,12 @@ pub struct DevTools {
     /// Where its tabs open. `None` is the browser's profile.
     context: Option<String>,
     is_guest: bool,
+    proxy: Option<String>,
     targets: watch::Sender<Targets>,
+    /// A headless window's size says little about its viewport, so this is set for each tab.
+    viewport: Option<Viewport>,
+    /// Whether the session has granted a permission.
+    has_granted: Mutex<bool>,
     /// Those of headless windows that were given a size.
     viewports: Mutex<HashMap<WindowId, (u32, u32)>>,
 }
@@ -80,15 +85,19 @@ impl DevTools {
     pub async fn join(
         running: Arc<ChromiumHandle>,
         ownership: Ownership,
+        placement: &Placement,
         SessionResources { folder, last_tab_id, events }: SessionResources<'_>,
     ) -> Result<Self> {
         let chromium = running.chromium.clone();
         let (owns_all, is_guest) =
             (matches!(ownership, Ownership::Owner), matches!(ownership, Ownership::Guest(..)));
+        let proxy = placement.proxy.as_ref().and_then(Proxy::server);
         let is_lessee = matches!(ownership, Ownership::Lessee);
         let (context, passing, note) = match ownership {
             Ownership::Owner | Ownership::Lessee => (None, None, None),
-            Ownership::Context(folder) => (Some(new_context(&chromium).await?), Some(folder), None),
+            Ownership::Context(folder) => {
+                (Some(new_context(&chromium, proxy.clone()).await?), Some(folder), None)
+            }
             Ownership::Guest(note, origin) => (None, None, Some((note, origin))),
         };
         let folder = passing.as_ref().map_or(folder.join("downloads"), |it| it.path.clone());
@@ -113,6 +122,9 @@ impl DevTools {
             is_guest,
             targets,
             viewports: Mutex::default(),
+            viewport: placement.viewport,
+            has_granted: Mutex::default(),
+            proxy,
         };
         browser.allow_downloads(browser.context.clone());
         if is_lessee {
@@ -186,15 +198,20 @@ impl DevTools {
         }
     }
 
+    fn usual_size(&self) -> (u32, u32) {
+        let Viewport(width, height) = self.viewport.unwrap_or(super::USUAL_VIEWPORT);
+        (width, height)
+    }
+
     /// The metrics that give a headless tab its window's size.
     async fn viewport_of(&self, target: &Target) -> Result<Option<SetDeviceMetrics>> {
-        if !self.chromium.is_headless {
+        if !self.chromium.is_headless && self.viewport.is_none() {
             return Ok(None);
         }
         let has_sizes = !self.viewports.lock().is_empty();
         let window = if has_sizes { Some(self.window_of(target).await?) } else { None };
         let size = window.and_then(|window| self.viewports.lock().get(&window).copied());
-        let (width, height) = size.unwrap_or(HEADLESS_VIEWPORT);
+        let (width, height) = size.unwrap_or(self.usual_size());
         Ok(Some(SetDeviceMetrics { width, height, device_scale_factor: 1.0, mobile: false }))
     }
 
@@ -213,8 +230,10 @@ impl DevTools {
 }
 
 /// It goes with our connection, if we cannot dispose of it ourselves.
-async fn new_context(chromium: &Chromium) -> Result<String> {
-    Ok(chromium.session.call(CreateContext { dispose_on_detach: true }).await?.browser_context_id)
+async fn new_context(chromium: &Chromium, proxy_server: Option<String>) -> Result<String> {
+    let proxy_bypass_list = proxy_server.as_ref().map(|_| super::NO_BYPASS);
+    let context = CreateContext { dispose_on_detach: true, proxy_server, proxy_bypass_list };
+    Ok(chromium.session.call(context).await?.browser_context_id)
 }
 
 impl Drop for DevTools {
@@ -323,8 +342,38 @@ impl Browser for DevTools {
             viewport: self.viewport_of(&target).await?,
             session: self.session.child(&target.session_id),
             takes_early_input: matches!(self.chromium.place, Place::Here(_)),
+            reaches_pdf_viewer: true,
             was_reloaded: false,
         })
+    }
+
+    async fn grant(&self, origin: &str, permissions: &[String], resets: bool) -> Result<()> {
+        let browser_context_id = self.context.clone();
+        if resets && std::mem::take(&mut *self.has_granted.lock()) {
+            self.session
+                .call(ResetPermissions { browser_context_id: browser_context_id.clone() })
+                .await?;
+        }
+        for name in permissions {
+            *self.has_granted.lock() = true;
+            let granted = self.session.call(SetPermission {
+                permission: serde_json::json!({ "name": name }),
+                setting: "granted",
+                origin: origin.into(),
+                browser_context_id: browser_context_id.clone(),
+            });
+            granted.await.map_err(|error| match error.code {
+                Code::BrowserError => Error::new(
+                    Code::BadArgument,
+                    format!("{name:.40?} was not granted: {}", error.cause),
+                )
+                .next_step(
+                    "Give names such as notifications, camera, microphone or clipboard-read.",
+                ),
+                _ => error,
+            })?;
+        }
+        Ok(())
     }
 
     async fn restore_viewport(&self, id: TabId) -> Result<()> {

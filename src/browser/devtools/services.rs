@@ -58,7 +58,8 @@ impl Services for DevTools {
         let cookies = all.iter().filter_map(|cookie| Cookie::deserialize(cookie).ok());
         Ok(cookies
             .filter(|cookie| {
-                is_within(&cookie.domain, domain) && name.is_none_or(|name| name == cookie.name)
+                (domain.is_empty() || is_within(&cookie.domain, domain))
+                    && name.is_none_or(|name| name == cookie.name)
             })
             .collect())
     }
@@ -139,7 +140,12 @@ impl Services for DevTools {
             .send_modify(|targets| awaited = Some(targets.downloads.expect(tab.frame_id(), name)));
         let (download_id, ended) = awaited.ok_or_else(cdp::browser_gone)?;
 
-        tab.session.call(EnableFetch { patterns: json!([{ "requestStage": "Response" }]) }).await?;
+        tab.session
+            .call(EnableFetch {
+                patterns: json!([{ "requestStage": "Response" }]),
+                handle_auth_requests: false,
+            })
+            .await?;
         let navigated = tab.session.call(Navigate { url: url.into() }).await?;
         let failed = |cause: String| {
             Error::new(Code::DownloadFailed, format!("{url:.200} was not downloaded: {cause}"))
@@ -174,7 +180,7 @@ fn save_response(session: &CdpSession, response: RequestPaused, name: Option<&st
         Some(400..) => {
             return session.send_unchecked(FailRequest { request_id, error_reason: "Failed" });
         }
-        _ => return session.send_unchecked(ContinueRequest { request_id }),
+        _ => return session.send_unchecked(ContinueRequest { request_id, headers: None }),
     };
     let mut response_headers = response.response_headers.unwrap_or_default();
     let given = response_headers

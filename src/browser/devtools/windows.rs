@@ -3,7 +3,7 @@
 use async_trait::async_trait;
 use serde_json::{Value, json};
 
-use super::{DevTools, HEADLESS_VIEWPORT, new_context};
+use super::{DevTools, new_context};
 use crate::{
     base::{
         error::Result,
@@ -68,7 +68,7 @@ impl Windows for DevTools {
         let mut browser_context_id = self.context.clone();
         if incognito {
             self.dispose_of_empty_contexts().await?;
-            let context = new_context(&self.chromium).await?;
+            let context = new_context(&self.chromium, self.proxy.clone()).await?;
             self.targets.send_modify(|targets| targets.contexts.push(context.clone()));
             browser_context_id = Some(context);
             self.allow_downloads(browser_context_id.clone());
@@ -112,7 +112,7 @@ impl Windows for DevTools {
         if geometry.width.or(geometry.height).is_some() {
             {
                 let mut viewports = self.viewports.lock();
-                let (width, height) = viewports.entry(id).or_insert(HEADLESS_VIEWPORT);
+                let (width, height) = viewports.entry(id).or_insert(self.usual_size());
                 (*width, *height) =
                     (geometry.width.unwrap_or(*width), geometry.height.unwrap_or(*height));
             }

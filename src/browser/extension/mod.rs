@@ -232,6 +232,7 @@ impl Browser for Extension {
             session: CdpSession::connect(transport),
             viewport: None,
             takes_early_input: false,
+            reaches_pdf_viewer: false,
             was_reloaded: attached.reloaded && !attached.crashed,
         })
     }

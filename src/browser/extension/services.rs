@@ -23,10 +23,9 @@ struct Answer {
 #[async_trait]
 impl Services for Extension {
     async fn cookies(&self, domain: &str, name: Option<&str>) -> Result<Vec<Cookie>> {
-        Ok(self
-            .call::<Answer>("browser_cookies_get", json!({ "domain": domain, "name": name }))
-            .await?
-            .cookies)
+        let with_same_site = (!self.wire().link.is_stock()).then_some(true);
+        let params = json!({ "domain": domain, "name": name, "withSameSite": with_same_site });
+        Ok(self.call::<Answer>("browser_cookies_get", params).await?.cookies)
     }
 
     async fn set_cookie(&self, cookie: &NewCookie) -> Result<()> {

@@ -7,7 +7,7 @@ use super::types::*;
 use crate::base::json::parse_json;
 
 macro_rules! events {
-    ($($name:literal $event:ident { $($field:ident: $kind:ty),* };)*) => {
+    ($($name:literal $event:ident { $($(#[$rule:meta])* $field:ident: $kind:ty),* };)*) => {
         pub enum Event {
             $($event($event),)*
             /// Ours: the target was detached, or the connection closed.
@@ -20,7 +20,7 @@ macro_rules! events {
         $(
             #[derive(Deserialize)]
             #[serde(rename_all = "camelCase")]
-            pub struct $event { $(pub $field: $kind),* }
+            pub struct $event { $($(#[$rule])* pub $field: $kind),* }
         )*
 
         impl Event {
@@ -44,9 +44,11 @@ events! {
     "Browser.downloadProgress" DownloadProgress { guid: String, state: String, file_path: Option<String> };
     "Browser.downloadWillBegin" DownloadWillBegin { guid: String, frame_id: String, suggested_filename: String };
 
+    "Fetch.authRequired" AuthRequired { request_id: String, auth_challenge: AuthChallenge };
     "Fetch.requestPaused" RequestPaused {
         request_id: String, frame_id: String, request: Request, response_status_code: Option<u16>,
-        response_headers: Option<Vec<Header>>, network_id: Option<String>
+        response_error_reason: Option<String>, response_headers: Option<Vec<Header>>,
+        network_id: Option<String>
     };
 
     "Input.dragIntercepted" DragIntercepted { data: Value };
@@ -94,6 +96,17 @@ events! {
     "Runtime.executionContextDestroyed" ContextDestroyed { execution_context_unique_id: String };
     "Runtime.executionContextsCleared" ContextsCleared {};
 
+    "Security.certificateError" CertificateError { event_id: i64, error_type: String, #[serde(rename = "requestURL")] request_url: String };
+
     "Target.attachedToTarget" AttachedToTarget { session_id: String, target_info: TargetInfo };
     "Target.detachedFromTarget" DetachedFromTarget { session_id: String };
+
+    "Tracing.tracingComplete" TracingComplete { data_loss_occurred: bool, stream: Option<String> };
+
+    "WebMCP.toolResponded" ToolResponded {
+        invocation_id: String, status: String, output: Option<Value>, error_text: Option<String>,
+        exception: Option<RemoteObject>
+    };
+    "WebMCP.toolsAdded" ToolsAdded { tools: Vec<PageTool> };
+    "WebMCP.toolsRemoved" ToolsRemoved { tools: Vec<PageTool> };
 }

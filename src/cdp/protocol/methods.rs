@@ -45,6 +45,11 @@ methods! {
     "Browser.getVersion" GetVersion {} -> Version { product: Option<String>, user_agent: Option<String> };
     "Browser.getWindowBounds" GetWindowBounds { window_id: u64 } -> WindowBounds { bounds: Bounds };
     "Browser.getWindowForTarget" GetWindow { target_id: String } -> Window { window_id: u64 };
+    "Browser.resetPermissions" ResetPermissions { #[serde(skip_serializing_if = "Option::is_none")] browser_context_id: Option<String> };
+    "Browser.setPermission" SetPermission {
+        permission: Value, setting: &'static str, origin: String,
+        #[serde(skip_serializing_if = "Option::is_none")] browser_context_id: Option<String>
+    };
     "Browser.setDownloadBehavior" SetDownloadBehavior {
         behavior: &'static str, events_enabled: bool,
         #[serde(skip_serializing_if = "Option::is_none")] download_path: Option<String>,
@@ -58,26 +63,42 @@ methods! {
     "DOM.setFileInputFiles" SetInputFiles { files: Vec<String>, object_id: String };
 
     "Emulation.clearDeviceMetricsOverride" ClearDeviceMetrics {};
+    "Emulation.clearGeolocationOverride" ClearGeolocation {};
+    "Emulation.setCPUThrottlingRate" SetCpuThrottling { rate: f64 };
     "Emulation.setDeviceMetricsOverride" SetDeviceMetrics {
         width: u32, height: u32, device_scale_factor: f64, mobile: bool
     };
     "Emulation.setEmulatedMedia" SetEmulatedMedia { features: Value };
     "Emulation.setFocusEmulationEnabled" SetFocusEmulation { enabled: bool };
+    "Emulation.setGeolocationOverride" SetGeolocation { latitude: f64, longitude: f64, accuracy: f64 };
     "Emulation.setLocaleOverride" SetLocale { locale: String };
+    "Emulation.setTimezoneOverride" SetTimezone { timezone_id: String };
+    "Emulation.setTouchEmulationEnabled" SetTouch { enabled: bool, max_touch_points: u8 };
     "Emulation.setUserAgentOverride" SetUserAgent {
-        user_agent: &'static str, accept_language: String
+        user_agent: String, accept_language: String,
+        #[serde(skip_serializing_if = "Option::is_none")] user_agent_metadata: Option<Value>
     };
 
     "Extensions.loadUnpacked" LoadExtension { path: String, enable_in_incognito: bool }
         -> LoadedExtension { id: String };
 
-    "Fetch.continueRequest" ContinueRequest { request_id: String };
+    "Fetch.continueRequest" ContinueRequest {
+        request_id: String, #[serde(skip_serializing_if = "Option::is_none")] headers: Option<Vec<Header>>
+    };
+    "Fetch.continueWithAuth" ContinueWithAuth { request_id: String, auth_challenge_response: Value };
     "Fetch.continueResponse" ContinueResponse {
         request_id: String, response_code: u16, response_headers: Vec<Header>
     };
     "Fetch.disable" DisableFetch {};
-    "Fetch.enable" EnableFetch { patterns: Value };
+    "Fetch.enable" EnableFetch { patterns: Value, handle_auth_requests: bool };
     "Fetch.failRequest" FailRequest { request_id: String, error_reason: &'static str };
+    "Fetch.fulfillRequest" FulfillRequest {
+        request_id: String, response_code: u16, response_headers: Vec<Header>, body: String
+    };
+
+    "IO.close" CloseStream { handle: String };
+    "IO.read" ReadStream { handle: String, size: u32 }
+        -> StreamPart { base64_encoded: Option<bool>, data: String, eof: bool };
 
     "Input.dispatchDragEvent" DispatchDrag { r#type: &'static str, x: f64, y: f64, data: Value };
     "Input.dispatchKeyEvent" DispatchKey {
@@ -105,6 +126,8 @@ methods! {
         -> PostData { post_data: String };
     "Network.getResponseBody" GetResponseBody { request_id: String }
         -> ResponseBody { body: String, base64_encoded: bool };
+    "Network.loadNetworkResource" LoadResource { frame_id: String, url: String, options: Value }
+        -> LoadedResource { resource: Resource };
 
     "Page.addScriptToEvaluateOnNewDocument" AddScript {
         source: String, run_immediately: bool,
@@ -134,10 +157,12 @@ methods! {
     "Page.screencastFrameAck" AcknowledgeFrame { session_id: i64 };
     "Page.setInterceptFileChooserDialog" SetInterceptFileChooser { enabled: bool };
     "Page.setLifecycleEventsEnabled" SetLifecycleEvents { enabled: bool };
+    "Page.startScreenRecording" StartRecording { max_width: u32, max_height: u32, frame_rate: u8 };
     "Page.startScreencast" StartScreencast {
         format: &'static str, quality: u8, max_width: u32, max_height: u32
     };
     "Page.stopLoading" StopLoading {};
+    "Page.stopScreenRecording" StopRecording {} -> Recorded { stream: String };
     "Page.stopScreencast" StopScreencast {};
 
     "Runtime.callFunctionOn" CallFunction {
@@ -159,6 +184,10 @@ methods! {
     "Runtime.runIfWaitingForDebugger" Resume {};
     "Runtime.terminateExecution" TerminateExecution {};
 
+    "Security.enable" EnableSecurity {};
+    "Security.handleCertificateError" HandleCertificateError { event_id: i64, action: &'static str };
+    "Security.setOverrideCertificateErrors" SetOverrideCertificateErrors { r#override: bool };
+
     "Storage.getCookies" GetCookies {
         #[serde(skip_serializing_if = "Option::is_none")] browser_context_id: Option<String>
     } -> Cookies { cookies: Vec<Value> };
@@ -169,7 +198,11 @@ methods! {
 
     "Target.activateTarget" ActivateTarget { target_id: String };
     "Target.closeTarget" CloseTarget { target_id: String };
-    "Target.createBrowserContext" CreateContext { dispose_on_detach: bool }
+    "Target.createBrowserContext" CreateContext {
+        dispose_on_detach: bool,
+        #[serde(skip_serializing_if = "Option::is_none")] proxy_server: Option<String>,
+        #[serde(skip_serializing_if = "Option::is_none")] proxy_bypass_list: Option<&'static str>
+    }
         -> CreatedContext { browser_context_id: String };
     "Target.createTarget" CreateTarget {
         url: &'static str, background: bool,
@@ -183,6 +216,13 @@ methods! {
     "Target.setAutoAttach" SetAutoAttach {
         auto_attach: bool, wait_for_debugger_on_start: bool, flatten: bool, filter: Value
     };
+
+    "Tracing.end" EndTracing {};
+    "Tracing.start" StartTracing { transfer_mode: &'static str, trace_config: Value };
+
+    "WebMCP.enable" EnablePageTools {};
+    "WebMCP.invokeTool" InvokeTool { frame_id: String, tool_name: String, input: Value }
+        -> Invoked { invocation_id: String };
 }
 
 impl SetAutoAttach {

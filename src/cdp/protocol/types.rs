@@ -19,25 +19,29 @@ macro_rules! types {
 
 types! {
     "Browser.Bounds" Bounds { window_state: String };
+    "Fetch.AuthChallenge" AuthChallenge { source: String, origin: String, realm: String };
     "Fetch.HeaderEntry" Header { name: String, value: String };
     "Log.LogEntry" LogEntry { source: String, level: String, text: String, timestamp: f64 };
+    "Network.LoadNetworkResourcePageResult" Resource { stream: Option<String> };
     "Network.Request" Request {
         url: String, method: String, headers: Map<String, Value>, post_data: Option<String>,
         has_post_data: bool
     };
-    "Network.Response" Response { status: u16, mime_type: String, headers: Map<String, Value> };
+    "Network.Response" Response { url: String, status: u16, mime_type: String, headers: Map<String, Value> };
     "Page.Frame" Frame {
         id: String, parent_id: Option<String>, loader_id: String, url: String,
         url_fragment: String, unreachable_url: Option<String>
     };
     "Page.FrameTree" FrameTree { frame: Frame, child_frames: Vec<FrameTree> };
-    "Page.NavigationEntry" HistoryEntry { id: u64, url: String };
+    "Page.NavigationEntry" HistoryEntry { id: u64, url: String, transition_type: String };
     "Page.ScreencastFrameMetadata" FrameMetadata {
         device_width: f64, device_height: f64, page_scale_factor: f64
     };
     "Page.Viewport" Clip { x: f64, y: f64, width: f64, height: f64, scale: f64 };
-    "Page.VisualViewport" VisualViewport { zoom: Option<f64> };
-    "Runtime.ExceptionDetails" ExceptionDetails { text: String, exception: Option<RemoteObject> };
+    "Page.VisualViewport" VisualViewport { zoom: Option<f64>, client_width: f64, client_height: f64 };
+    "Runtime.ExceptionDetails" ExceptionDetails {
+        text: String, exception: Option<RemoteObject>, url: String, line_number: u32, column_number: u32
+    };
     "Runtime.ExecutionContextDescription" Context {
         id: u64, unique_id: String, name: String, aux_data: Value
     };
@@ -52,6 +56,7 @@ types! {
         target_id: String, r#type: String, url: String, title: String, opener_id: Option<String>,
         parent_frame_id: Option<String>, browser_context_id: String
     };
+    "WebMCP.Tool" PageTool { name: String, description: String, input_schema: Value, frame_id: String };
 }
 
 impl RemoteObject {

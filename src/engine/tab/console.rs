@@ -12,6 +12,7 @@ use crate::{
 
 const MOST_ENTRIES: usize = 1000;
 const LONGEST_ENTRY: usize = 2000;
+const MOST_FRAMES: usize = 10;
 
 #[derive(Clone, Default)]
 pub struct ConsoleLog {
@@ -54,6 +55,7 @@ impl ConsoleLog {
         if at > self.known_until {
             self.newest = self.newest.max(at);
             self.push(kind, &text);
+            self.entries.back_mut().into_iter().for_each(|entry| entry.stack = stack_in(event));
         }
     }
 
@@ -66,8 +68,11 @@ impl ConsoleLog {
         if self.entries.len() == MOST_ENTRIES {
             self.entries.pop_front();
         }
-        self.entries
-            .push_back(ConsoleEntry { r#type: kind.into(), text: clip(text, LONGEST_ENTRY) });
+        self.entries.push_back(ConsoleEntry {
+            r#type: kind.into(),
+            text: clip(text, LONGEST_ENTRY),
+            stack: Vec::new(),
+        });
         self.total += 1;
     }
 
@@ -86,5 +91,32 @@ impl ConsoleLog {
     pub fn take_unreported(&mut self) -> Vec<ConsoleEntry> {
         let unreported = self.total - std::mem::replace(&mut self.reported, self.total);
         self.entries.iter().skip(self.entries.len().saturating_sub(unreported)).cloned().collect()
+    }
+}
+
+/// The frames of an error that was thrown or logged, as the browser words them.
+fn stack_in(event: &Event) -> Vec<String> {
+    let frames = |error: &RemoteObject| {
+        let stack =
+            error.description.as_deref().filter(|_| error.subtype.as_deref() == Some("error"));
+        let frames =
+            stack.unwrap_or_default().lines().filter_map(|line| line.strip_prefix("    at "));
+        frames.take(MOST_FRAMES).map(|frame| clip(frame, 500)).collect::<Vec<_>>()
+    };
+    match event {
+        Event::ConsoleCalled(call) => {
+            call.args.iter().map(frames).find(|it| !it.is_empty()).unwrap_or_default()
+        }
+        Event::ExceptionThrown(thrown) => {
+            let details = &thrown.exception_details;
+            let mut stack = details.exception.iter().flat_map(frames).collect::<Vec<_>>();
+            // A syntax error has no stack, and neither has a thrown text.
+            if stack.is_empty() && !details.url.is_empty() {
+                let (line, column) = (details.line_number + 1, details.column_number + 1);
+                stack.push(format!("{}:{line}:{column}", clip(&details.url, 500)));
+            }
+            stack
+        }
+        _ => Vec::new(),
     }
 }

@@ -1,10 +1,11 @@
-//! Having a page take itself to be on another screen, in another language, or offline.
+//! Having a page take itself to be on another device, in another place, or on another network.
 
 use futures_util::future::try_join_all;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
+use super::devices::Device;
 use crate::{
     base::error::Result,
     cdp::{CdpSession, protocol::*},
@@ -13,6 +14,10 @@ use crate::{
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Emulation {
+    /// A phone or tablet, such as Pixel 7 or iPhone 15 landscape
+    #[schemars(length(min = 1))]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub device: Option<String>,
     /// Of the viewport, in CSS pixels
     #[schemars(range(min = 100, max = 10_000))]
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -32,6 +37,56 @@ pub struct Emulation {
     pub locale: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub offline: Option<bool>,
+    /// Such as Europe/Oslo
+    #[schemars(length(min = 1))]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub timezone: Option<String>,
+    /// It also grants the permission to the page's origin
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub geolocation: Option<Geolocation>,
+    /// To grant to the page's origin, such as notifications or camera
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub permissions: Option<Vec<String>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reduced_motion: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub network: Option<NetworkSpeed>,
+    /// How many times slower the processor is
+    #[schemars(range(min = 1.0, max = 20.0))]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cpu: Option<f64>,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Geolocation {
+    #[schemars(range(min = -90.0, max = 90.0))]
+    latitude: f64,
+    #[schemars(range(min = -180.0, max = 180.0))]
+    longitude: f64,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub enum NetworkSpeed {
+    #[serde(rename = "3g")]
+    ThirdGeneration,
+    #[serde(rename = "slow-4g")]
+    Slow4G,
+    #[serde(rename = "fast-4g")]
+    Fast4G,
+    #[serde(rename = "full")]
+    Full,
+}
+
+impl NetworkSpeed {
+    /// The latency in milliseconds, and the bytes a second down and up, as DevTools has them.
+    fn limits(self) -> (i32, i32, i32) {
+        match self {
+            Self::ThirdGeneration => (2000, 50_000, 50_000),
+            Self::Slow4G => (563, 180_000, 84_375),
+            Self::Fast4G => (165, 1_012_500, 168_750),
+            Self::Full => (0, -1, -1),
+        }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -44,6 +99,18 @@ pub enum ColorScheme {
 impl Emulation {
     pub fn over(self, earlier: Self) -> Self {
         Self {
+            device: self.device.or(earlier.device),
+            timezone: self.timezone.or(earlier.timezone),
+            geolocation: self.geolocation.or(earlier.geolocation),
+            permissions: self.permissions.into_iter().chain(earlier.permissions).reduce(
+                |mut all, earlier| {
+                    all.retain(|name| !earlier.contains(name));
+                    [earlier, all].concat()
+                },
+            ),
+            reduced_motion: self.reduced_motion.or(earlier.reduced_motion),
+            network: self.network.or(earlier.network),
+            cpu: self.cpu.or(earlier.cpu),
             width: self.width.or(earlier.width),
             height: self.height.or(earlier.height),
             scale: self.scale.or(earlier.scale),
@@ -71,29 +138,68 @@ impl Emulation {
                 width: self.width.unwrap_or(0),
                 height: self.height.unwrap_or(0),
                 device_scale_factor: self.scale.unwrap_or(0.0),
-                mobile: false,
+                mobile: self.device.is_some(),
             }));
         }
-        if self.color_scheme != earlier.color_scheme {
+        if (self.color_scheme, self.reduced_motion)
+            != (earlier.color_scheme, earlier.reduced_motion)
+        {
             let scheme = self.color_scheme.map_or(json!(""), |scheme| json!(scheme));
-            let features = json!([{ "name": "prefers-color-scheme", "value": scheme }]);
+            let motion =
+                self.reduced_motion.map_or("", |it| if it { "reduce" } else { "no-preference" });
+            let features = json!([
+                { "name": "prefers-color-scheme", "value": scheme },
+                { "name": "prefers-reduced-motion", "value": motion },
+            ]);
             sent.push(session.acknowledged(SetEmulatedMedia { features }));
         }
+        // A process has one locale and one time zone, which a frame may find set by its neighbour.
+        let locale = self.locale.clone().unwrap_or_default();
         if self.locale != earlier.locale {
-            let locale = self.locale.clone().unwrap_or_default();
             let formats = session.acknowledged(SetLocale { locale: locale.clone() });
-            // A process has one locale, which a frame may find set by its neighbour.
             sent.extend(is_tab.then_some(formats));
+        }
+        if self.timezone != earlier.timezone {
+            let timezone_id = self.timezone.clone().unwrap_or_default();
+            let zone = session.acknowledged(SetTimezone { timezone_id });
+            sent.extend(is_tab.then_some(zone));
+        }
+        if (&self.locale, &self.device) != (&earlier.locale, &earlier.device) {
+            let device = self.device.as_deref().and_then(Device::named);
+            let (user_agent, user_agent_metadata) =
+                device.map(|it| it.user_agent()).unwrap_or_default();
+            sent.push(session.acknowledged(SetUserAgent {
+                user_agent,
+                accept_language: locale,
+                user_agent_metadata,
+            }));
+        }
+        if self.device != earlier.device {
             sent.push(
-                session.acknowledged(SetUserAgent { user_agent: "", accept_language: locale }),
+                session
+                    .acknowledged(SetTouch { enabled: self.device.is_some(), max_touch_points: 5 }),
             );
         }
-        if self.offline != earlier.offline {
+        if is_tab && self.geolocation != earlier.geolocation {
+            sent.push(match self.geolocation {
+                Some(Geolocation { latitude, longitude }) => {
+                    session.acknowledged(SetGeolocation { latitude, longitude, accuracy: 10.0 })
+                }
+                None => session.acknowledged(ClearGeolocation {}),
+            });
+        }
+        if self.cpu != earlier.cpu {
+            sent.push(session.acknowledged(SetCpuThrottling { rate: self.cpu.unwrap_or(1.0) }));
+        }
+        if (self.offline, self.network) != (earlier.offline, earlier.network) {
+            let (latency, download_throughput, upload_throughput) =
+                self.network.unwrap_or(NetworkSpeed::Full).limits();
+            let offline = self.offline.unwrap_or(false);
             sent.push(session.acknowledged(EmulateNetwork {
-                offline: self.offline.unwrap_or(false),
-                latency: 0,
-                download_throughput: -1,
-                upload_throughput: -1,
+                offline,
+                latency,
+                download_throughput,
+                upload_throughput,
             }));
         }
         async { try_join_all(sent).await.map(drop) }

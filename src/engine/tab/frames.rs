@@ -126,6 +126,10 @@ impl Frames {
             .is_some_and(|fetch| fetch.loader_id == request_id)
     }
 
+    pub fn is_posted(&self, frame_id: &str) -> bool {
+        self.all.get(frame_id).is_some_and(|frame| frame.is_posted == Some(true))
+    }
+
     pub fn is_navigating(&self) -> bool {
         self.main().is_some_and(|frame| frame.requested || frame.fetching.is_some())
     }
@@ -184,6 +188,10 @@ impl Frames {
         sessions
     }
 
+    pub fn url_of(&self, frame_id: &str) -> &str {
+        self.all.get(frame_id).map_or("", |frame| &frame.place.url)
+    }
+
     pub fn parent_of(&self, frame_id: &str) -> Option<String> {
         self.all.get(frame_id)?.parent.clone()
     }
@@ -237,6 +245,17 @@ impl Frames {
             self.commit(&tree.frame, session);
         }
         self.adopt(tree, session);
+    }
+
+    /// Whether the tab is still at its first, empty page, and not known to be leaving it.
+    pub fn is_unstarted(&self) -> bool {
+        self.documents == 0 && !self.is_navigating()
+    }
+
+    pub fn catch_first_page(&mut self, tree: FrameTree, session: &CdpSession) {
+        if self.is_unstarted() && !self.main_id.is_empty() && tree.frame.url.contains("://") {
+            self.catch_up(tree, session);
+        }
     }
 
     /// Notes that a frame now lives in a process, and so a session, of its own.

@@ -1,11 +1,16 @@
 //! A tab that the engine is attached to, and what its events have told us.
 
 mod console;
+mod devices;
 mod emulation;
 mod frames;
 mod held_input;
 mod interception;
+mod mocking;
 mod network;
+mod page_tools;
+mod prompts;
+mod rules;
 mod screencast;
 mod state;
 
@@ -43,11 +48,14 @@ use crate::{
     },
 };
 
+pub use devices::Device;
 pub use emulation::Emulation;
 pub use frames::{IsolatedWorld, RUNTIME_WORLD, SCRIPT_WORLD, Stage};
 pub use held_input::{HeldButton, Release};
 pub use interception::{Intercepting, Interceptor, Verdict};
 pub use network::{Contents, Request};
+pub use prompts::NO_LOGIN;
+pub use rules::{Mock, MockAnswer, RequestRules, RequestSettings};
 pub use screencast::{Frame, Viewing};
 pub use state::TabState;
 
@@ -59,9 +67,10 @@ pub struct Tab {
     pub id: TabId,
     pub(in crate::engine) session: CdpSession,
     pub(in crate::engine) takes_early_input: bool,
+    pub(in crate::engine) reaches_pdf_viewer: bool,
     pub(in crate::engine) state: watch::Sender<TabState>,
     pub(in crate::engine) interception: Arc<Interception>,
-    screencast: Arc<Screencast>,
+    pub(super) screencast: Arc<Screencast>,
     /// Its place among the screencast's subscribers, while it is in the background.
     drawing: Mutex<Option<Viewing>>,
     /// A screenshot puts the page's size and emulation back as it found them, so nothing may change
@@ -75,15 +84,18 @@ impl Tab {
         id: TabId,
         attachment: TabConnection,
         earlier: Option<&Self>,
+        rules: Arc<RequestRules>,
     ) -> Result<Arc<Self>> {
-        let TabConnection { session, viewport, takes_early_input, .. } = attachment;
+        let TabConnection { session, viewport, takes_early_input, reaches_pdf_viewer, .. } =
+            attachment;
         let state = earlier.map(|tab| tab.state.borrow().carried_over()).unwrap_or_default();
         let state = watch::Sender::new(state);
         let tab = Arc::new(Self {
             id,
             session: session.clone(),
             takes_early_input,
-            interception: Interception::new(session.clone(), state.subscribe()),
+            reaches_pdf_viewer,
+            interception: Interception::new(session.clone(), state.clone(), rules),
             state,
             screencast: Screencast::new(session.clone()),
             drawing: Mutex::default(),
@@ -159,6 +171,9 @@ impl Tab {
             session.acknowledged(EnableRuntime {}),
             session.acknowledged(EnableNetwork {}),
         ]);
+        // An older browser lacks it, and its pages then have no tools.
+        session.send_unchecked(EnablePageTools {});
+        settings.extend(self.interception.set_up(&session));
         let emulation = self.state.borrow().emulation.clone();
         let emulated = emulation.apply(&Emulation::default(), &session, is_tab);
         settings.extend([
@@ -223,7 +238,9 @@ impl Tab {
                     }
                 });
             }
-            Event::RequestPaused(paused) => tab.interception.decide(paused),
+            Event::RequestPaused(paused) => tab.interception.decide(paused, source),
+            Event::AuthRequired(asked) => tab.interception.log_in(asked, source),
+            Event::CertificateError(error) => tab.interception.judge_certificate(error, source),
             Event::ScreencastFrame(frame) => tab.screencast.deliver(frame),
             Event::Reattached => {
                 tab.state.send_modify(|state| state.record(Event::Reattached, source));
@@ -232,6 +249,13 @@ impl Tab {
             Event::FrameNavigated(ref navigated) if navigated.r#type == RESTORED => {
                 tab.state.send_modify(|state| state.record(event, source));
                 tab.read_frames(source, Frames::adopt);
+            }
+            // A new tab's first page may arrive while we attach, and then only this tells of it.
+            Event::ContextsCleared(_)
+                if *source == tab.session && tab.state.borrow().frames.is_unstarted() =>
+            {
+                tab.state.send_modify(|state| state.record(event, source));
+                tab.read_frames(source, Frames::catch_first_page);
             }
             Event::SessionEnded if *source == tab.session => {
                 tab.state.send_modify(|state| state.closed = true);
@@ -257,6 +281,16 @@ impl Tab {
         self.state.borrow().frames.place().url
     }
 
+    /// Call it when the session's rules for requests have changed.
+    pub async fn follow_rules(&self) -> Result<()> {
+        // The browser has them at once. It answers only when the page does, which may be held up.
+        let followed = tokio::time::timeout(LONGEST_SILENCE, self.interception.follow_rules());
+        followed
+            .await
+            .unwrap_or(Ok(()))
+            .or_else(|error| if self.is_closed() { Ok(()) } else { Err(error) })
+    }
+
     pub fn is_closed(&self) -> bool {
         self.state.borrow().closed
     }
@@ -264,6 +298,12 @@ impl Tab {
     /// Why the engine has lost a tab that may still be open.
     pub fn lost_because(&self) -> Option<Error> {
         self.session.ending().filter(|reason| reason.code != Code::TabClosed)
+    }
+
+    /// Whether letting go of it would lose a trace or a video.
+    pub fn is_recording(&self) -> bool {
+        let state = self.state.borrow();
+        state.is_tracing || self.screencast.is_recording()
     }
 
     pub fn has_crashed(&self) -> bool {

@@ -40,6 +40,9 @@ pub struct Request {
     /// In milliseconds, once it has ended.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub duration: Option<u64>,
+    /// Whether `browser_route` answered it, and no server.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub mocked: bool,
     #[serde(skip)]
     inner: Inner,
 }
@@ -78,6 +81,8 @@ pub struct NetworkLog {
     in_flight: HashMap<String, Request>,
     ended: VecDeque<Request>,
     last_id: u64,
+    /// The browser may tell of a request only after it has been paused.
+    mocked_ahead: VecDeque<String>,
     /// Counts every start and end.
     pub events: u64,
 }
@@ -117,6 +122,17 @@ impl NetworkLog {
         }
     }
 
+    pub fn note_mocked(&mut self, request_id: Option<String>) {
+        self.in_flight
+            .iter_mut()
+            .filter(|(id, _)| Some(*id) == request_id.as_ref())
+            .for_each(|(_, it)| it.mocked = true);
+        self.mocked_ahead.extend(request_id);
+        if self.mocked_ahead.len() > MOST_KEPT {
+            self.mocked_ahead.pop_front();
+        }
+    }
+
     /// For when their ends may have been missed.
     pub fn forget_in_flight(&mut self) {
         self.end_all(|_| true);
@@ -152,6 +168,7 @@ impl NetworkLog {
             error: None,
             mime_type: None,
             duration: None,
+            mocked: self.mocked_ahead.contains(&sent.request_id),
             inner,
         };
         self.in_flight.insert(sent.request_id.clone(), request);
@@ -219,7 +236,7 @@ impl NetworkLog {
         page_url: &str,
     ) -> Vec<RequestLine> {
         let is_news = |request: &&Request| {
-            let matters = matches!(&*request.r#type, "fetch" | "xhr" | "script");
+            let matters = request.mocked || matches!(&*request.r#type, "fetch" | "xhr" | "script");
             matters
                 && (!request.was_dropped() || request.is_cut_off())
                 && request.inner.sent_at >= since
@@ -234,6 +251,7 @@ impl NetworkLog {
                 result,
                 failed: request.has_failed() && !request.was_dropped(),
                 is_cut_off: request.is_cut_off(),
+                is_mocked: request.mocked,
             })
         };
         self.all().into_iter().filter(is_news).filter_map(line).collect()
@@ -273,7 +291,14 @@ impl Request {
 
     fn is_cut_off(&self) -> bool {
         let may_change = !matches!(&*self.method, "GET" | "HEAD" | "OPTIONS");
-        may_change && self.status.is_none() && self.error.as_deref().is_some_and(may_have_arrived)
+        may_change
+            && !self.mocked
+            && self.status.is_none()
+            && self.error.as_deref().is_some_and(may_have_arrived)
+    }
+
+    pub fn sent_at(&self) -> std::time::SystemTime {
+        std::time::SystemTime::now() - self.inner.sent_at.elapsed()
     }
 
     pub fn has_failed(&self) -> bool {

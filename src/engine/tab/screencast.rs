@@ -1,22 +1,27 @@
 //! The one owner of a tab's screencast. The browser runs only one, so it is as good as the most
-//! demanding subscriber needs, and stops with the last.
+//! demanding subscriber needs, and stops with the last. A video takes its place, and subscribers then
+//! get screenshots.
 
-use std::sync::Arc;
+use std::{
+    sync::{
+        Arc, Weak,
+        atomic::{AtomicBool, Ordering::Relaxed},
+    },
+    time::Duration,
+};
 
 use parking_lot::Mutex;
-use tokio::sync::watch;
+use tokio::{sync::watch, time::sleep};
 
 use crate::{
     base::error::Result,
-    cdp::{
-        self, Acknowledgement, CdpSession,
-        protocol::{AcknowledgeFrame, ScreencastFrame, StartScreencast, StopScreencast},
-    },
+    cdp::{self, Acknowledgement, CdpSession, protocol::*},
     picture::Image,
 };
 
 /// Enough to count as being seen.
 const TINY: Demand = Demand { quality: 1, longest_side: 16 };
+const BETWEEN_SCREENSHOTS: Duration = Duration::from_millis(60);
 
 /// One picture of the tab.
 #[derive(Clone, PartialEq)]
@@ -38,6 +43,7 @@ pub struct Screencast {
     session: CdpSession,
     demands: Mutex<Vec<Demand>>,
     frames: watch::Sender<Option<Frame>>,
+    is_recording: AtomicBool,
 }
 
 /// Dropping it ends the subscription.
@@ -49,7 +55,8 @@ pub struct Viewing {
 
 impl Screencast {
     pub fn new(session: CdpSession) -> Arc<Self> {
-        Arc::new(Self { session, demands: Mutex::default(), frames: watch::Sender::default() })
+        let (demands, frames, is_recording) = Default::default();
+        Arc::new(Self { session, demands, frames, is_recording })
     }
 
     /// For a subscriber that looks at no frame. If the browser refuses, the tab is only slow.
@@ -60,10 +67,54 @@ impl Screencast {
     /// Frames of at least this quality, the first of them at once.
     pub async fn watch(self: &Arc<Self>, quality: u8, longest_side: u32) -> Result<Viewing> {
         let (viewing, started) = self.subscribe(Demand { quality, longest_side });
-        started.await.map(|()| viewing)
+        if let Some(started) = started {
+            started.await?;
+        }
+        Ok(viewing)
     }
 
-    fn subscribe(self: &Arc<Self>, demand: Demand) -> (Viewing, Acknowledgement) {
+    pub fn is_recording(&self) -> bool {
+        self.is_recording.load(Relaxed)
+    }
+
+    pub async fn start_recording(self: &Arc<Self>) -> Result<()> {
+        self.stop();
+        self.is_recording.store(true, Relaxed);
+        tokio::spawn(send_screenshots(Arc::downgrade(self)));
+        let start = StartRecording { max_width: 1280, max_height: 1280, frame_rate: 25 };
+        self.session.acknowledged(start).await.inspect_err(|_| self.end_recording())
+    }
+
+    /// Returns the handle of its stream.
+    pub async fn stop_recording(&self) -> Result<String> {
+        let stopped = self.session.call(StopRecording {}).await;
+        self.end_recording();
+        Ok(stopped?.stream)
+    }
+
+    fn end_recording(&self) {
+        let demands = self.demands.lock();
+        self.is_recording.store(false, Relaxed);
+        drop(demands.iter().max().and_then(|demand| self.start(*demand)));
+    }
+
+    async fn screenshot(&self, quality: u8) -> Result<Frame> {
+        let shot = self.session.call(CaptureScreenshot {
+            format: "jpeg",
+            quality: Some(quality),
+            clip: None,
+            capture_beyond_viewport: false,
+            optimize_for_speed: true,
+        });
+        let (shot, layout) = tokio::try_join!(shot, self.session.call(GetLayoutMetrics {}))?;
+        let (image, seen) = (Image::from_base64(&shot.data)?, layout.css_visual_viewport);
+        let (width, height) = (image.width as f64, image.height as f64);
+        // The viewport's size leaves out its scroll bars.
+        let scale = (width / seen.client_width).min(height / seen.client_height);
+        Ok(Frame { jpeg: shot.data.into(), width: width / scale, height: height / scale })
+    }
+
+    fn subscribe(self: &Arc<Self>, demand: Demand) -> (Viewing, Option<Acknowledgement>) {
         let mut demands = self.demands.lock();
         demands.push(demand);
         let viewing =
@@ -72,19 +123,17 @@ impl Screencast {
     }
 
     /// A running one takes no new settings, and sends no frame while the page is still.
-    fn start(&self, Demand { quality, longest_side }: Demand) -> Acknowledgement {
+    fn start(&self, Demand { quality, longest_side }: Demand) -> Option<Acknowledgement> {
         self.stop();
         let (max_width, max_height) = (longest_side, longest_side);
-        self.session.acknowledged(StartScreencast {
-            format: "jpeg",
-            quality,
-            max_width,
-            max_height,
-        })
+        let start = StartScreencast { format: "jpeg", quality, max_width, max_height };
+        (!self.is_recording()).then(|| self.session.acknowledged(start))
     }
 
     fn stop(&self) {
-        self.session.send_unchecked(StopScreencast {});
+        if !self.is_recording() {
+            self.session.send_unchecked(StopScreencast {});
+        }
         self.frames.send_replace(None);
     }
 
@@ -96,6 +145,20 @@ impl Screencast {
             let (width, height) = (metadata.device_width / zoom, metadata.device_height / zoom);
             self.frames.send_replace(Some(Frame { jpeg: data.into(), width, height }));
         }
+    }
+}
+
+async fn send_screenshots(owner: Weak<Screencast>) {
+    while let Some(owner) = owner.upgrade().filter(|owner| owner.is_recording()) {
+        let demand = owner.demands.lock().iter().copied().max().filter(|demand| *demand > TINY);
+        // A tab that is between two pages gives none, and is asked again.
+        if let Some(demand) = demand
+            && let Ok(frame) = owner.screenshot(demand.quality).await
+        {
+            owner.frames.send_if_modified(|last| last.replace(frame.clone()) != Some(frame));
+        }
+        drop(owner);
+        sleep(BETWEEN_SCREENSHOTS).await;
     }
 }
 

@@ -6,11 +6,13 @@ use super::{
     frames::Frames,
     held_input::{HeldButton, Release},
     network::NetworkLog,
+    page_tools::PageTools,
+    prompts::Prompts,
 };
 use crate::{
     cdp::{
         CdpSession,
-        protocol::{Event, HandleDialog},
+        protocol::{Event, HandleDialog, TracingComplete},
     },
     driver::Point,
     report::Dialog,
@@ -22,6 +24,10 @@ pub struct TabState {
     pub network: NetworkLog,
     pub console: ConsoleLog,
     pub dialog: Option<Dialog>,
+    pub prompts: Prompts,
+    pub page_tools: PageTools,
+    pub is_tracing: bool,
+    pub ended_trace: Option<TracingComplete>,
     pub dismisses_dialogs: bool,
     pub closed: bool,
     pub crashed: bool,
@@ -121,7 +127,11 @@ impl TabState {
         self.frames.record(&event, source);
         self.network.record(&event, source);
         self.console.record(&event, source);
+        self.prompts.record(&event, &self.frames.main_id);
+        self.page_tools.record(&event);
         match event {
+            Event::ToolResponded(response) => self.page_tools.note_response(response),
+            Event::TracingComplete(ended) => self.ended_trace = Some(ended),
             Event::DialogOpening(opening) if self.dismisses_dialogs => {
                 let accept = opening.r#type == "alert" || opening.r#type == "beforeunload";
                 let answer = if accept { "accepted" } else { "dismissed" };

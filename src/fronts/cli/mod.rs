@@ -10,6 +10,7 @@ mod serve;
 mod sessions;
 mod setup;
 mod skill;
+mod state;
 mod subcommands;
 mod terminal;
 mod transcript;
@@ -17,7 +18,7 @@ mod transcript;
 use std::{
     env,
     ffi::OsString,
-    io::{self, Write},
+    io::{self, Read, Write},
     process::ExitCode,
 };
 
@@ -35,6 +36,7 @@ use crate::{
     command::toolsets::{self, Tool},
     commands::catalog,
     dispatch::Reply,
+    documents::pdf,
     hub::client::Client,
 };
 
@@ -99,6 +101,9 @@ enum Service {
     /// Store values that the agent can have entered, and is not shown
     #[command(subcommand)]
     Secret(secret::Action),
+    /// Save a session's logins to a file, or load them, in Playwright's storageState format
+    #[command(subcommand)]
+    State(state::Action),
     /// Print or install the Agent Skill, for agents that use this command line
     Skill {
         #[command(subcommand)]
@@ -136,7 +141,8 @@ fn parse(words: &[OsString]) -> Result<(Globals, ArgMatches), clap::Error> {
     // Those after the subcommand would silently replace those before it.
     let subcommand = matches.subcommand_name().unwrap_or_default();
     let at = words.iter().position(|word| word == subcommand).unwrap_or_default();
-    for flag in ["--allow-host", "--block-host", "--browser-header"] {
+    for flag in ["--allow-host", "--block-host", "--browser-header", "--insecure-host", "--header"]
+    {
         let has_it =
             |words: &[OsString]| words.iter().any(|word| word.to_string_lossy().starts_with(flag));
         if has_it(&words[..at]) && has_it(&words[at..]) {
@@ -150,6 +156,13 @@ fn parse(words: &[OsString]) -> Result<(Globals, ArgMatches), clap::Error> {
 /// Runs the `pilotfish` command with this process's arguments.
 pub fn run_cli() -> ExitCode {
     let words: Vec<OsString> = env::args_os().collect();
+    if words.get(1).is_some_and(|word| word == pdf::SUBCOMMAND) {
+        let mut bytes = Vec::new();
+        let Ok(_) = io::stdin().read_to_end(&mut bytes) else { return ExitCode::FAILURE };
+        say(&json!(pdf::extract(&bytes)).to_string());
+        return ExitCode::SUCCESS;
+    }
+    env::current_exe().into_iter().for_each(|program| _ = pdf::PROGRAM.set(program));
     let wants_json = words.iter().any(|word| word == "--json");
     let (globals, matches) = match parse(&subcommands::join_switch_values(words)) {
         Ok(parsed) => parsed,
@@ -225,6 +238,11 @@ async fn run(globals: &Globals, matches: &ArgMatches) -> Result<Option<Reply>> {
         Service::Extension(action) => progress::during(name, action.run(&client()?)).await?,
         Service::Approvals { action } => action.unwrap_or_default().run(&Home::open()?)?,
         Service::Secret(action) => action.run(&Home::open()?)?,
+        Service::State(action) => {
+            let (client, options, session) = (client()?, options()?, session.unwrap_or_default());
+            client.store_options(&session, &globals.flags).await?;
+            progress::during(name, action.run(&client, &session, &options)).await?
+        }
         Service::Skill { action } => action.unwrap_or_default().run(&Home::open()?)?,
         Service::Resume => {
             client()?.ask(&format!("/v1/sessions/{}/resume", session.unwrap_or_default())).await?
@@ -252,7 +270,7 @@ fn print(reply: Reply, as_json: bool) -> ExitCode {
     }
     ExitCode::from(match reply.error.map(|failure| failure.code) {
         None => 0,
-        Some(Code::BadArgument | Code::UnknownCommand) => 2,
+        Some(Code::BadArgument | Code::UnknownCommand | Code::BadUrl) => 2,
         Some(code) if code.is_refusal() => 3,
         Some(_) => 1,
     })

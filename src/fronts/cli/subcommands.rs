@@ -41,8 +41,7 @@ pub fn declare(tool: &Tool) -> Command {
 
 /// A parameter with a global option's name is given only bare.
 fn has_flag(field: &Field) -> bool {
-    !["browser", "session", "json", "vision", "tools", "ask", "approve", "help"]
-        .contains(&field.name)
+    !["browser", "session", "vision", "tools", "ask", "approve", "help"].contains(&field.name)
 }
 
 fn declared_fields(tool: &Tool) -> impl Iterator<Item = Field<'_>> {
@@ -81,10 +80,15 @@ fn argument(field: &Field, position: usize) -> Arg {
             .allow_negative_numbers(true)
             .allow_hyphen_values(position > 0);
     }
-    let flag = kebab_case(field.name);
-    let argument =
-        if flag == field.name { argument } else { argument.alias(field.name.to_owned()) }
-            .long(flag);
+    // `--json` is the global option for the reply's format.
+    let is_json = field.name == "json";
+    let flag = if is_json { "json-body".into() } else { kebab_case(field.name) };
+    let argument = if flag == field.name || is_json {
+        argument
+    } else {
+        argument.alias(field.name.to_owned())
+    }
+    .long(flag);
     match field.schema["type"].as_str() {
         Some("boolean") => argument
             .num_args(0..=1)

@@ -2,7 +2,11 @@
 
 use std::sync::Arc;
 
-use axum::http::request::Parts;
+use axum::{
+    body::{Body, HttpBody, to_bytes},
+    extract::Request,
+    http::request::Parts,
+};
 use rmcp::{
     RoleServer,
     service::RequestContext,
@@ -23,7 +27,7 @@ use crate::{
         options::Toolset,
     },
     dispatch::Reply,
-    fronts::mcp::{Backend, McpServer},
+    fronts::mcp::{Backend, LONGEST_MENDED, McpServer, without_null_arguments},
     hub::{Call, daemon::Daemon},
     journal::{Answer, Answerer},
 };
@@ -39,6 +43,16 @@ pub fn service(
     let backend = OverHttp(Arc::clone(daemon));
     let server = McpServer::new(Arc::new(backend));
     StreamableHttpService::new(move || Ok(server.clone()), Arc::default(), config)
+}
+
+pub async fn mend(request: Request) -> Request {
+    if request.body().size_hint().exact().is_none_or(|size| size > LONGEST_MENDED as u64) {
+        return request;
+    }
+    let (parts, body) = request.into_parts();
+    // The library refuses an empty body, as it would one that was cut off.
+    let body = to_bytes(body, LONGEST_MENDED).await.unwrap_or_default();
+    Request::from_parts(parts, without_null_arguments(&body).map_or(body.into(), Body::from))
 }
 
 impl OverHttp {

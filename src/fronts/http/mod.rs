@@ -20,7 +20,7 @@ use axum::{
     http::{HeaderMap, StatusCode, Uri},
     middleware,
     response::{IntoResponse, Response},
-    routing::{any, get, post, put},
+    routing::{any, any_service, get, post, put},
     serve::ListenerExt,
 };
 use serde::de::DeserializeOwned;
@@ -55,6 +55,7 @@ pub async fn serve(daemon: Daemon, listener: TcpListener, ends_when_idle: bool) 
         .route("/v1/questions/{id}", post(commands::answer))
         .route("/v1/sessions/{name}/lease", post(lease).delete(end_lease))
         .route("/v1/sessions/{name}/resume", post(sessions::resume))
+        .route("/v1/sessions/{name}/state", post(sessions::move_state))
         .route("/v1/sessions/{name}/events", get(events::list))
         .route("/v1/sessions/{name}/assets/{*file}", get(assets::ours))
         .route("/foxxycode/sessions/{name}/assets/", get(assets::foxxycode))
@@ -65,7 +66,7 @@ pub async fn serve(daemon: Daemon, listener: TcpListener, ends_when_idle: bool) 
         .route("/v1/extension/reload", post(reload_extension))
         .route("/v1/status", get(status::report))
         .route("/v1/stop", post(stop))
-        .route_service("/mcp", mcp::service(&daemon))
+        .route("/mcp", any_service(mcp::service(&daemon)).layer(middleware::map_request(mcp::mend)))
         .fallback(async || {
             Error::new(Code::UnknownCommand, "there is no such route")
                 .next_step("docs/connecting.md lists them.")

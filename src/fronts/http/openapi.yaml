@@ -164,6 +164,24 @@ paths:
       security: *user
       responses: *replies
 
+  /v1/sessions/{name}/state:
+    parameters: [*name]
+    post:
+      operationId: moveState
+      tags: [The user]
+      summary: Load cookies and local storage into a session, or without a body get those that it has.
+      security: *user
+      requestBody:
+        content:
+          application/json:
+            schema:
+              description: In Playwright's `storageState` format.
+              type: object
+              properties:
+                cookies: { type: array, items: { type: object } }
+                origins: { type: array, items: { type: object } }
+      responses: *replies
+
   /v1/questions/{id}:
     parameters: [{ name: id, in: path, required: true, schema: { type: string } }]
     post:

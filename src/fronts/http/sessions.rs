@@ -4,19 +4,20 @@ use std::sync::Arc;
 
 use axum::{
     Json,
-    extract::{Path, State},
+    body::Bytes,
+    extract::{Path, State, rejection::BytesRejection},
     http::{HeaderMap, StatusCode, Uri},
     response::{IntoResponse, Response},
 };
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{auth, parse_query};
+use super::{auth, commands::CallQuery, parse_body, parse_query};
 use crate::{
     base::{error::Result, home::SessionName},
     dispatch::Reply,
     fronts::viewer::off_thread,
-    hub::{Hub, daemon::Daemon},
+    hub::{Call, Hub, daemon::Daemon},
     journal::{Audience, size_of},
     report::text::count,
     session::RunState,
@@ -84,4 +85,28 @@ pub async fn resume(
     let resumed = earlier != RunState::Running;
     let text = format!("session {name} {}", if resumed { "may go on" } else { "was not stopped" });
     Ok(Reply::done(text, json!({ "resumed": resumed })))
+}
+
+/// Loads the body into the session's browser, or without a body gives that browser's state.
+pub async fn move_state(
+    State(daemon): State<Arc<Daemon>>,
+    Path(name): Path<String>,
+    uri: Uri,
+    headers: HeaderMap,
+    body: Result<Bytes, BytesRejection>,
+) -> Result<Reply> {
+    auth::check_user_key(&headers, &daemon.user_key, "move a session's logins")?;
+    let (options, given) =
+        (CallQuery::of(&uri, &headers, &daemon.user_key)?.options, parse_body(body)?);
+    let call = Call {
+        session: name.parse()?,
+        command: String::new(),
+        arguments: Value::Null,
+        options,
+        front: Default::default(),
+    };
+    let state = Box::pin(daemon.hub.move_state(call, given)).await?;
+    let (cookies, origins) =
+        (count(state.cookies.len(), "cookie"), count(state.origins.len(), "origin"));
+    Ok(Reply::done(format!("{cookies} and the storage of {origins}"), json!(state)))
 }

@@ -203,3 +203,15 @@ async fn report_progress(
         let _ = request.peer.notify_progress(progress).await;
     }
 }
+
+/// A call without arguments is short, and a long one is not worth parsing twice.
+pub const LONGEST_MENDED: usize = 4096;
+
+/// A call with `arguments: null`, which the library refuses, as a line that it takes.
+pub fn without_null_arguments(message: &[u8]) -> Option<String> {
+    let mut call: Value =
+        serde_json::from_slice(Some(message).filter(|it| it.len() <= LONGEST_MENDED)?).ok()?;
+    *call.pointer_mut("/params/arguments").filter(|given| given.is_null())? =
+        Value::Object(Default::default());
+    Some(format!("{call}\n"))
+}

@@ -103,7 +103,9 @@ mod trial {
         // Where sessions have theirs, since a confined browser may be kept out of some folders.
         let profile = tempfile::Builder::new().prefix("doctor-").tempdir_in(home.path());
         let profile = profile.map_err(Error::storage("write in", home.path()))?;
-        let mut browser = Process::start(config, profile.path()).await?;
+        let headless = config.headless.then(|| "--headless".into());
+        let switches: Vec<_> = headless.into_iter().chain(config.args.clone()).collect();
+        let mut browser = Process::start(config, profile.path(), &switches).await?;
         let version = browser.session.call(GetVersion {}).await;
         let system = timeout(config.timeout(), browser.session.call(GetSystemInfo {})).await;
         browser.close().await;

@@ -1,0 +1,5 @@
+//! The formats of the files that a browser gives: PDFs, traces and videos. Nothing here knows a browser.
+
+pub mod pdf;
+pub mod trace;
+pub mod webm;
