@@ -18,7 +18,7 @@ const LAYERS = [
   ["driver"],
   ["browser"],
   ["link"],
-  ["cdp", "policy", "report", "journal", "picture"],
+  ["cdp", "policy", "report", "journal", "picture", "documents"],
   ["base"],
 ];
 

@@ -290,3 +290,17 @@ test("the token opens no live view, and a viewer that asks for no picture is sen
   await agent.do("screenshot");
   assert.deepEqual([frames(), reports("by token")], [1, false]);
 });
+
+test("a person sees and works in a tab while a video of it is recorded", async (t) => {
+  const button = `<button onclick="document.body.style.background = 'blue'; saw('filmed')">Go</button>`;
+  const { agent, person } = await start(t, "video", button);
+  await agent.do("video", { action: "start" });
+  await person.takeControl();
+  await person.click(row(0));
+  await saw("filmed");
+  await person.sees("blue");
+  await person.handBack();
+  assertShows(await agent.do("video", { action: "stop" }), ".webm");
+  await agent.do("evaluate", { expression: "document.body.style.background = 'red'" });
+  await person.sees("red");
+});

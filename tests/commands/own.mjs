@@ -116,6 +116,40 @@ export const ownCases = {
     await t.run("emulate", { reset: true });
   },
 
+  async route(t) {
+    const mock = { url: "/tide", body: "high" };
+    if (!t.isTrusted) return refuses(t, /error debugger_refused/, "route", mock);
+    await t.open("Page");
+    await t.run("route", mock);
+    assert.equal(await t.value("fetch('/tide').then((response) => response.text())"), "high");
+    assert.deepEqual((await t.run("route", { remove: true })).routes, []);
+  },
+
+  async trace(t) {
+    await t.open("Page");
+    if (!t.isTrusted) return refuses(t, /error debugger_refused/, "trace", { action: "start" });
+    await t.run("trace", { action: "start" });
+    assert.equal((await t.run("trace", { action: "stop" })).cls, 0);
+  },
+
+  async video(t) {
+    await t.open("Page");
+    const error = t.isTrusted ? /no video is being recorded/ : /error debugger_refused/;
+    return refuses(t, error, "video", { action: "stop" });
+  },
+
+  async page_tools(t) {
+    await t.open("Page");
+    if (!t.isTrusted) return refuses(t, /error debugger_refused/, "page_tools");
+    assert.deepEqual((await t.run("page_tools")).tools, []);
+  },
+
+  async page_tool(t) {
+    await t.open("Page");
+    const error = t.isTrusted ? /the page has no tool "add"/ : /error debugger_refused/;
+    return refuses(t, error, "page_tool", { name: "add" });
+  },
+
   async evaluate(t) {
     await t.open("<script>var own = { a: 1 }</script>");
     assert.deepEqual(await t.run("evaluate", { expression: "own" }), { result: { a: 1 } });

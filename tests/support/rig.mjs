@@ -240,6 +240,7 @@ async function startLikeManaged(home, display, tap) {
     "--screen-info={1920x1080}",
     "--silent-debugger-extension-api",
     "--test-type",
+    "--enable-features=WebMCP,DevToolsWebMCPSupport",
     ...(tap ? [await tap.flagFor(home.hub().port)] : []),
   ];
   const browser = await new UserBrowser(extension, { flags, display }).start();
