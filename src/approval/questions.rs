@@ -39,10 +39,13 @@ const LOOK_PAUSE: Duration = Duration::from_millis(200);
 /// Opens the transcript page at a session. Says whether there is a desktop to open it on.
 pub type PageOpener = Box<dyn Fn(&str) -> bool + Send + Sync>;
 
+/// Where the response to a question goes, and whose question it is.
+type Asking = (watch::Sender<Response>, Arc<Session>);
+
 #[derive(Default)]
 pub struct Questions {
     open: watch::Sender<Vec<Question>>,
-    askers: Mutex<HashMap<String, (watch::Sender<Response>, Arc<Session>)>>,
+    askers: Mutex<HashMap<String, Asking>>,
     /// The browser of each side panel, and `None` for each page that shows every question.
     screens: watch::Sender<Vec<Option<String>>>,
     /// A session has at most one of each kind.

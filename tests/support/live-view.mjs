@@ -7,7 +7,7 @@ export class Person {
   static async open(browser, home, session, size) {
     const { url } = (await home.json("transcript", "--no-open", "--session", session)).data;
     const page = await Screen.openPage(browser, url, size);
-    await page.imageWidth(".live img");
+    await page.imageWidth(".live img:not([hidden])");
     return Object.assign(new Person(), { page });
   }
 

@@ -14,10 +14,6 @@ use crate::{
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Emulation {
-    /// A phone or tablet, such as Pixel 7 or iPhone 15 landscape
-    #[schemars(length(min = 1))]
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub device: Option<String>,
     /// Of the viewport, in CSS pixels
     #[schemars(range(min = 100, max = 10_000))]
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -25,6 +21,10 @@ pub struct Emulation {
     #[schemars(range(min = 100, max = 10_000))]
     #[serde(skip_serializing_if = "Option::is_none")]
     pub height: Option<u32>,
+    /// A phone or tablet, such as Pixel 7 or iPhone 15 landscape
+    #[schemars(length(min = 1))]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub device: Option<String>,
     /// Device pixels for a CSS pixel
     #[schemars(range(min = 0.5, max = 4.0))]
     #[serde(skip_serializing_if = "Option::is_none")]

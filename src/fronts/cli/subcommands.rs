@@ -54,12 +54,15 @@ fn id_of(field: &Field) -> String {
 }
 
 /// Where nothing is required, the first parameter needs no flag: `pilotfish scroll down`. Nor does
-/// a file to upload, or the target of a drop.
+/// a file to upload, the target of a drop, or the answer to a dialog.
 fn bare_field(tool: &Tool) -> Option<Field<'_>> {
-    let is_drop = tool.entry.spec.name == "drag_drop";
-    let second = if is_drop { "targetSelector" } else { "paths" };
-    if let Some(second) = schema::fields(&tool.parameters).find(|field| field.name == second) {
-        return Some(second);
+    let named = match tool.entry.spec.name {
+        "drag_drop" => "targetSelector",
+        "dialog" => "accept",
+        _ => "paths",
+    };
+    if let Some(field) = schema::fields(&tool.parameters).find(|field| field.name == named) {
+        return Some(field);
     }
     let first =
         schema::fields(&tool.parameters).next().filter(|_| tool.parameters["required"].is_null());
