@@ -222,7 +222,7 @@ fn way_to_unlisted(caller: &Caller, outcome: &Outcome<Value>, report: &Report) -
     let name =
         names.find(|name| caller.catalog.lookup(&name[1]).is_ok_and(|it| !it.spec.listed))?;
     Some(format!(
-        r#"note: {} is no tool; call browser_batch {{"steps":[{{"command":"{}","params":{{…}}}}]}}"#,
+        r#"note: {} is not listed; call browser_batch {{"steps":[{{"command":"{}","params":{{…}}}}]}}"#,
         &name[0], &name[1]
     ))
 }

@@ -59,7 +59,7 @@ async fn hold_file_chooser(page: &Page, session: &CdpSession) -> Result<()> {
 }
 
 /// Waits until a new page would not drop input.
-async fn await_paint(page: &Page) -> Result<()> {
+pub async fn await_paint(page: &Page) -> Result<()> {
     let document = Some(page.tab.state.borrow().frames.documents);
     if !page.tab.takes_early_input && page.tab.state.borrow().painted != document {
         page.main().await?.run("untilPainted", json!([])).await?;

@@ -58,8 +58,8 @@ async fn send_chord(page: &Page, chord: &Chord) -> Result<()> {
     if arrived >= sent || receipts.iter().any(|(_, receipt)| receipt.browser_takes_keys) {
         return Ok(());
     }
-    Err(not_received(&format!("key {}", one_line(&chord.to_string()))).next_step(
-        "The browser may have taken it, for a shortcut or a prompt of its own. Look before you try again.",
+    Err(not_received(page, &format!("key {}", one_line(&chord.to_string()))).next_step(
+        "The browser may have taken it, for a shortcut, or for a prompt of its own, which browser_navigate ends. Look before you try again.",
     ))
 }
 

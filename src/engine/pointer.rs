@@ -99,7 +99,7 @@ async fn attempt(
                 .next_step("Click it again, unless the press alone has done what you meant."))
         }
         _ if strokes.are_in(&receipt) => Ok(Some(point)),
-        _ => Err(not_received(&format!("{} on {}", strokes.name(), label()))),
+        _ => Err(not_received(page, &format!("{} on {}", strokes.name(), label()))),
     }
 }
 

@@ -1,17 +1,25 @@
 //! Tells the agent of the browser's own prompts.
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Duration};
 
 use futures_util::future::BoxFuture;
 use serde::Deserialize;
 use serde_json::{Value, json};
+use tokio::time::Instant;
 
-use super::tab::{Intercepting, Interceptor, Tab, Verdict};
+use super::{
+    page::Page,
+    receipts::loses_input_by,
+    tab::{Intercepting, Interceptor, Tab, TabState, Verdict},
+};
 use crate::{
     base::error::Result,
-    cdp::protocol::{AuthChallenge, RequestPaused},
+    cdp::protocol::{AuthChallenge, RequestPaused, StopLoading},
+    policy::site_of,
     report::text::{clip, one_line, quote},
 };
+
+const TIME_TO_CLOSE: Duration = Duration::from_secs(2);
 
 /// What a page has asked for, in the hook's words. The page can forge both.
 #[derive(Deserialize)]
@@ -23,8 +31,41 @@ pub struct Asked {
 /// Has the browser tell who asks for a login, which it does only for a request that it has paused.
 struct Challenges;
 
+/// The browser holds a request to the page's own origin while it asks for its login, and tells nothing
+/// of that but by taking the tab's input. Calling the request off closes the prompt, and the agent
+/// is asked in its place.
+pub async fn close_login_prompt(page: &Page) -> Result<()> {
+    let Some(origin) = site_of(&page.tab.url()) else { return Ok(()) };
+    let is_suspected = {
+        let is_pending = page.action.lock().as_ref().is_some_and(|it| !it.pending.is_empty());
+        let TabState { prompts, network, .. } = &*page.tab.state.borrow();
+        (is_pending || prompts.has_lost_input)
+            && prompts.app_link.is_none()
+            && network.awaits(&origin)
+    };
+    let is_lost = async || page.unless_left(loses_input_by(page, Instant::now())).await;
+    if !is_suspected || is_lost().await? != Some(true) {
+        return Ok(());
+    }
+    page.tab.session.call(StopLoading {}).await?;
+    page.tab.until(page.within(TIME_TO_CLOSE), |state| !state.network.awaits(&origin)).await;
+    page.amend(|action| action.pending.clear());
+    // If input is still lost, the prompt is another.
+    if is_lost().await? == Some(false) {
+        let challenge = AuthChallenge { origin, ..AuthChallenge::default() };
+        page.tab.state.send_modify(|state| {
+            state.prompts.note_challenge(challenge);
+            state.prompts.has_lost_input = false;
+        });
+    }
+    Ok(())
+}
+
 /// A line for each prompt that no reply has told of.
-pub fn lines(tab: &Tab, asked: Vec<Asked>) -> Vec<String> {
+pub fn lines(page: &Page, mut asked: Vec<Asked>) -> Vec<String> {
+    let (tab, has_filled) = (&page.tab, !page.filled.lock().is_empty());
+    // An editor that we paste into may look at the clipboard too.
+    asked.retain(|it| !(has_filled && it.what == "clipboard-read"));
     let mut lines: Vec<_> = asked.iter().filter_map(Asked::line).collect();
     tab.state.send_modify(|state| {
         let has_chooser = state.file_chooser.take().is_some();

@@ -7,6 +7,7 @@ use serde_json::json;
 use tokio::time::{Instant, sleep};
 
 use super::{
+    action::await_paint,
     frames::{call_each, shown_frames},
     input::movement,
     page::Page,
@@ -123,27 +124,38 @@ impl Witnesses {
             }
             sleep(LOOK_PAUSE).await;
         }
-        Err(not_received(what))
+        Err(not_received(page, what))
     }
 }
 
-pub fn not_received(what: &str) -> Error {
-    Error::new(Code::NotDelivered, format!("the page received no {what}"))
-        .next_step("Look at the page before you try again.")
+pub fn not_received(page: &Page, what: &str) -> Error {
+    page.tab.state.send_modify(|state| state.prompts.has_lost_input = true);
+    Error::new(Code::NotDelivered, format!("the page received no {what}")).next_step(
+        "Look at the page before you try again. If a prompt of the browser's takes its input, browser_navigate ends that.",
+    )
 }
 
-/// Waits until a prompt of the browser's takes the page's input, of which nothing else tells.
-pub async fn await_lost_input(page: &Page, deadline: Instant) -> Result<()> {
-    for x in [0.0, 1.0].into_iter().cycle() {
-        if Instant::now() > deadline || !page.tab.is_responsive() {
-            break;
-        }
+/// Whether a prompt of the browser's takes the page's input by then. Nothing else tells of one.
+pub async fn loses_input_by(page: &Page, deadline: Instant) -> Result<bool> {
+    let arrives = async |point| {
         let witnesses = Witnesses::post(page, false).await?;
-        page.tab.session.call(movement(Point { x, y: 0.0 })).await?;
-        if witnesses.confirm(page, "move", |receipt| receipt.moved).await.is_err() {
+        page.tab.unless_blocked(page.tab.session.call(movement(point))).await?;
+        match witnesses.confirm(page, "move", |receipt| receipt.moved).await {
+            Err(error) if error.code == Code::NotDelivered => Ok(false),
+            confirmed => confirmed.map(|_| true),
+        }
+    };
+    while page.tab.is_responsive() {
+        await_paint(page).await?;
+        let (pointer, corner) = (page.tab.state.borrow().pointer, Point { x: 0.0, y: 0.0 });
+        // The pointer may rest where no frame of ours hears it.
+        if !arrives(pointer.unwrap_or(corner)).await? && !arrives(corner).await? {
+            return Ok(true);
+        }
+        if Instant::now() > deadline {
             break;
         }
         sleep(LOOK_PAUSE).await;
     }
-    Ok(())
+    Ok(false)
 }

@@ -3,14 +3,14 @@
 use std::time::Duration;
 
 use serde_json::json;
-use tokio::time::{sleep, timeout};
+use tokio::time::{Instant, sleep, timeout};
 
 use super::{
     errors::mute_page,
     health::{answers_within, end_process, stop_for_good, unstick, while_leaving},
     input::release_leftovers,
     page::{Page, Settling},
-    receipts::await_lost_input,
+    receipts::loses_input_by,
     settle::{settle, wait_for_document},
     tab::{LONGEST_SILENCE, TabState},
 };
@@ -64,17 +64,8 @@ async fn is_stuck(page: &Page) -> bool {
 /// process, but a blank page gets another. Returns whether the tab had to go there.
 pub async fn escape_if_stuck(page: &Page) -> Result<bool> {
     let tab = &page.tab;
-    let app_link = tab.state.borrow().prompts.app_link.clone();
-    if let Some((_, asked)) = app_link {
-        // The browser closes its question about another app when the tab leaves the site, but
-        // only once it has opened it.
-        await_lost_input(page, asked + TIME_TO_ASK).await?;
-        go_blank(page).await?;
-        tab.state.send_modify(|state| state.prompts.app_link = None);
-        return Ok(true);
-    }
     if !is_stuck(page).await {
-        return Ok(false);
+        return escape_prompt(page).await;
     }
     if tab.is_responsive() {
         // The browser would wait for the page's leave warning.
@@ -84,6 +75,25 @@ pub async fn escape_if_stuck(page: &Page) -> Result<bool> {
     go_blank(page).await?;
     tab.state.send_modify(|state| state.has_ended_page |= !had_crashed);
     Ok(true)
+}
+
+/// The browser closes a prompt when the tab leaves the site, but only once it has opened it.
+async fn escape_prompt(page: &Page) -> Result<bool> {
+    let mut suspected_until = None;
+    page.tab.state.send_if_modified(|state| {
+        let has_lost_input = std::mem::take(&mut state.prompts.has_lost_input);
+        let asked = state.prompts.app_link.take().map(|(_, asked)| asked + TIME_TO_ASK);
+        suspected_until = asked.or(has_lost_input.then(Instant::now));
+        false
+    });
+    let Some(deadline) = suspected_until else { return Ok(false) };
+    // A page that cannot say is left in the usual way.
+    let is_open = loses_input_by(page, deadline).await.unwrap_or(false);
+    if is_open {
+        go_blank(page).await?;
+        page.tab.state.send_modify(|state| state.prompts.has_lost_input = false);
+    }
+    Ok(is_open)
 }
 
 async fn go_blank(page: &Page) -> Result<()> {

@@ -34,6 +34,7 @@ struct Ended {
 /// Settles the action, and gives its outcome. The page as it is then becomes what the agent has seen.
 pub async fn report(page: &Page) -> Result<Report> {
     settle(page).await?;
+    prompts::close_login_prompt(page).await?;
     let mut report = Report::default();
     let (mut began_at, mut stated) = (Instant::now(), Vec::new());
     page.amend(|action| {
@@ -93,7 +94,7 @@ pub async fn report(page: &Page) -> Result<Report> {
         report.console = state.console.take_unreported();
         report.requests = state.network.answered_since(began_at, &polled, &place.url);
     });
-    report.browser_news.extend(prompts::lines(&page.tab, asked));
+    report.browser_news.extend(prompts::lines(page, asked));
     report.browser_news.extend((has_pdf && shows_page).then(|| PDF_LINE.into()));
     report.browser_news.extend(announcement(&page.tab));
     map_stacks(&page.tab, &mut report.console).await;

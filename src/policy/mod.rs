@@ -23,4 +23,4 @@ pub use names::{PREFIXES, bare_name};
 pub use passwords::{mask_credentials, mask_password_fields, mask_token_fields, names_credential};
 pub use skill::Skill;
 pub use spec::{Access, Effect, Facts, Spec};
-pub use url_rule::{check_url, is_own_control, with_scheme};
+pub use url_rule::{check_url, is_no_address, is_own_control, with_scheme};

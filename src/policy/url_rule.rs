@@ -42,6 +42,13 @@ pub fn check_url(address: &str, hub_port: u16) -> Result<()> {
     Ok(())
 }
 
+/// Whether one of those causes says that it is no address, and not that it is a forbidden one.
+pub fn is_no_address(message: &str) -> bool {
+    ["url is required", "scheme \"\"", "must include a host", "invalid url"]
+        .iter()
+        .any(|cause| message.contains(cause))
+}
+
 /// `localhost:3000` or `example.com/cart` as a browser's address bar would take it.
 pub fn with_scheme(address: &str) -> Option<String> {
     let address = address.trim().trim_start_matches("//");
@@ -49,7 +56,7 @@ pub fn with_scheme(address: &str) -> Option<String> {
     let url =
         Url::parse(&format!("http://{address}")).ok().filter(|_| !authority.ends_with(':'))?;
     // `tel:5550` has the form of a host and a port.
-    let is_app = ["tel", "sms"].contains(&url.host_str()?);
+    let is_app = ["tel", "sms", "javascript", "data", "about", "file"].contains(&url.host_str()?);
     let has_port = url.port().is_some() || authority.ends_with(":80");
     let is_local = match url.host()? {
         Host::Domain(name) if name.contains('.') => {

@@ -136,12 +136,13 @@ timingTest("a toast that has gone again is in the reply", async () => {
 test("failed requests, console lines and exceptions are in the reply", async () => {
   const handler =
     "await fetch('/slow?status=422', { method: 'POST' }); console.error('Not saved', { id: 7 }); null.x";
-  assert.deepEqual((await outcomeOf(handler)).split("\n"), [
+  assert.deepEqual((await outcomeOf(handler)).replace(/page-[\d:]+/, "page").split("\n"), [
     "nothing changed",
     "request: POST /slow 422",
     "console:",
     '  [error] "Not saved {id: 7}"',
     `  [exception] "TypeError: Cannot read properties of null (reading 'x')"`,
+    '    at "go.onclick (/page)"',
   ]);
   const noisy = await outcomeOf("for (let n = 0; n < 50; n++) console.log(n); say('Done')");
   assert.equal(noisy, '~ "Done"\nconsole: 50 lines in browser_console');

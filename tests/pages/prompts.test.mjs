@@ -2,7 +2,8 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { assertLacks, assertShows, MODE, useRig } from "../support/rig.mjs";
+import { assertLacks, assertShows, MODE, until, useRig } from "../support/rig.mjs";
+import { startSite } from "../support/site.mjs";
 
 const rig = await useRig();
 const FIELD = "<input aria-label=Note>";
@@ -15,6 +16,7 @@ test("a link to another app is told and not opened, and the tab works on", async
   const frame = rig.site.crossSitePage('<a href="zoommtg://join">Framed</a>');
   await rig.open(`${FIELD}<a href="tel:5550100">Call</a><a href="mailto:kim@example.com" target=_blank>Mail</a>
     <button onclick="location = 'slack://open'">Move</button><button onclick="window.open('sms:1')">Open</button>
+    <button onclick="document.body.appendChild(document.createElement('iframe')).src = 'vscode://file'">Hidden</button>
     <iframe src="${frame}"></iframe>`);
   const links = {
     Call: "tel:5550100",
@@ -22,6 +24,7 @@ test("a link to another app is told and not opened, and the tab works on", async
     Move: "slack://open",
     Open: "sms:1",
     Framed: "zoommtg://join",
+    Hidden: "vscode://file",
   };
   for (const [words, address] of Object.entries(links)) {
     assertShows(
@@ -157,4 +160,34 @@ test("a server's login is a dialog, which takes a secret that is for its origin"
   await rig.do("dialog", { username: "ada", password: "kelp-forest-1" });
   assertShows(await rig.do("click", { selector: "button" }), "Inside");
   assertLacks(JSON.stringify(rig.home.journal("test")), "tide-pool", "kelp-forest");
+});
+
+test("a script's request that is the first to need a login asks for it, and the tab works on", async (t) => {
+  const site = await startSite();
+  t.after(() => site.close());
+  site.route("/data", (request, response) =>
+    request.headers.authorization === `Basic ${btoa("ada:reef-walk-9")}`
+      ? response.end("Inside")
+      : response.writeHead(401, { "www-authenticate": 'Basic realm="Data"' }).end(),
+  );
+  const load =
+    "fetch('/data').then((response) => response.text()).then((text) => this.after(text), () => {})";
+  await rig.do("navigate", { url: site.page(`${FIELD}<button onclick="${load}">Load</button>`) });
+  assertShows(await rig.do("click", { selector: "button" }), `dialog: login for ${site.origin}`);
+  await takesInput();
+  await rig.do("dialog", { username: "ada", password: "reef-walk-9" });
+  assertShows(await rig.do("click", { selector: "button" }), "Inside");
+});
+
+test("where a prompt has opened all the same, input fails and a navigation ends it", async () => {
+  const url = rig.site.page(
+    `${FIELD}<button onclick="this.outerHTML = '<iframe src=zoommtg://join></iframe>'">Join</button>`,
+  );
+  await rig.do("navigate", { url });
+  await rig.call("click", { selector: "button" });
+  const type = () => rig.call("type", { selector: "input", text: "x", clearFirst: true });
+  // The browser opens it in its own time.
+  await until(async () => /not_delivered.*browser_navigate/.test((await type()).text));
+  await rig.do("navigate", { url });
+  await takesInput();
 });

@@ -223,8 +223,8 @@ test("the console is listed, filtered and bounded", async () => {
     }),
   );
   assert.equal(
-    await rig.do("console"),
-    'console: 3 lines\n[log] "one 2 [3]"\n[warning] "careful"\n[exception] "Error: broken"',
+    (await rig.do("console")).replace(/page-\d+/, "page"),
+    'console: 3 lines\n[log] "one 2 [3]"\n[warning] "careful"\n[exception] "Error: broken"\n  at "/page:1:83"',
   );
   assert.equal(
     await rig.do("console", { level: "warning", text: "CARE" }),

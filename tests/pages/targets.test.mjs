@@ -169,7 +169,7 @@ test("a target that cannot be clicked is an error that says why, and nothing is 
     '@e button "Delete" in "Alice", @e button "Delete" in "Bob"',
   );
   assertShows(
-    await refusal("bad_selector", "button:has-text('Pay')"),
+    await refusal("bad_selector", "button:has-words('Pay')"),
     "is not valid CSS",
     "text=Save",
   );

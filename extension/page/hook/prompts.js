@@ -83,6 +83,12 @@ function hookAppLinks() {
       if (event.cancelable && refusesApp(event.destination.url)) event.preventDefault();
     });
   }
+  // A hidden frame is the usual way to start an app without leaving the page.
+  const source = Object.getOwnPropertyDescriptor(HTMLIFrameElement.prototype, "src");
+  if (source?.set) {
+    wrapMethod(source, "set", (call, [address]) => (refusesApp(address) ? undefined : call()));
+    Object.defineProperty(HTMLIFrameElement.prototype, "src", source);
+  }
   // A link for a new tab or another frame causes no such event here.
   listenNatively(window, "click", (/** @type {MouseEvent} */ event) => {
     const link = event.composedPath().find((step) => step instanceof HTMLAnchorElement);

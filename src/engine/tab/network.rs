@@ -123,14 +123,20 @@ impl NetworkLog {
     }
 
     pub fn note_mocked(&mut self, request_id: Option<String>) {
-        self.in_flight
-            .iter_mut()
-            .filter(|(id, _)| Some(*id) == request_id.as_ref())
-            .for_each(|(_, it)| it.mocked = true);
+        if let Some(request) = request_id.as_ref().and_then(|id| self.in_flight.get_mut(id)) {
+            request.mocked = true;
+        }
         self.mocked_ahead.extend(request_id);
         if self.mocked_ahead.len() > MOST_KEPT {
             self.mocked_ahead.pop_front();
         }
+    }
+
+    /// Whether a request to this origin has yet to get the head of its answer.
+    pub fn awaits(&self, origin: &str) -> bool {
+        let is_there =
+            |url: &str| url.strip_prefix(origin).is_some_and(|rest| rest.starts_with('/'));
+        self.in_flight.values().any(|request| request.status.is_none() && is_there(&request.url))
     }
 
     /// For when their ends may have been missed.

@@ -1,10 +1,11 @@
 //! What the browser itself would ask, apart from a page's dialogs.
 
+use serde_json::{Map, Value};
 use tokio::time::Instant;
 use url::Url;
 
 use crate::{
-    cdp::protocol::{AuthChallenge, Event},
+    cdp::protocol::{AuthChallenge, Event, ResponseReceived},
     policy::site_of,
 };
 
@@ -30,6 +31,8 @@ pub struct Prompts {
     pub is_challenge_told: bool,
     /// Whether it came while the tab was on its way to its next page.
     is_challenge_ahead: bool,
+    /// Input has failed to arrive, so a prompt that nothing told of may be open.
+    pub has_lost_input: bool,
     /// The scheme of a link to another app, about which the browser asks. The tab takes no input.
     pub app_link: Option<(String, Instant)>,
     pub is_app_link_told: bool,
@@ -49,30 +52,12 @@ impl Prompts {
 
     pub fn record(&mut self, event: &Event, main_id: &str) {
         match event {
-            Event::ResponseReceived(received) if [401, 407].contains(&received.response.status) => {
-                let is_proxy = received.response.status == 407;
-                let name = if is_proxy { "proxy-authenticate" } else { "www-authenticate" };
-                let header =
-                    received.response.headers.iter().find(|(it, _)| it.eq_ignore_ascii_case(name));
-                let header = header.and_then(|(_, value)| value.as_str()).unwrap_or_default();
-                let is_for_browsers = |line: &str| {
-                    ["basic", "digest", "ntlm"]
-                        .iter()
-                        .any(|kind| line.to_lowercase().starts_with(kind))
-                };
-                let origin =
-                    site_of(&received.response.url).filter(|_| header.lines().any(is_for_browsers));
+            Event::ResponseReceived(ResponseReceived { response, .. }) => {
                 // One that was paused has told more, such as which proxy it is.
-                let is_known = self.challenge.as_ref().is_some_and(|_| !self.is_challenge_told);
-                if let Some(origin) = origin.filter(|_| !is_known) {
-                    let realm =
-                        header.split("realm=\"").nth(1).and_then(|rest| rest.split('"').next());
-                    let source = if is_proxy { "Proxy" } else { "Server" }.into();
-                    self.note_challenge(AuthChallenge {
-                        source,
-                        origin,
-                        realm: realm.unwrap_or_default().into(),
-                    });
+                let is_known = self.challenge.is_some() && !self.is_challenge_told;
+                let challenge = challenge_in(response.status, &response.headers, &response.url);
+                if let Some(challenge) = challenge.filter(|_| !is_known) {
+                    self.note_challenge(challenge);
                 }
             }
             Event::NavigationStarted(started) if started.frame_id == main_id => {
@@ -96,4 +81,20 @@ impl Prompts {
 
 pub fn is_for_app(address: &str) -> bool {
     Url::parse(address).is_ok_and(|url| !OWN_SCHEMES.contains(&url.scheme()))
+}
+
+/// The login that an answer asks for, if it is of a kind that a browser can give.
+fn challenge_in(status: u16, headers: &Map<String, Value>, url: &str) -> Option<AuthChallenge> {
+    let (source, name) = match status {
+        401 => ("Server", "www-authenticate"),
+        407 => ("Proxy", "proxy-authenticate"),
+        _ => return None,
+    };
+    let header = headers.iter().find(|(other, _)| other.eq_ignore_ascii_case(name))?.1.as_str()?;
+    let is_for_browsers = |line: &str| {
+        ["basic", "digest", "ntlm"].iter().any(|kind| line.to_lowercase().starts_with(kind))
+    };
+    let origin = site_of(url).filter(|_| header.lines().any(is_for_browsers))?;
+    let realm = header.split("realm=\"").nth(1).and_then(|rest| rest.split('"').next());
+    Some(AuthChallenge { source: source.into(), origin, realm: realm.unwrap_or_default().into() })
 }

@@ -38,6 +38,7 @@ use crate::{
     dispatch::Reply,
     documents::pdf,
     hub::client::Client,
+    policy::is_no_address,
 };
 
 #[cfg(test)]
@@ -268,9 +269,11 @@ fn print(reply: Reply, as_json: bool) -> ExitCode {
         (false, true) => say(&reply.text),
         (false, false) => _ = writeln!(io::stderr(), "{}", reply.text),
     }
+    let is_mistyped = reply.error.as_ref().is_some_and(|it| is_no_address(&it.message));
     ExitCode::from(match reply.error.map(|failure| failure.code) {
         None => 0,
-        Some(Code::BadArgument | Code::UnknownCommand | Code::BadUrl) => 2,
+        Some(Code::BadArgument | Code::UnknownCommand) => 2,
+        Some(Code::BadUrl) if is_mistyped => 2,
         Some(code) if code.is_refusal() => 3,
         Some(_) => 1,
     })
