@@ -18,6 +18,7 @@ mod dispatch;
 mod documents;
 mod driver;
 mod engine;
+mod flow;
 mod fronts;
 mod hub;
 mod journal;

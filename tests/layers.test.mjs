@@ -14,7 +14,7 @@ const LAYERS = [
   ["command"],
   ["approval"],
   ["session"],
-  ["engine", "standalone"],
+  ["engine", "standalone", "flow"],
   ["driver"],
   ["browser"],
   ["link"],

@@ -148,7 +148,10 @@ test("the agent waits while a person clicks, drags, scrolls, types and answers, 
   await person.click(row(7));
   await person.takeControl();
   let hasRun = false;
-  const waiting = agent.do("click", { selector: "#count" }).finally(() => (hasRun = true));
+  // On a busy machine, all this may take longer than a call or an MCP client usually waits.
+  home.configure("approvals: {timeout_seconds: 240}");
+  t.after(() => home.configure(""));
+  const waiting = home.json("--session", "control", "click", "#count").finally(() => (hasRun = true));
   await until(() => home.journal("control").at(-1).command === "browser_click");
 
   await person.click(row(0));
@@ -182,7 +185,7 @@ test("the agent waits while a person clicks, drags, scrolls, types and answers, 
   assert.deepEqual([hasRun, reports("count 1")], [false, false]);
 
   await person.handBack();
-  const reply = await waiting;
+  const { text: reply } = await waiting;
   assertShows(reply, "user: took control", "Binned", '"Large"');
   assert.equal(await agent.value("count.textContent"), "1");
   assertLacks(reply + (await agent.do("snapshot")), "مرحبا");

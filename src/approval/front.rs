@@ -34,6 +34,17 @@ pub enum Update {
     Asks(Box<Question>),
     /// The question with this id needs no answer any more.
     Settled(String),
+    Step(FlowStep),
+}
+
+/// A flow's step that is about to begin.
+#[derive(Serialize, Deserialize)]
+pub struct FlowStep {
+    pub number: usize,
+    pub of: usize,
+    pub words: String,
+    /// Whether doing it twice might do the job twice.
+    pub commits: bool,
 }
 
 impl Front {

@@ -10,7 +10,7 @@ mod question;
 mod questions;
 
 pub use asking::Asker;
-pub use front::{Front, Update};
+pub use front::{FlowStep, Front, Update};
 pub use gate::{Gate, WAY_OUT};
 pub use handover::Handover;
 pub use load_guard::LoadGuard;

@@ -17,6 +17,8 @@ pub enum Code {
     UnknownCommand,
     /// `config.yaml`, `SKILL.md` or an environment variable cannot be understood.
     BadConfig,
+    /// A flow's file cannot be read, or has a fault. The message names its line.
+    BadFlow,
     /// The selector cannot be parsed.
     BadSelector,
     /// The URL is not an http or https address without a user name, or is the hub's own.
@@ -87,6 +89,8 @@ pub enum Code {
     BadValue,
     /// The value was entered, but the field holds something else.
     ValueDiffers,
+    /// A flow's step had another outcome than the flow expects.
+    OtherOutcome,
     /// A dialog blocks the page until it is answered.
     DialogOpen,
     /// There is no dialog to answer.

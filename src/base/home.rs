@@ -56,7 +56,7 @@ impl Home {
         let keys = ["hub.json", "user-key.json", "pairing.json", "secrets.json", "extension"];
         let rest =
             ["approvals.json", "config.yaml", "SKILL.md", "hub.log", "hub.log.old", "sessions"];
-        keys.into_iter().chain(rest).map(|name| self.file(name))
+        keys.into_iter().chain(rest).chain(["flows", "flow-runs"]).map(|name| self.file(name))
     }
 
     /// A path from a file of settings: `~` is the user's home, and a relative one starts here.

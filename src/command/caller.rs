@@ -26,6 +26,8 @@ pub struct Caller {
     pub gate: Arc<Gate>,
     pub style: ReplyStyle,
     pub catalog: &'static Catalog,
+    /// Whether its commands are a flow's steps, which are recorded as the flow has them.
+    pub is_replaying: bool,
 }
 
 #[derive(Clone, Copy)]

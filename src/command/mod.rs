@@ -29,7 +29,7 @@ pub use catalog::{Catalog, Entry, Prepared, Topic, check_for, entry};
 pub use context::Context;
 pub use outcome::{Done, Outcome, noted};
 pub use reply_builder::ReplyBuilder;
-pub use reply_parts::{ReplyParts, Shot};
+pub use reply_parts::{Entered, ReplyParts, Shot};
 pub use tab_use::{TabUse, Turn, tab_is_busy};
 
 pub trait Command: DeserializeOwned + JsonSchema + Send + Sync + 'static {

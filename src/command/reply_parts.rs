@@ -9,6 +9,16 @@ pub struct Shot {
     pub path: PathBuf,
 }
 
+/// A value that a field was given.
+pub struct Entered {
+    pub text: String,
+    pub name: String,
+    pub takes_text: bool,
+    pub is_password: bool,
+    /// What was read back, if anything was.
+    pub shown: Option<String>,
+}
+
 #[derive(Default)]
 pub struct ReplyParts {
     pub report: Report,
@@ -18,6 +28,10 @@ pub struct ReplyParts {
     pub page: Option<OpenPage>,
     /// The tab that the command was for, which may be another.
     pub own_tab: Option<TabId>,
+    /// Its page, and where that was when the command began.
+    pub acted_in: Option<OpenPage>,
+    pub began_at: Option<String>,
+    pub entered: Vec<Entered>,
     /// The user's browser in which the command ran.
     pub browser: Option<String>,
     /// Whether the reply stays out of the journal.

@@ -34,6 +34,8 @@ pub struct TabUse {
     pub load_guard: LoadGuard,
     /// The command's `tabId`.
     pub named: Option<TabId>,
+    /// Set where the command's elements are described for flows, to whether it reads them.
+    pub describes_targets: Option<bool>,
     caller: Caller,
     parts: Arc<Mutex<ReplyParts>>,
     /// With why the engine cannot have it, if it cannot.
@@ -51,7 +53,17 @@ impl TabUse {
     ) -> Self {
         let (caller, parts, load_guard) =
             (caller.clone(), reply.shared_parts(), LoadGuard::new(permission));
-        Self { spec, turn, limits, load_guard, named, caller, parts, opened: OnceLock::new() }
+        Self {
+            spec,
+            turn,
+            limits,
+            load_guard,
+            named,
+            describes_targets: None,
+            caller,
+            parts,
+            opened: OnceLock::new(),
+        }
     }
 
     /// The page, if the command has got as far as having one.
@@ -148,6 +160,11 @@ impl TabUse {
         let (opened, _) = self.opened.get_or_init(|| opened);
         self.parts.lock().page = Some(opened.clone());
         self.parts.lock().own_tab = Some(id);
+        self.parts.lock().acted_in = Some(opened.clone());
+        self.parts.lock().began_at = opened.driver().url();
+        if let Some((page, is_read)) = opened.engine().zip(self.describes_targets) {
+            page.records_targets.get_or_init(|| is_read);
+        }
         if let Some(page) =
             opened.engine().filter(|_| self.may_lead_on() && self.caller.gate.has_logins())
         {

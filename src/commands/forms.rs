@@ -3,6 +3,7 @@
 use super::prelude::*;
 use crate::{
     base::{MASK, options::Toolset},
+    command::Entered,
     driver::{OptionKey, Submission},
     journal::EnteredValue,
     policy::secrets,
@@ -84,6 +85,7 @@ async fn enter_secret(
     let before_entry = || cx.caller.note_login(LoginSource::Secret);
     let field = page.enter_secret(selector, &secret, replaces, &before_entry).await?;
     note_value(cx, &field, None);
+    note_for_flows(cx, &field, text, None);
     Ok(Some(field))
 }
 
@@ -104,11 +106,23 @@ fn note_entry(cx: &Context, field: &Node, text: &str) {
     // A box or a switch has no value of its own. Text that was not read back may be a password.
     let is_named =
         text.is_empty() || ["checkbox", "radio", "radiogroup", "switch"].contains(&&*field.role);
-    match field.value.as_deref().or(is_named.then_some(text)) {
+    let shown = field.value.as_deref().or(is_named.then_some(text));
+    note_for_flows(cx, field, text, shown);
+    match shown {
         _ if field.is_password => note_value(cx, field, None),
         Some(value) => note_value(cx, field, Some(value)),
         None => {}
     }
+}
+
+fn note_for_flows(cx: &Context, field: &Node, text: &str, shown: Option<&str>) {
+    cx.reply.parts().entered.push(Entered {
+        text: text.into(),
+        name: field.name.clone(),
+        takes_text: field.role == "textbox",
+        is_password: field.is_password,
+        shown: shown.map(String::from),
+    });
 }
 
 fn note_value(cx: &Context, field: &Node, value: Option<&str>) {

@@ -12,6 +12,7 @@ mod dialogs;
 mod elements;
 mod emulation;
 mod files;
+pub mod flows;
 mod forms;
 mod handover;
 mod input;
@@ -85,6 +86,7 @@ pub const TOPICS: &[Topic] = &[
     ("Debugger mode", debugger::commands),
     ("The user's browsers", browsers::commands),
     ("Handing over", handover::commands),
+    ("Flows", flows::commands),
     ("Tools that the user adds", added::commands),
     ("Session", session::commands),
 ];

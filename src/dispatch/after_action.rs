@@ -272,6 +272,7 @@ async fn add_downloads(cx: &Context, tabs: &Tabs, origin: &Origin, report: &mut 
     };
     let time_left = cx.tab.limits.give_up.at().saturating_duration_since(Instant::now());
     let (ended, is_running) = tabs.take_downloads(origin, DOWNLOAD_PATIENCE.min(time_left)).await;
+    report.downloads.extend(ended.iter().flatten().cloned());
     report.browser_news.extend(ended.into_iter().map(told));
     report.pending.extend(is_running.then(|| "download".into()));
     let earlier = tabs.take_earlier_downloads(origin).into_iter().map(told);

@@ -7,6 +7,7 @@ mod foxxycode;
 mod intent;
 mod perform;
 mod progress;
+pub mod recording;
 mod reply;
 mod vision;
 mod withholding;
@@ -47,7 +48,7 @@ use crate::{
 pub use after_action::download_lines;
 pub use perform::LONGEST_REPORT;
 pub use progress::{MAY_HAVE_HAPPENED, NOT_STARTED};
-pub use reply::Reply;
+pub use reply::{Failure, Reply};
 
 /// What a call may take beside its command: starting a browser, a view, a screenshot.
 const OVERHEAD: Duration = Duration::from_secs(20);

@@ -6,7 +6,7 @@ use futures_util::FutureExt;
 use serde_json::Value;
 use tokio::time::Instant;
 
-use super::{admission::Admitted, after_action, progress, withholding};
+use super::{admission::Admitted, after_action, progress, recording, withholding};
 use crate::{
     command::{Caller, Context, Outcome, ReplyBuilder, ReplyParts, TabUse, Turn},
     driver::Limits,
@@ -50,7 +50,9 @@ pub async fn perform(
             ..ReplyParts::default()
         },
     );
-    let tab = TabUse::new(caller, &reply, (spec, prepared.tab_id), turn, limits, permission);
+    let mut tab = TabUse::new(caller, &reply, (spec, prepared.tab_id), turn, limits, permission);
+    tab.describes_targets = recording::describes_targets(caller, spec);
+    let arguments = recording::arguments_of(caller, spec, &prepared.arguments);
     let cx = Arc::new(Context { caller: caller.clone(), tab, reply });
     let mut if_cancelled = TidiesTab(Some(Arc::clone(&cx)), acting);
 
@@ -73,6 +75,9 @@ pub async fn perform(
     // Each step of a batch has had a guard of its own.
     if spec.access != Access::Session {
         withholding::conclude(&cx.tab.load_guard, spec, &mut outcome, &mut parts);
+    }
+    if let Some(arguments) = arguments {
+        recording::record(caller, spec, arguments, &outcome, &parts).boxed().await;
     }
     (outcome, parts)
 }

@@ -46,7 +46,7 @@ pub struct Reply {
     pub images: Vec<AttachedImage>,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Failure {
     pub code: Code,
     pub message: String,

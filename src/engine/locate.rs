@@ -7,6 +7,7 @@ use serde_json::json;
 use tokio::time::{Instant, sleep_until};
 
 use super::{
+    flow_targets::{is_target, match_target, note_sighting},
     frames::{call_each, link_children, shown_frames},
     page::Page,
     runtime::Runtime,
@@ -35,6 +36,8 @@ pub struct Matches {
     is_choice: bool,
     count: usize,
     pub candidates: Vec<Node>,
+    /// What is there in place of a flow's target.
+    near: Vec<Node>,
 }
 
 #[derive(Deserialize)]
@@ -92,6 +95,9 @@ pub async fn locate_any(page: &Page, selector: &str) -> Result<Target> {
 
 async fn identify(page: &Page, selector: &str) -> Result<(Target, bool)> {
     let (runtime, matches) = matches(page, selector).await?;
+    if is_target(selector) && matches.count != 1 {
+        return Err(no_single_target(page, &matches));
+    }
     let Some(first) = matches.candidates.first() else {
         return Err(Error::new(
             Code::NotFound,
@@ -116,6 +122,22 @@ async fn identify(page: &Page, selector: &str) -> Result<(Target, bool)> {
     Ok((Target::new(runtime, first.clone())?, matches.visible))
 }
 
+fn no_single_target(
+    page: &Page,
+    Matches { count, candidates, near, visible, .. }: &Matches,
+) -> Error {
+    match (count, labels(page, near)) {
+        (0, near) if near.is_empty() => Error::new(Code::NotFound, "Nothing fits its target"),
+        (0, near) => {
+            Error::new(Code::NotFound, format!("Nothing fits its target. The page has {near}"))
+        }
+        (count, _) => {
+            let cause = format!("Its target fits {count} elements: {}", labels(page, candidates));
+            Error::new(if *visible { Code::Ambiguous } else { Code::Hidden }, cause)
+        }
+    }
+}
+
 /// The element that a selector would act on now, if it is plain which.
 pub async fn describe(page: &Page, selector: &str) -> Option<Node> {
     identify(page, selector).await.ok().and(page.first_found())
@@ -128,9 +150,35 @@ fn reads_as_words(selector: &str) -> bool {
 
 /// The best matches over all frames, and the frame of the first.
 pub async fn matches(page: &Page, selector: &str) -> Result<(Runtime, Matches)> {
-    if let Some(number) = Refs::parse(selector) {
-        return follow_ref(page, number).await;
+    let (runtime, matches) = match Refs::parse(selector) {
+        Some(number) => follow_ref(page, number).await?,
+        None if is_target(selector) => target_matches(page, selector).await?,
+        None => selector_matches(page, selector).await?,
+    };
+    if let Some(first) = matches.candidates.first() {
+        Box::pin(note_sighting(page, selector, &runtime, first)).await;
     }
+    Ok((runtime, matches))
+}
+
+async fn target_matches(page: &Page, selector: &str) -> Result<(Runtime, Matches)> {
+    let mut all = (page.main().await?, Matches::default());
+    for (frame, mut found) in match_target::<Matches>(page, selector).await? {
+        if let Some(fault) = found.invalid {
+            return Err(Error::new(Code::BadSelector, format!("the target is wrong: {fault}")));
+        }
+        if all.1.count == 0 {
+            all.0 = frame;
+        }
+        all.1.count += found.count;
+        all.1.visible |= found.visible;
+        all.1.candidates.append(&mut found.candidates);
+        all.1.near.append(&mut found.near);
+    }
+    Ok(all)
+}
+
+async fn selector_matches(page: &Page, selector: &str) -> Result<(Runtime, Matches)> {
     let main = page.main().await?;
     let matches: Matches = main.call("matchSelector", json!([selector])).await?;
     if let Some(fault) = matches.invalid {

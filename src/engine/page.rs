@@ -1,6 +1,7 @@
 //! One command's use of a tab.
 
 use std::{
+    collections::BTreeMap,
     sync::{Arc, OnceLock},
     time::Duration,
 };
@@ -32,6 +33,10 @@ pub struct Page {
     pub(super) limits: Limits,
     pub(super) action: Mutex<Option<Action>>,
     pub(super) first_found: OnceLock<Node>,
+    /// Set for a command that is recorded for flows, to whether it reads its element.
+    pub records_targets: OnceLock<bool>,
+    /// What each selector found.
+    pub(super) sightings: Mutex<BTreeMap<String, Value>>,
     /// The fields that the command has set.
     pub(super) filled: Mutex<Vec<Target>>,
     /// What the command has switched on. Dropping each switches it off.
@@ -87,6 +92,8 @@ impl Page {
             limits,
             action,
             first_found: OnceLock::new(),
+            records_targets: OnceLock::new(),
+            sightings: Mutex::default(),
             filled,
             choosers_held,
             load_guard,
@@ -110,6 +117,10 @@ impl Page {
     /// The element of the command's first selector.
     pub fn first_found(&self) -> Option<Node> {
         self.first_found.get().cloned()
+    }
+
+    pub fn sightings(&self) -> BTreeMap<String, Value> {
+        self.sightings.lock().clone()
     }
 
     /// Whether the command has passed over a frame that did not answer.

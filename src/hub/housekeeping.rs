@@ -12,6 +12,7 @@ use crate::{
         error::{Code, Error, Result},
         home::SessionName,
     },
+    flow,
     journal::{Journal, Pruned, Retention},
 };
 
@@ -55,6 +56,13 @@ impl Hub {
         };
         let abandoned: Vec<_> = self.home.session_names().filter(is_abandoned).collect();
         let sessions = abandoned.iter().filter(|name| self.remove_session(name).is_ok()).count();
+        for (name, earliest) in
+            self.home.session_names().zip(retention.earliest_kept().iter().cycle())
+        {
+            if let Err(cause) = flow::log::prune(&self.home.session(&name), *earliest) {
+                tracing::warn!(%cause, "a session's old steps were not removed");
+            }
+        }
         Ok(Swept { sessions, pruned: self.library.prune(retention) })
     }
 

@@ -119,7 +119,7 @@ impl Hub {
         });
         let skill = catalog().load_skill(&self.home)?;
         let gate = Arc::new(Gate { asker, browser: Arc::clone(&browser), skill, ask });
-        Ok(Caller { session, browser, gate, style, catalog: catalog() })
+        Ok(Caller { session, browser, gate, style, catalog: catalog(), is_replaying: false })
     }
 
     /// Loads a state into the call's session, or without one gives the session's own. It is no

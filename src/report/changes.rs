@@ -42,6 +42,9 @@ pub(super) enum Kind {
 #[derive(Debug, Default)]
 pub struct Changes {
     list: Vec<(Kind, Node)>,
+    /// The earlier state of the lines that were changed in place. A framework may take a row away
+    /// by moving the next one's words into it.
+    reworded: Vec<Node>,
     lines_before: usize,
     cut_short: bool,
     pub is_partial: bool,
@@ -71,10 +74,18 @@ impl Changes {
         };
         list.extend(moved.into_iter().map(|node| (Kind::Moved, node)));
         list.extend(passed.into_iter().map(|node| (Kind::Passed, node)));
-        list.extend(
-            gone.into_iter().filter(|node| !is_replaced(node)).map(|node| (Kind::Removed, node)),
-        );
-        self.append(Self { list, lines_before, cut_short, is_partial, ..Self::default() });
+        let (mut reworded, removed): (Vec<_>, Vec<_>) = gone.into_iter().partition(is_replaced);
+        let names: HashSet<_> = list.iter().map(|(_, node)| node.name.as_str()).collect();
+        reworded.retain(|node| !names.contains(node.name.as_str()));
+        list.extend(removed.into_iter().map(|node| (Kind::Removed, node)));
+        self.append(Self {
+            list,
+            reworded,
+            lines_before,
+            cut_short,
+            is_partial,
+            ..Self::default()
+        });
     }
 
     /// Adds later changes, which overrule what was said of the same nodes.
@@ -98,6 +109,7 @@ impl Changes {
             true
         });
         self.list.append(&mut later.list);
+        self.reworded.append(&mut later.reworded);
         self.lines_before += later.lines_before;
         self.cut_short |= later.cut_short;
         self.is_partial |= later.is_partial;
@@ -200,6 +212,29 @@ impl Changes {
             lines.push("more changed than is listed; browser_snapshot shows the page".into());
         }
         lines
+    }
+
+    /// What is new or reads otherwise, each with whether it has gone again.
+    pub fn arrivals(&self) -> impl Iterator<Item = (&Node, bool)> {
+        let come =
+            self.list.iter().filter(|(kind, _)| !matches!(kind, Kind::Removed | Kind::Moved));
+        come.map(|(kind, node)| (node, *kind == Kind::Passed))
+    }
+
+    /// What has gone, or has had other words put in its place.
+    pub fn departures(&self) -> impl Iterator<Item = &Node> {
+        self.of(Kind::Removed).chain(&self.reworded)
+    }
+
+    /// Whether a control that changed was there before under the same name.
+    pub fn has_only_restated(&self, node: &Node) -> bool {
+        node.handle.is_some()
+            && self.of(Kind::Changed).any(|changed| changed.key == node.key)
+            && !self.reworded.iter().any(|earlier| earlier.key == node.key)
+    }
+
+    pub fn are_cut_short(&self) -> bool {
+        self.cut_short
     }
 
     fn of(&self, wanted: Kind) -> impl Iterator<Item = &Node> {

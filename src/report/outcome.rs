@@ -1,5 +1,7 @@
 //! What an action led to, and the lines that say so.
 
+use std::path::PathBuf;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -88,6 +90,8 @@ pub struct Report {
     pub browser_news: Vec<String>,
     /// The page has asked for one, which the browser may not have begun yet.
     pub expects_download: bool,
+    /// The files of those lines.
+    pub downloads: Vec<PathBuf>,
     pub requests: Vec<RequestLine>,
     pub pending: Vec<String>,
     pub console: Vec<ConsoleEntry>,

@@ -44,6 +44,7 @@ use crate::{
         tabs::TabId,
     },
     engine::RequestRules,
+    flow::log::StepLog,
     journal::{Assets, Journal, unix_milliseconds},
     policy::{Masks, secrets},
     report::Refs,
@@ -118,6 +119,7 @@ pub struct Session {
     pub assets: Assets,
     pub refs: Arc<Refs>,
     pub cursors: Cursors,
+    pub steps: StepLog,
     /// What was entered in this session. It is kept only in memory.
     pub masks: Mutex<Masks>,
     pub folder: PathBuf,
@@ -149,6 +151,7 @@ impl Session {
             assets: Assets::in_folder(&folder),
             cursors: Cursors::new(Arc::clone(&refs)),
             refs,
+            steps: StepLog::in_folder(&folder),
             masks: Mutex::default(),
             allowances: Mutex::default(),
             run_state: watch::Sender::new(match (stored.is_stopped, stored.is_paused) {

@@ -4,6 +4,7 @@
  * @typedef {object} SettingRequest
  * @property {"fill" | "select" | "type" | "secret"} way
  * @property {string} value
+ * @property {boolean} [isWhole] whether an option must be named whole, as in a flow
  * @property {"label" | "value"} [first] what a word is taken for, where it could be either
  * @property {boolean} [replaces]
  *

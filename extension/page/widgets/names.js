@@ -51,6 +51,10 @@ function optionsNamed(options, name, first = setting.request.first) {
     ({ label, parts }) => [bareName(parts[0] ?? ""), segmentsOf(label)[0]].includes(bare || "\0"),
     ({ label, parts }) => [...parts.map(bareName), ...segmentsOf(label)].includes(bare || "\0"),
   ];
+  if (setting.request.isWhole) {
+    const isTitle = (/** @type {Option} */ { parts }) => comparable(parts[0]) === (loose || "\0");
+    tests.splice(EXACT_FITS, tests.length, isTitle);
+  }
   if (first === "value") tests.unshift(...tests.splice(2, 1));
   const rank = tests.findIndex((fits) => options.some(fits));
   const fitting = rank < 0 ? [] : options.filter(tests[rank]);

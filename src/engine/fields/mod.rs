@@ -10,6 +10,7 @@ use serde_json::json;
 use super::{
     action::begin_on,
     aim::{Purpose, aim},
+    flow_targets::wants_whole_names,
     keyboard::type_keys,
     locate::{keep_trying, locate_any, obstacle},
     page::{Page, Settling},
@@ -46,14 +47,18 @@ struct Confirmation {
 /// Replaces a field's value. Returns the field as it then is.
 pub async fn fill(page: &Page, selector: &str, value: &str) -> Result<Node> {
     let (field, _) = reach_field(page, selector, Way::Fill).await?;
-    let field = run(page, field, Request::new(Way::Fill, value)).await?;
+    let is_whole = wants_whole_names(selector);
+    let field = run(page, field, Request { is_whole, ..Request::new(Way::Fill, value) }).await?;
     Ok(remember(page, field))
 }
 
 /// The same, for a field that has options.
 pub async fn select(page: &Page, selector: &str, value: &str, first: OptionKey) -> Result<Node> {
     let (field, _) = reach_field(page, selector, Way::Select).await?;
-    Ok(run(page, field, Request { first, ..Request::new(Way::Select, value) }).await?.node)
+    let is_whole = wants_whole_names(selector);
+    Ok(run(page, field, Request { first, is_whole, ..Request::new(Way::Select, value) })
+        .await?
+        .node)
 }
 
 /// Types key by key, at the end of a field or in place of its text.

@@ -42,6 +42,8 @@ pub struct Request<'a> {
     pub value: &'a str,
     pub first: OptionKey,
     pub replaces: bool,
+    #[serde(rename = "isWhole")]
+    pub is_whole: bool,
     #[serde(skip)]
     pub humanize: bool,
 }
@@ -112,7 +114,14 @@ enum Insert {
 
 impl<'a> Request<'a> {
     pub fn new(way: Way, value: &'a str) -> Self {
-        Self { way, value, first: OptionKey::Label, replaces: true, humanize: false }
+        Self {
+            way,
+            value,
+            first: OptionKey::Label,
+            replaces: true,
+            is_whole: false,
+            humanize: false,
+        }
     }
 }
 

@@ -3,6 +3,7 @@
 mod approvals;
 mod doctor;
 mod extension;
+mod flow;
 mod help;
 mod progress;
 mod secret;
@@ -84,6 +85,9 @@ enum Service {
     Stop,
     /// Watch the sessions in a browser, or save one as an HTML file
     Transcript(transcript::Arguments),
+    /// Save a session's actions as a flow, and run that again without a model
+    #[command(subcommand)]
+    Flow(flow::Action),
     /// List or remove sessions
     Sessions {
         #[command(subcommand)]
@@ -111,7 +115,11 @@ enum Service {
         action: Option<skill::Action>,
     },
     /// Serve a small shop on this machine, and buy from it
-    Demo,
+    Demo {
+        /// Only serve the shop, until you press Ctrl+C
+        #[arg(long)]
+        serve: bool,
+    },
     /// Print the script that completes this command in a shell
     Completions { shell: clap_complete::Shell },
 }
@@ -216,7 +224,8 @@ async fn run(globals: &Globals, matches: &ArgMatches) -> Result<Option<Reply>> {
         Service::Serve { on_demand } => {
             return serve::run(Home::open()?, on_demand, options()?).await.map(|()| None);
         }
-        Service::Demo => return demo::run(Home::open()?, options()?).await.map(|()| None),
+        Service::Demo { serve: true } => match demo::serve().await? {},
+        Service::Demo { .. } => return demo::run(Home::open()?, options()?).await.map(|()| None),
         Service::Setup(given) => given.run(matches, globals.json)?,
         Service::Doctor => {
             let session = session.unwrap_or_default();
@@ -232,6 +241,11 @@ async fn run(globals: &Globals, matches: &ArgMatches) -> Result<Option<Reply>> {
         }
         Service::Transcript(given) => {
             progress::during(name, given.run(&client()?, session)).await?
+        }
+        Service::Flow(action) => {
+            let (client, flags, options) = (client()?, globals.flags.clone(), options()?);
+            let user = flow::Invocation { client, session, flags, options, as_json: globals.json };
+            Box::pin(action.run(user)).await?
         }
         Service::Sessions { action } => {
             progress::during(name, action.unwrap_or_default().run(&client()?)).await?
@@ -272,7 +286,7 @@ fn print(reply: Reply, as_json: bool) -> ExitCode {
     let is_mistyped = reply.error.as_ref().is_some_and(|it| is_no_address(&it.message));
     ExitCode::from(match reply.error.map(|failure| failure.code) {
         None => 0,
-        Some(Code::BadArgument | Code::UnknownCommand) => 2,
+        Some(Code::BadArgument | Code::BadFlow | Code::UnknownCommand) => 2,
         Some(Code::BadUrl) if is_mistyped => 2,
         Some(code) if code.is_refusal() => 3,
         Some(_) => 1,

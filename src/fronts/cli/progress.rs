@@ -13,15 +13,19 @@ const QUIET_TIME: Duration = Duration::from_secs(1);
 const FRAME: Duration = Duration::from_millis(100);
 
 /// Dropping it wipes the line.
-pub struct Progress<'a> {
-    command: &'a str,
+pub struct Progress {
+    command: String,
     began: Instant,
     line: Option<ProgressBar>,
 }
 
-impl<'a> Progress<'a> {
-    pub fn of(command: &'a str) -> Self {
-        Self { command, began: Instant::now(), line: None }
+impl Progress {
+    pub fn of(command: &str) -> Self {
+        Self { command: command.into(), began: Instant::now(), line: None }
+    }
+
+    pub fn rename(&mut self, command: String) {
+        self.command = command;
     }
 
     /// Draws the next frame when it is due. Nothing is drawn but here, so a prompt is safe.

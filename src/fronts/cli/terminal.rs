@@ -7,13 +7,14 @@ use tokio::io::{AsyncBufReadExt, BufReader};
 
 use super::progress::Progress;
 use crate::{
-    approval::{Front, Kind, Question, Update},
+    approval::{FlowStep, Front, Kind, Question, Update},
     base::{home::SessionName, logging::write_to_stderr, options::Options},
     dispatch::Reply,
     fronts::questions::{always_label, in_words, once_label},
     hub::{Call, client::Client},
     journal::{Answer, Answerer},
     policy,
+    report::text::clip,
 };
 
 pub async fn call(
@@ -23,7 +24,24 @@ pub async fn call(
     arguments: Value,
     options: Options,
 ) -> Reply {
-    let has_terminal = io::stdin().is_terminal() && io::stderr().is_terminal();
+    follow(client, (session, command, arguments, options), true, &|_| Shown::Line).await
+}
+
+/// How a flow's step is shown, where there is a terminal.
+pub enum Shown {
+    Line,
+    /// After this label, until the next step takes its place.
+    Passing(String),
+}
+
+/// The same, and tells `on_step` of each step of a flow.
+pub async fn follow(
+    client: &Client,
+    (session, command, arguments, options): (SessionName, &str, Value, Options),
+    may_ask: bool,
+    on_step: &dyn Fn(&FlowStep) -> Shown,
+) -> Reply {
+    let has_terminal = may_ask && io::stdin().is_terminal() && io::stderr().is_terminal();
     let (front, mut updates) = Front::listening(policy::working_folder(), has_terminal);
     let call = Call { session, command: command.into(), arguments, options, front };
     let mut reply = std::pin::pin!(client.call(call, false));
@@ -42,10 +60,21 @@ pub async fn call(
                     (asked, is_reading) = (Some(question), true);
                 }
                 Update::Settled(_) if asked.take().is_some() => write_to_stderr("(no longer needed)\n"),
+                Update::Step(step) => {
+                    let words = format!("{}/{} {}", step.number, step.of, clip(&step.words, 100));
+                    match on_step(&step) {
+                        Shown::Line if io::stderr().is_terminal() => {
+                            progress = Progress::of(&format!("step {}", step.number));
+                            write_to_stderr(&format!("{words}\n"));
+                        }
+                        Shown::Line => {}
+                        Shown::Passing(label) => progress.rename(format!("{label}, at step {} of {},", step.number, step.of)),
+                    }
+                }
                 _ => {}
             },
             reply = &mut reply => return reply,
-            () = progress.advance(), if asked.is_none() => {}
+            () = progress.advance(), if asked.is_none() && may_ask => {}
             line = typed.next_line(), if is_reading => {
                 is_reading = false;
                 let Some(question) = asked.take() else { continue };

@@ -40,7 +40,7 @@ impl Arguments {
             library.import(log, session.get_or_insert_with(|| name_after(log)))?;
         }
         if let Some(out) = &self.out {
-            return save(&client.home, &library, session, out);
+            return save(&client.home, session, out);
         }
 
         let links = client.ask("/v1/transcript").await?;
@@ -59,7 +59,7 @@ fn name_after(log: &Path) -> SessionName {
     name.parse().unwrap_or_else(|_| SessionName::unique("log"))
 }
 
-fn save(home: &Home, library: &Library, session: Option<SessionName>, out: &Path) -> Result<Reply> {
+fn save(home: &Home, session: Option<SessionName>, out: &Path) -> Result<Reply> {
     let latest =
         || home.session_names().max_by_key(|name| Journal::last_written(&home.session(name)));
     let name = session.or_else(latest).ok_or_else(|| {
@@ -75,19 +75,26 @@ fn save(home: &Home, library: &Library, session: Option<SessionName>, out: &Path
         )
         .next_step("Name another file, or remove that one."));
     }
-    let events = library.read(&name, |index| index.page(&Audience::Owner, None, None)).events;
+    let (path, events) = write(home, &name, 0, out)?;
+    let text = format!("wrote {} of session {name} to {}", count(events, "event"), path.display());
+    Ok(Reply::done(
+        text,
+        json!({ "path": path.to_string_lossy(), "session": name, "events": events }),
+    ))
+}
+
+/// Writes a session's events from a time on. Returns the file's whole path, and their number.
+pub fn write(home: &Home, name: &SessionName, since: u64, out: &Path) -> Result<(PathBuf, usize)> {
+    let library = Library::new(home.clone());
+    let mut events = library.read(name, |index| index.page(&Audience::Owner, None, None)).events;
+    events.retain(|event| event.timestamp >= since);
     let written = File::create(out).and_then(|file| {
-        saved::write(&mut BufWriter::new(file), &name, &events, &library.assets(&name))?;
+        saved::write(&mut BufWriter::new(file), name, &events, &library.assets(name))?;
         path::absolute(out)
     });
     let path = written.map_err(|cause| {
         Error::storage("write", out)(cause)
             .next_step("Name a file in a folder that you can write to.")
     })?;
-    let text =
-        format!("wrote {} of session {name} to {}", count(events.len(), "event"), path.display());
-    Ok(Reply::done(
-        text,
-        json!({ "path": path.to_string_lossy(), "session": name, "events": events.len() }),
-    ))
+    Ok((path, events.len()))
 }

@@ -20,6 +20,11 @@ struct Agent<'a> {
     options: Options,
 }
 
+pub async fn serve() -> Result<std::convert::Infallible> {
+    say(&format!("Serving a shop at {}", shop::serve().await?));
+    std::future::pending().await
+}
+
 /// Runs in this process, so it leaves no hub behind.
 pub async fn run(home: Home, options: Options) -> Result<()> {
     let url = shop::serve().await?;

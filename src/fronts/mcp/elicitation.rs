@@ -95,7 +95,7 @@ impl<B: Backend> McpServer<B> {
                     tokio::spawn(self.clone().elicit(*question, request.clone(), settled));
                 }
                 Update::Settled(_) => _shown = None,
-                Update::Waits(_) => {}
+                Update::Waits(_) | Update::Step(_) => {}
             }
         }
     }

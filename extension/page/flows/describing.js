@@ -1,0 +1,238 @@
+// Describes an element that is about to be used, so that a flow can find it again. The hub chooses
+// among the clues when the flow is saved, since only then is it known which values are inputs.
+
+/**
+ * @typedef {object} Clue
+ * @property {"row" | "with" | "section" | "column" | "after" | "css"} kind
+ * @property {string} text
+ * @property {boolean} [isNeeded] it is a part of what was meant, even where nothing else is like it
+ * @property {boolean} [isFirst] it is the first text of its row, and is not the row's number
+ */
+
+const MOST_COMPARED = 60;
+
+/**
+ * @param {number} id
+ * @param {boolean} isRead whether its text is wanted, and so cannot be its name
+ * @param {string} selector the one that found it
+ */
+function describeTarget(id, isRead, selector) {
+  const given = elementOf(id);
+  const role = flowRoleOf(given);
+  const element = role === "text" ? innermostOf(given) : given;
+  const isWhole = isWholeRow(element) && (!isRead || element.matches(ROW_CSS));
+  const naming = isWhole ? {} : namingOf(element, role, isRead);
+  const hasName = Boolean(naming.name);
+  const label = hasName || isWhole ? undefined : labelBefore(element, isRead);
+  const isFaceless = role === "text" && !hasName && !isWhole && !label;
+  const css = isFaceless ? cssFor(given, selector) : undefined;
+  const look =
+    naming.name === "" && !element.matches("input,select,textarea") ? appearanceOf(element) : "";
+
+  const subject = css ? given : element;
+  const named = lookalikesOf(css ? undefined : role, naming.test, css);
+  const all = named.filter((each) => !look || appearanceOf(each) === look);
+  const lookalikes = [...new Set([...(isReachable(subject) ? visibleAmong(all) : all), subject])];
+  const spread = spreadOf(lookalikes);
+  const rows = rowsAround(subject, spread, isWhole);
+  const clues = cluesTo(subject, rows, { hasName, isWhole, label, isAlone: lookalikes.length < 2 });
+
+  const [dialog] = dialogNamesOf(subject);
+  const key = clues.find((clue) => clue.isNeeded && clue.kind === "row")?.text ?? label;
+  const likely = key ? narrowedByRow(lookalikes, spread, testOf(key).isIn) : lookalikes;
+  const peers = likely.filter(
+    (other) =>
+      other === subject ||
+      (dialogNamesOf(other)[0] === dialog && distinct([subject, other]).length > 1),
+  );
+  const place = peers.indexOf(subject);
+  const compared = peers.slice(0, MOST_COMPARED);
+  const shared = compared.map((other) =>
+    other === subject ? [] : sharedClues(other, clues, spread, isWhole),
+  );
+  const isTwin = (/** @type {number} */ at) => at === place || shared[at].length === clues.length;
+  const twins = [...compared.keys()].filter(isTwin);
+  const rivals = shared.filter((_, at) => at !== place).map((indices) => JSON.stringify(indices));
+  return {
+    role: css ? undefined : role,
+    name: naming.name,
+    isOutput: naming.isOutput,
+    count: hasName ? countIn(element, naming.name ?? "") : undefined,
+    look: look || undefined,
+    css: css ?? (peers.length > MOST_COMPARED ? pathTo(subject) : undefined),
+    dialog,
+    clues,
+    rivals: peers.length > MOST_COMPARED ? [] : [...new Set(rivals)].map((it) => JSON.parse(it)),
+    position: [twins.indexOf(place) + 1, twins.length],
+    key: keyOf({ element: given, depth: 0, role: "", name: "" }),
+  };
+}
+
+/**
+ * @param {Element} element
+ * @param {string} role
+ * @param {boolean} isRead
+ * @returns {{name?: string, isOutput?: boolean, test?: ReturnType<typeof testOf>}}
+ */
+function namingOf(element, role, isRead) {
+  const name = flowNameOf(element, role);
+  const isItsText = name === clip(contentOf(element), LONGEST_NAME) && !givenNameOf(element);
+  if (!isRead || !isItsText || !name) {
+    return name || isControl(element, role) ? { name, test: testOf(name) } : {};
+  }
+  // Of `Total: $39`, what stands before the value will be there the next time too.
+  const [caption] = /^[^\d:]*\p{L}[^\d:]*(?::|(?=\d))/u.exec(name) ?? [];
+  if (role !== "text" || !caption || caption.length > 40 || element.childElementCount > 2)
+    return {};
+  const fits = (/** @type {string} */ other) => comparable(other).startsWith(comparable(caption));
+  return { name: caption, isOutput: true, test: { ...testOf(caption), fits } };
+}
+
+/**
+ * The caption of a field or a value that no markup ties to it.
+ * @param {Element} element
+ * @param {boolean} isRead
+ */
+function labelBefore(element, isRead) {
+  const piece = pieceBefore(element);
+  if (!piece || !hasLetters(piece) || piece.text.length > LONGEST_CAPTION) return undefined;
+  if (element.matches("input,select,textarea,[contenteditable],[role=combobox]"))
+    return element.closest("tr") ? undefined : piece.text;
+  const isCaption = piece.text.endsWith(":") || piece.element.closest("dt,label") !== null;
+  const isValue = isRead && textPiecesIn(element, null).length === 1 && !element.closest("td");
+  return isCaption && isValue ? piece.text : undefined;
+}
+
+/**
+ * In the order in which they are worth using.
+ * @param {Element} element
+ * @param {Row[]} rows
+ * @param {{hasName: boolean, isWhole: boolean, label?: string, isAlone: boolean}} known
+ * @returns {Clue[]}
+ */
+function cluesTo(element, rows, { hasName, isWhole, label, isAlone }) {
+  const own = isWhole ? rows.at(-1) : rowMeantBy(element, rows, hasName);
+  const outer = own ?? rows.at(-1);
+  const number =
+    outer && String([...(outer.holder.parentElement?.children ?? [])].indexOf(outer.holder) + 1);
+  /** @type {Clue[]} */
+  const ofRow = [
+    ...rows.toReversed().map((row) => clue("row", row.title.text, row === own)),
+    ...(outer?.pieces ?? [])
+      .map(({ text }, at) => ({ ...clue("with", text), isFirst: at === 0 && text !== number }))
+      .filter(({ text }) => text !== outer?.title.text)
+      .sort((a, b) => Number(/\d/.test(a.text)) - Number(/\d/.test(b.text))),
+  ];
+  const column = clue("column", columnOf(element), !hasName && !isWhole);
+  const after = clue("after", label ?? (isAlone ? "" : pieceBefore(element)?.text), Boolean(label));
+  const sections = isAlone ? [] : sectionsAround(element).map((name) => clue("section", name));
+  const ordered = own
+    ? [...ofRow, column, ...sections, after]
+    : [...sections, column, ...ofRow, after];
+  return [...ordered, clue("css", isAlone ? "" : attributeCssOf(element))].filter((it) => it.text);
+}
+
+/**
+ * @param {Clue["kind"]} kind
+ * @param {string | undefined} text
+ * @returns {Clue}
+ */
+function clue(kind, text, isNeeded = false) {
+  return { kind, text: text ?? "", isNeeded };
+}
+
+/**
+ * The row that says what an action on the element is about. A search may have left only one.
+ * @param {Element} element
+ * @param {Row[]} rows
+ * @param {boolean} hasName
+ */
+function rowMeantBy(element, rows, hasName) {
+  const isField = element.matches("input,select,textarea,[contenteditable]");
+  const isCardByClass = (/** @type {Row} */ { holder, pieces }) =>
+    /(^|[-_ ])(card|item|row|product|result)($|[-_ ])/.test(holder.getAttribute("class") ?? "") &&
+    pieces.length < 12 &&
+    !isField;
+  const isCardByHeading = (/** @type {Row} */ { holder, title, pieces }) =>
+    headingAround(title, holder) && pieces.length < 7 && !holder.querySelector("input,textarea");
+  const row =
+    rows.find(({ isCertain }) => isCertain) ??
+    rows.find(isCardByClass) ??
+    rows.find(isCardByHeading);
+  if (!row || !hasName) return row;
+  // A link that is its row's title, or a field whose label is, needs no other.
+  const title = titleAmong(textPiecesIn(row.holder, null), row.holder);
+  const isOwn = [element, ...labelsOf(element)].some((it) => it.contains(title?.element ?? null));
+  const label = isField && labelsOf(element)[0];
+  const leads = label && collapse(row.holder.textContent).startsWith(collapse(label.textContent));
+  const isTitle = roleOf(element) === "link" && title?.text === contentOf(element);
+  return isOwn || leads || isTitle ? undefined : row;
+}
+
+/**
+ * The places of the clues that fit another element too.
+ * @param {Element} other
+ * @param {Clue[]} clues
+ * @param {Spread} spread
+ * @param {boolean} isWhole
+ */
+function sharedClues(other, clues, spread, isWhole) {
+  const rows = rowsAround(other, spread, isWhole && isWholeRow(other));
+  const texts = {
+    row: rows.flatMap(titlesOf),
+    with: rows.flatMap(({ pieces }) => pieces.map(({ text }) => text)),
+    section: sectionsAround(other),
+    column: [columnOf(other)],
+    after: [pieceBefore(other)?.text ?? ""],
+  };
+  return clues.flatMap(({ kind, text }, at) =>
+    (kind === "css" ? other.matches(text) : texts[kind].some(testOf(text).fits)) ? [at] : [],
+  );
+}
+
+/**
+ * The number in a name that only counts something, as in `Cart (2)` or on a badge.
+ * @param {Element} element
+ * @param {string} name
+ */
+function countIn(element, name) {
+  if (element.closest("tr,[role=row],article")) return undefined;
+  const badge = [...element.querySelectorAll("*")]
+    .slice(0, 12)
+    .find((part) => /^\d[\d.,]*[k+]?$/.test(collapse(part.textContent)) && isBadge(part));
+  return badge ? collapse(badge.textContent) : /\((\d{1,3})\)$/.exec(name)?.[1];
+}
+
+/** @param {Element} element */
+function attributeCssOf(element) {
+  const names = ["data-testid", "name", ...(isToggle(element) ? ["value"] : [])];
+  return names
+    .filter((name) => element.hasAttribute(name))
+    .map((name) => `[${name}=${JSON.stringify(element.getAttribute(name))}]`)
+    .join("");
+}
+
+/**
+ * @param {Element} element
+ * @param {string} selector
+ */
+function cssFor(element, selector) {
+  try {
+    return element.matches(selector) ? selector : pathTo(element);
+  } catch {
+    return pathTo(element);
+  }
+}
+
+/**
+ * @param {Element} element
+ * @returns {string}
+ */
+function pathTo(element) {
+  const id = element.getAttribute("id");
+  if (id && !/\d/.test(id)) return `#${CSS.escape(id)}`;
+  const [parent, tag] = [element.parentElement, CSS.escape(element.localName)];
+  if (!parent || element === document.body) return tag;
+  const place = [...parent.children].filter((it) => it.localName === element.localName);
+  return `${pathTo(parent)} > ${tag}:nth-of-type(${place.indexOf(element) + 1})`;
+}

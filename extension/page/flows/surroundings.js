@@ -1,0 +1,198 @@
+// What tells an element from its like in a flow: its row or card, section, column and dialog. The
+// same functions describe it when it is recorded, and test it when it is looked for.
+
+/**
+ * @typedef {object} Row
+ * @property {Element} holder
+ * @property {TextPiece} title
+ * @property {TextPiece[]} pieces
+ * @property {boolean} isCertain it is a row by its markup, or stands among others like it
+ */
+
+const SECTION_ROLES = wordSet("main navigation banner contentinfo complementary search");
+const ROW_LIMIT_CSS = `body,main,[role=main],${DIALOG_CSS}`;
+
+/**
+ * How the lookalikes lie in the page: the ancestors of any, and those of several.
+ * @param {Element[]} lookalikes
+ */
+function spreadOf(lookalikes) {
+  /** @type {{ofAny: Set<Element>, ofSeveral: Set<Element>}} */
+  const spread = { ofAny: new Set(), ofSeveral: new Set() };
+  for (const lookalike of lookalikes) {
+    /** @type {Element | null} */
+    let step = lookalike;
+    for (; step && !spread.ofAny.has(step); step = parentOf(step)) spread.ofAny.add(step);
+    for (; step && !spread.ofSeveral.has(step); step = parentOf(step)) spread.ofSeveral.add(step);
+  }
+  return spread;
+}
+
+/** @typedef {ReturnType<typeof spreadOf>} Spread */
+
+/**
+ * The largest part of the page that holds this lookalike and no other.
+ * @param {Element} element
+ * @param {Spread} spread
+ */
+function ownPartOf(element, { ofSeveral }) {
+  let part = element;
+  for (let step = parentOf(part); step && !ofSeveral.has(step); step = parentOf(step)) part = step;
+  return part;
+}
+
+/**
+ * The element's row or card, after any titled parts of that which lie around the element. It never
+ * reaches the list, whose first title is that of another row.
+ * @param {Element} element
+ * @param {Spread} spread
+ * @param {boolean} mayBeItself
+ * @returns {Row[]}
+ */
+function rowsAround(element, spread, mayBeItself) {
+  /** @type {Row[]} */
+  const rows = [];
+  for (const holder of lineageOf(mayBeItself ? element : parentOf(element)).slice(0, 16)) {
+    const isMarked = holder.matches(ROW_CSS);
+    const inner = rows.at(-1);
+    if (holder.matches(ROW_LIMIT_CSS)) break;
+    if (spread.ofSeveral.has(holder) && !isMarked) {
+      if (inner || !holder.closest(ROW_CSS)) break;
+      continue;
+    }
+    if (spread.ofSeveral.has(holder) && inner?.isCertain) break;
+    const pieces = textPiecesIn(holder, element);
+    const title = titleAmong(pieces, holder);
+    if (!title) continue;
+    const heading = headingAround(title, holder);
+    if (heading?.localName === "h1" && !isMarked) break;
+    const isCertain = isMarked || standsAmongLike(holder, pieces, element, spread);
+    if (inner?.title.element === title.element && inner.title.text === title.text) {
+      if (inner.isCertain && !isCertain) break;
+      rows.pop();
+    } else if (inner) {
+      if (inner.isCertain || headingAround(inner.title, inner.holder)) break;
+      // Without markup, a title that looks like the inner one may be that of the row before.
+      if (!isCertain && typeOf(inner.title) === typeOf(title)) break;
+    }
+    rows.push({ holder, title, pieces, isCertain });
+    if (isMarked) break;
+  }
+  return rows;
+}
+
+/** @param {TextPiece} piece */
+function typeOf({ element }) {
+  const { fontSize, fontWeight } = getComputedStyle(element);
+  return `${fontSize} ${fontWeight}`;
+}
+
+/**
+ * Whether a part is one of several with a lookalike each, and about as many texts.
+ * @param {Element} holder
+ * @param {TextPiece[]} pieces
+ * @param {Element} element
+ * @param {Spread} spread
+ */
+function standsAmongLike(holder, pieces, element, spread) {
+  if (spread.ofSeveral.size === 0 || pieces.length >= MOST_PIECES) return false;
+  const part = ownPartOf(holder, spread);
+  if (part !== holder && textPiecesIn(part, element).length !== pieces.length) return false;
+  const holdsLookalike = (/** @type {"nextElementSibling" | "previousElementSibling"} */ way) => {
+    let sibling = part[way];
+    for (let left = 8; sibling && left > 0; left--, sibling = sibling[way]) {
+      if (spread.ofAny.has(sibling)) return [sibling];
+    }
+    return [];
+  };
+  const count = textPiecesIn(part, null).length;
+  return [
+    ...holdsLookalike("previousElementSibling"),
+    ...holdsLookalike("nextElementSibling"),
+  ].some(
+    (other) =>
+      spread.ofSeveral.has(other) || Math.abs(textPiecesIn(other, null).length - count) <= 1,
+  );
+}
+
+/**
+ * The titles that a row answers to. A badge may stand before its own.
+ * @param {Row} row
+ */
+function titlesOf({ title, pieces }) {
+  const before = pieces.slice(0, pieces.indexOf(title));
+  return [title, ...before.filter(({ element }) => isBadge(element))].map(({ text }) => text);
+}
+
+/**
+ * The names of the parts of the page that an element is in, innermost first.
+ * @param {Element} element
+ */
+function sectionsAround(element) {
+  const names = [];
+  for (const step of lineageOf(element)) {
+    const role = roleOf(step);
+    if (step.matches(`body,${DIALOG_CSS}`)) break;
+    if (step !== element) {
+      if (LANDMARK_ROLES.has(role) || GROUP_ROLES.has(role)) names.push(givenNameOf(step));
+      if (step.matches(ROW_CSS)) names.push(titleAmong(textPiecesIn(step, element), step)?.text);
+      if (step.localName === "details") names.push(step.querySelector("summary")?.textContent);
+      if (SECTION_ROLES.has(role)) names.push(role);
+    }
+    names.push(headingBefore(step));
+  }
+  return [...new Set(names.map((name) => clip(collapse(name), LONGEST_PIECE)).filter(Boolean))];
+}
+
+/**
+ * A heading among the earlier siblings, which may be in wrappers of its own.
+ * @param {Element} element
+ */
+function headingBefore(element) {
+  let sibling = element.matches(ROW_CSS) ? null : element.previousElementSibling;
+  for (let left = 30; sibling && left > 0; left--, sibling = sibling.previousElementSibling) {
+    const heading = sibling.matches(HEADING_CSS) ? sibling : sibling.querySelector(HEADING_CSS);
+    if (!heading?.checkVisibility()) continue;
+    const isAlone = collapse(heading.textContent) === collapse(sibling.textContent);
+    if (isAlone || sibling.localName === "header") return textPiecesIn(heading, null)[0]?.text;
+  }
+  return undefined;
+}
+
+/**
+ * The header over an element's cell.
+ * @param {Element} element
+ */
+function columnOf(element) {
+  const cell = element.closest("td,th");
+  const header = cell?.closest("table")?.rows[0];
+  if (!(cell instanceof HTMLTableCellElement) || !header?.querySelector("th")) return "";
+  const isRegular = header.cells.length === cell.parentElement?.childElementCount;
+  return isRegular ? contentOf(header.cells[cell.cellIndex]) : "";
+}
+
+/**
+ * What the dialog around an element is called. There are no names outside one, and "" for one
+ * without any text.
+ * @param {Element} element
+ */
+function dialogNamesOf(element) {
+  const dialog = lineageOf(parentOf(element)).find((step) => step.matches(DIALOG_CSS));
+  if (!dialog) return [];
+  const title = titleAmong(textPiecesIn(dialog, null), dialog)?.text;
+  const names = [givenNameOf(dialog), title ?? ""].filter(Boolean);
+  return names.length > 0 ? names : [""];
+}
+
+/**
+ * What a frame of this page is called.
+ * @param {string} frameId
+ */
+function frameNames(frameId) {
+  const frame = frameElements.get(frameId);
+  if (!frame) return [];
+  const source = URL.parse(frame.getAttribute("src") ?? "", document.baseURI);
+  const path = frame.hasAttribute("src") && source?.protocol.startsWith("http") && source.pathname;
+  const names = [nameOf(frame, "iframe"), collapse(frame.getAttribute("name")), path || ""];
+  return [...names.filter(Boolean), ""];
+}

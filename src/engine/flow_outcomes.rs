@@ -1,0 +1,41 @@
+//! What a flow asks of a page after a step.
+
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+use tokio::time::Instant;
+
+use super::{
+    frames::{call_each, shown_frames},
+    page::Page,
+};
+use crate::{
+    base::error::Result,
+    report::{Place, RequestLine},
+};
+
+/// The page's heading and messages. Returns `None` for one that cannot be asked.
+pub async fn gist<T: DeserializeOwned>(page: &Page) -> Result<Option<T>> {
+    page.unless_left(async { page.main().await?.call("pageGist", json!([])).await }).await
+}
+
+/// Whether any frame shows a text. Returns `None` for a page that is changing, or waits on a dialog.
+pub async fn shows_text(page: &Page, wording: Value, is_heading: bool) -> Result<Option<bool>> {
+    let answers = page.unless_left(async {
+        let frames = shown_frames(&page.tab).await?;
+        call_each::<bool>(&frames, "showsText", json!([wording, is_heading])).await
+    });
+    Ok(answers.await?.map(|answers| answers.iter().any(|(_, shows)| *shows)))
+}
+
+/// Where the tab has gone since the last report, if it has moved.
+pub fn unreported_place(page: &Page) -> Option<Place> {
+    let state = page.tab.state.borrow();
+    (state.current() != state.seen).then(|| state.frames.place())
+}
+
+/// The requests that have been answered since a time, and whether the tab is loading anything.
+pub fn requests_since(page: &Page, since: Instant) -> (Vec<RequestLine>, bool) {
+    let (url, is_busy) = (page.tab.url(), !page.requests_in_flight().is_empty());
+    let state = page.tab.state.borrow();
+    (state.network.answered_since(since, &[], &url), is_busy || state.frames.is_navigating())
+}

@@ -1,0 +1,129 @@
+/** A whole text, whatever its case and spacing. A regular expression among its parts stays one. */
+function like(...parts) {
+  const escaped = (text) => text.replace(/[.*+?^${}()|[\]\\]/g, "\\$&").replace(/\s+/g, "\\s+");
+  const body = parts.map((part) => part.source ?? escaped(part)).join("");
+  return new RegExp(`^[\\s\\p{Co}]*${body}[\\s:*\\p{Co}]*$`, "iu");
+}
+
+/** The only one of these controls that has these texts around it. */
+async function within(controls, ...levels) {
+  const placesOf = (all, levels) => {
+    const textsIn = (holder) =>
+      [holder, ...holder.querySelectorAll("*")].flatMap((element) => {
+        const own = [...element.childNodes].filter((node) => node.nodeType === Node.TEXT_NODE);
+        const isPart = /\p{L}/u.test(element.nextSibling?.data ?? element.previousSibling?.data ?? "");
+        const role = { NAV: "navigation", HEADER: "banner", FOOTER: "contentinfo", MAIN: "main" };
+        const texts = isPart ? [] : [element.textContent, own.map(({ data }) => data).join("")];
+        return [...texts, element.ariaLabel, element.value, role[element.tagName]];
+      });
+    return levels
+      .reduce((left, sources) => {
+        const patterns = sources.map((source) => new RegExp(source, "iu"));
+        return left.filter((control) => {
+          const isOwn = (holder) => holder && left.every((it) => it === control || !holder.contains(it));
+          const isRow = (holder) => sources === levels[0] && holder.matches("tr,li,[role=row]");
+          const texts = [];
+          let holder = control;
+          while (isOwn(holder.parentElement) && !(isRow(holder) && holder.innerText !== control.innerText))
+            holder = holder.parentElement;
+          for (let before = holder.previousSibling; before; before = before.previousSibling) {
+            if (left.some((other) => before.contains(other))) break;
+            if (!isRow(holder) && !before.firstElementChild) texts.push(before.textContent);
+          }
+          texts.push(...textsIn(holder));
+          return patterns.every((pattern) => texts.some((text) => pattern.test(text ?? "")));
+        });
+      }, all)
+      .map((control) => all.indexOf(control));
+  };
+  const sources = levels.map((patterns) => patterns.map(({ source }) => source));
+  let places;
+  const look = async () => (places = await controls.evaluateAll(placesOf, sources));
+  await expect.poll(look, { message: `${controls} within ${levels}` }).toHaveLength(1);
+  return controls.nth(places[0]);
+}
+
+/** Gives a field of any kind its value. */
+async function set(field, value) {
+  const kind = await field.evaluate((it) => (it.matches("select") ? "select" : (it.role ?? it.type)));
+  if (kind === "select") return field.selectOption(value);
+  if (/^(checkbox|radio|switch)$/.test(kind)) return field.setChecked(/^(true|on|yes|1)$/i.test(value));
+  if (/^(radiogroup|group|fieldset)$/.test(kind)) return field.getByLabel(like(value)).check();
+  if (!/^(combobox|listbox|button|menu)$/.test(kind)) return field.fill(value);
+  for (const name of [value].flat()) {
+    const option = field.page().getByRole("option", { name: like(name) });
+    if (!(await option.isVisible())) await field.click();
+    if (await field.evaluate((it) => it.matches("input:read-write"))) await field.fill(name);
+    await option.click();
+  }
+}
+
+/** Sends a field's form by its button, or else by Enter. */
+async function submit(field) {
+  const buttons = field.locator("xpath=ancestor::form").locator("button:not([type]),[type=submit]");
+  await ((await buttons.first().isVisible()) ? buttons.first().click() : field.press("Enter"));
+}
+
+/** Gives files to an input, or to the button that opens one. */
+async function upload(target, files) {
+  if (await target.evaluate((it) => it.type === "file")) return target.setInputFiles(files);
+  const [chooser] = await Promise.all([target.page().waitForEvent("filechooser"), target.click()]);
+  await chooser.setFiles(files);
+}
+
+/** Waits until the page has a line, a cell or a name that fits, or until it has none. */
+async function shows(page, pattern, isWanted = true) {
+  const hasText = (source) => {
+    const texts = [...document.querySelectorAll("body *")].flatMap((element) => {
+      if (!element.checkVisibility()) return [];
+      const own = [...element.childNodes].filter((node) => node.nodeType === Node.TEXT_NODE);
+      const text = element.childElementCount < 12 ? element.innerText : "";
+      return [text, own.map(({ data }) => data).join(""), element.ariaLabel, element.value];
+    });
+    return texts.some((text) => new RegExp(source, "iu").test(text ?? ""));
+  };
+  const inFrame = (frame) => frame.evaluate(hasText, pattern.source).catch(() => !isWanted);
+  const look = async () => (await Promise.all(page.frames().map(inFrame))).includes(true);
+  await expect.poll(look, { message: `the page shows ${pattern}` }).toBe(isWanted);
+}
+
+/** Waits for an address in this tab or a new one, and returns that tab. */
+async function tabAt(page, pattern) {
+  const isThere = (tab) => {
+    const { origin, pathname, search, hash } = new URL(tab.url() || "about:blank");
+    const paths = [pathname, pathname.replace(/\/$/, ""), `${pathname}/`];
+    const ends = ["", search, hash.split("?")[0]];
+    return paths.some((path) => ends.some((end) => pattern.test(decodeURI(origin + path + end))));
+  };
+  const find = () => [page, page.context().pages().at(-1)].find(isThere);
+  await expect.poll(() => (find() ? true : page.url()), { message: `at ${pattern}` }).toBe(true);
+  await find().waitForLoadState();
+  return find();
+}
+
+/** An input as text within a script's string. */
+function inScript(text) {
+  const escaped = (unit) => `\\u{${unit.codePointAt(0).toString(16)}}`;
+  return /^\d*$/.test(text) ? text : text.replace(/[^a-z\d ]/giu, escaped);
+}
+
+/** The frame that has this title, name or path. */
+async function frameOf(page, pattern) {
+  const namesOf = (it) => [it.title, it.ariaLabel, it.name, URL.parse(it.src)?.pathname, ""];
+  let found;
+  const look = async () => {
+    for (const frame of page.frames().slice(1)) {
+      const names = await (await frame.frameElement()).evaluate(namesOf);
+      if (names.some((name) => pattern.test(name ?? "\0"))) found ??= frame;
+    }
+    return found;
+  };
+  await expect.poll(look, { message: `a frame ${pattern}` }).toBeTruthy();
+  return found;
+}
+
+/** An input that has no default. */
+function required(variable) {
+  if (process.env[variable] === undefined) throw new Error(`Set ${variable}.`);
+  return process.env[variable];
+}
