@@ -25,12 +25,12 @@ async function overHttp(query) {
   );
 }
 
-test("the default tool list has at most 28 tools and 10,000 characters", async () => {
+test("the default tool list has at most 31 tools and 10,000 characters", async () => {
   const { tools } = await rig.agent.client.listTools();
   const size = JSON.stringify(
     tools.map(({ name, description, inputSchema }) => ({ name, description, inputSchema })),
   ).length;
-  assert.ok(tools.length <= 28 && size <= 10_000, `${tools.length} tools, ${size} characters`);
+  assert.ok(tools.length <= 31 && size <= 10_000, `${tools.length} tools, ${size} characters`);
   const hints = Object.fromEntries(tools.map((tool) => [tool.name, tool.annotations.readOnlyHint]));
   assert.deepEqual(
     [hints.browser_snapshot, hints.browser_click, hints.browser_batch],

@@ -151,7 +151,9 @@ test("the agent waits while a person clicks, drags, scrolls, types and answers, 
   // On a busy machine, all this may take longer than a call or an MCP client usually waits.
   home.configure("approvals: {timeout_seconds: 240}");
   t.after(() => home.configure(""));
-  const waiting = home.json("--session", "control", "click", "#count").finally(() => (hasRun = true));
+  const waiting = home
+    .json("--session", "control", "click", "#count")
+    .finally(() => (hasRun = true));
   await until(() => home.journal("control").at(-1).command === "browser_click");
 
   await person.click(row(0));

@@ -1,6 +1,7 @@
 import { measureCli } from "./cli.mjs";
 import { compare } from "./comparison.mjs";
 import { measureEphemeral } from "./ephemeral.mjs";
+import { measureFlows } from "./flows.mjs";
 import { measureGrowth } from "./growth.mjs";
 import { measureSessions } from "./sessions.mjs";
 import { soak } from "./soak.mjs";
@@ -19,6 +20,7 @@ export const PARTS = [
   { name: "comparison", run: compare },
   { name: "cli", run: measureCli },
   { name: "ephemeral", run: measureEphemeral },
+  { name: "flows", run: measureFlows },
   { name: "growth", run: measureGrowth },
   { name: "sessions", run: measureSessions },
   { name: "watching", run: measureWatching },

@@ -13,6 +13,20 @@ use crate::{
 
 const USUAL_PREFIX: &str = "browser_";
 
+/// The default list must stay small, and these parameters' names say enough.
+const PLAIN_PARAMETERS: [(&str, &[&str]); 10] = [
+    ("console", &["text", "limit"]),
+    ("dialog", &["text"]),
+    ("file_upload", &["paths", "files"]),
+    ("read_table", &["save"]),
+    ("scroll", &["x"]),
+    ("snapshot", &["selector"]),
+    ("tab_close", &["tabId"]),
+    ("tab_switch", &["tabId"]),
+    ("type", &["humanize"]),
+    ("wait_for", &["gone"]),
+];
+
 pub struct Tool {
     pub name: String,
     pub description: String,
@@ -41,6 +55,15 @@ impl Tool {
         let head =
             [self.signature(), self.description.clone(), self.entry.details.replace('\n', " ")];
         lines(head.into_iter().chain(parameters))
+    }
+
+    fn in_brief(mut self) -> Self {
+        let own = PLAIN_PARAMETERS.iter().filter(|(command, _)| *command == self.entry.spec.name);
+        for name in own.flat_map(|(_, names)| *names) {
+            let parameter = self.parameters["properties"][name].as_object_mut();
+            parameter.into_iter().for_each(|it| _ = it.shift_remove("description"));
+        }
+        self
     }
 
     /// Names and types stay ours, since the command is.
@@ -93,7 +116,8 @@ pub fn tools(catalog: &'static Catalog, toolset: Toolset, skill: &Skill) -> Vec<
         parameters: schema::for_agents(&entry.parameters),
         ..Tool::of(entry)
     });
-    listed.map(reworded).chain(added(catalog, skill, prefix)).collect()
+    let brief = |tool: Tool| if toolset == Toolset::Core { tool.in_brief() } else { tool };
+    listed.map(brief).map(reworded).chain(added(catalog, skill, prefix)).collect()
 }
 
 /// The skill file's own tools.

@@ -240,8 +240,9 @@ impl Command for MouseDrag {
     }
 }
 
-/// Drag an element onto another or by an offset, whether the page uses native drags or follows the pointer.
+/// Drag an element onto another, or by an offset.
 ///
+/// It works whether the page uses native drags or follows the pointer.
 /// The pointer goes to the target's centre. In a list, the element takes the target's place. The
 /// reply says where it ended: its new position in a list, how far it moved, or the new size of
 /// what it is the handle of. A native drag that nothing accepts is an error.

@@ -32,7 +32,7 @@ struct Batch {
 
 #[derive(Deserialize, JsonSchema)]
 struct Step {
-    /// Such as click or browser_click
+    /// Such as click
     #[schemars(length(min = 1))]
     command: String,
     params: Option<Map<String, Value>>,

@@ -19,6 +19,7 @@ use crate::{
 };
 
 const TIME_FOR_A_GIST: Duration = Duration::from_secs(1);
+const MOST_ECHOES: usize = 4;
 /// As on a card. A longer value is not in the journal, and so not in this file either.
 const LONGEST_STORED: usize = 300;
 /// They change what later steps depend on, so leaving them out is worth a warning.
@@ -209,15 +210,30 @@ pub fn tabs_of(
 /// What a command led to. A password that the page repeats is masked, even if it is a plain word.
 pub async fn facts_of(caller: &Caller, parts: &ReplyParts) -> Facts {
     let is_new = parts.report.view == Some(View::NewPage) && !parts.is_withheld;
+    let typed = {
+        let mut typed = caller.session.steps.typed.lock();
+        let is_telling = |it: &&Entered| {
+            it.takes_text
+                && !it.is_password
+                && it.shown.is_some()
+                && (4..LONGEST_STORED).contains(&it.text.len())
+        };
+        typed.splice(..0, parts.entered.iter().filter(is_telling).map(|field| field.text.clone()));
+        typed.truncate(MOST_ECHOES);
+        if is_new { std::mem::take(&mut *typed) } else { Vec::new() }
+    };
     let gist = match parts.page.as_ref().and_then(OpenPage::engine).filter(|_| is_new) {
-        Some(page) => {
-            timeout(TIME_FOR_A_GIST, engine::gist(page)).await.ok().and_then(|it| it.ok()?)
-        }
+        Some(page) => timeout(TIME_FOR_A_GIST, engine::gist(page, &typed))
+            .await
+            .ok()
+            .and_then(|it| it.ok()?),
         None => None,
     };
     let target =
         parts.acted_in.as_ref().and_then(OpenPage::engine).and_then(|page| page.first_found());
     let mut facts = Facts::of(&parts.report, target.as_ref(), gist);
+    // The report has a new tab's address only in words.
+    facts.url = facts.url.or(parts.url().filter(|_| is_new));
     facts.hide(&caller.session.steps.passwords());
     facts
 }

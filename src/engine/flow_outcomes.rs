@@ -13,9 +13,10 @@ use crate::{
     report::{Place, RequestLine},
 };
 
-/// The page's heading and messages. Returns `None` for one that cannot be asked.
-pub async fn gist<T: DeserializeOwned>(page: &Page) -> Result<Option<T>> {
-    page.unless_left(async { page.main().await?.call("pageGist", json!([])).await }).await
+/// The page's heading and messages, and which of these texts it shows.
+/// Returns `None` for one that cannot be asked.
+pub async fn gist<T: DeserializeOwned>(page: &Page, typed: &[String]) -> Result<Option<T>> {
+    page.unless_left(async { page.main().await?.call("pageGist", json!([typed])).await }).await
 }
 
 /// Whether any frame shows a text. Returns `None` for a page that is changing, or waits on a dialog.

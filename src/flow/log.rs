@@ -134,6 +134,8 @@ pub struct Clue {
     pub is_needed: bool,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub is_first: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_far: bool,
 }
 
 /// What an action led to.
@@ -162,6 +164,8 @@ pub struct Facts {
 pub struct Gist {
     pub heading: Option<String>,
     pub messages: Vec<String>,
+    /// What was typed on the page before, and is shown on this one.
+    pub echoes: Vec<String>,
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -193,6 +197,8 @@ pub struct StoppedRun {
 pub struct StepLog {
     path: PathBuf,
     withheld: Mutex<VecDeque<(String, Value, bool)>>,
+    /// The last few texts that were typed on the present page.
+    pub typed: Mutex<Vec<String>>,
     pub stopped_run: Mutex<Option<StoppedRun>>,
 }
 
@@ -208,7 +214,12 @@ impl Entry {
 
 impl StepLog {
     pub fn in_folder(folder: &Path) -> Self {
-        Self { path: folder.join(FILE), withheld: Mutex::default(), stopped_run: Mutex::default() }
+        Self {
+            path: folder.join(FILE),
+            withheld: Mutex::default(),
+            typed: Mutex::default(),
+            stopped_run: Mutex::default(),
+        }
     }
 
     /// `entry` is an [`Entry`] whose texts have been masked.

@@ -11,7 +11,9 @@ async function within(controls, ...levels) {
     const textsIn = (holder) =>
       [holder, ...holder.querySelectorAll("*")].flatMap((element) => {
         const own = [...element.childNodes].filter((node) => node.nodeType === Node.TEXT_NODE);
-        const isPart = /\p{L}/u.test(element.nextSibling?.data ?? element.previousSibling?.data ?? "");
+        const isPart = /\p{L}/u.test(
+          element.nextSibling?.data ?? element.previousSibling?.data ?? "",
+        );
         const role = { NAV: "navigation", HEADER: "banner", FOOTER: "contentinfo", MAIN: "main" };
         const texts = isPart ? [] : [element.textContent, own.map(({ data }) => data).join("")];
         return [...texts, element.ariaLabel, element.value, role[element.tagName]];
@@ -20,11 +22,15 @@ async function within(controls, ...levels) {
       .reduce((left, sources) => {
         const patterns = sources.map((source) => new RegExp(source, "iu"));
         return left.filter((control) => {
-          const isOwn = (holder) => holder && left.every((it) => it === control || !holder.contains(it));
+          const isOwn = (holder) =>
+            holder && left.every((it) => it === control || !holder.contains(it));
           const isRow = (holder) => sources === levels[0] && holder.matches("tr,li,[role=row]");
           const texts = [];
           let holder = control;
-          while (isOwn(holder.parentElement) && !(isRow(holder) && holder.innerText !== control.innerText))
+          while (
+            isOwn(holder.parentElement) &&
+            !(isRow(holder) && holder.innerText !== control.innerText)
+          )
             holder = holder.parentElement;
           for (let before = holder.previousSibling; before; before = before.previousSibling) {
             if (left.some((other) => before.contains(other))) break;
@@ -45,16 +51,34 @@ async function within(controls, ...levels) {
 
 /** Gives a field of any kind its value. */
 async function set(field, value) {
-  const kind = await field.evaluate((it) => (it.matches("select") ? "select" : (it.role ?? it.type)));
+  const kindOf = (it) => {
+    if (it.matches("select")) return "select";
+    if (it.matches("[type=checkbox],[type=radio],[role=checkbox],[role=radio],[role=switch]"))
+      return "box";
+    if (it.querySelector("[type=radio],[role=radio]")) return "group";
+    if (!it.matches(":read-write,[type=range],[type=color]")) return "list";
+    return it.role === "combobox" ? "search" : "text";
+  };
+  const kind = await field.evaluate(kindOf);
   if (kind === "select") return field.selectOption(value);
-  if (/^(checkbox|radio|switch)$/.test(kind)) return field.setChecked(/^(true|on|yes|1)$/i.test(value));
-  if (/^(radiogroup|group|fieldset)$/.test(kind)) return field.getByLabel(like(value)).check();
-  if (!/^(combobox|listbox|button|menu)$/.test(kind)) return field.fill(value);
+  if (kind === "box") return field.setChecked(/^(true|on|yes|1)$/i.test(value));
+  if (kind === "group") return field.getByRole("radio", { name: like(value) }).check();
+  if (kind === "text") return field.fill(value);
+  const page = field.page();
   for (const name of [value].flat()) {
-    const option = field.page().getByRole("option", { name: like(name) });
-    if (!(await option.isVisible())) await field.click();
-    if (await field.evaluate((it) => it.matches("input:read-write"))) await field.fill(name);
-    await option.click();
+    // A widget may lay a part of its own over the one that was named.
+    await field.click({ force: true });
+    if (kind === "search") await field.fill(name);
+    const ways = [like(name), like(name, /\s*[(,].*/)].flatMap((pattern) => [
+      page.getByRole("option", { name: pattern }),
+      page.getByText(pattern).filter({ visible: true }),
+    ]);
+    await ways
+      .reduce((all, way) => all.or(way))
+      .first()
+      .waitFor();
+    const counts = await Promise.all(ways.map((way) => way.count()));
+    await ways[counts.findIndex(Boolean)].last().click();
   }
 }
 

@@ -40,7 +40,11 @@ test("the demo's shop", async (t) => {
   const added = await project.do("click", refOf(page, 'button "Add to cart"', 1));
   await project.do("click", refOf(added, 'link "Cart'));
   const fields = { "label=Email": "kim@example.com", "label=Shipping": "Courier" };
-  await project.do("fill-form", form({ ...fields, "label=Card number": "4".repeat(16) }), "--submit");
+  await project.do(
+    "fill-form",
+    form({ ...fields, "label=Card number": "4".repeat(16) }),
+    "--submit",
+  );
   await project.do("read-page", "main");
   const used = { product: "Anglerfish lamp", email: "kim@example.com", shipping: "Courier" };
   await project.do("flow", "save", "job.yaml", ...given(used));
@@ -64,7 +68,11 @@ test("the Django admin", async (t) => {
   const login = form({ "label=Username": "admin", "label=Password": PASSWORD });
   const index = await project.do("fill-form", login, "--submit");
   await project.do("click", refOf(index.slice(index.indexOf('"Users')), 'link "Add"'));
-  const user = { "#id_username": "lee", "#id_password1": "kelp-Bed-9", "#id_password2": "kelp-Bed-9" };
+  const user = {
+    "#id_username": "lee",
+    "#id_password1": "kelp-Bed-9",
+    "#id_password2": "kelp-Bed-9",
+  };
   await project.do("fill-form", form(user), "--submit");
   await project.do("fill", "label=Email address", "lee@example.com");
   await project.do("click", "label=Staff status");
@@ -126,7 +134,10 @@ test("Gitea", async (t) => {
     const issues = await fresh.query(`/repos/kim/${repo}/issues?state=all`);
     const comments = await fresh.query(`/repos/kim/${repo}/issues/1/comments`);
     assert.deepEqual(
-      [...issues.map((issue) => `${issue.state} ${issue.title}`), ...comments.map(({ body }) => body)],
+      [
+        ...issues.map((issue) => `${issue.state} ${issue.title}`),
+        ...comments.map(({ body }) => body),
+      ],
       [`closed ${title}`, comment],
     );
   }

@@ -24,12 +24,18 @@ async function serve(t, folder, [program, ...words], origin, env) {
 export async function startDjango(t) {
   const folder = mkdtempSync(join(tmpdir(), "pilotfish-django-"));
   const env = { ...process.env, DJANGO_SUPERUSER_PASSWORD: PASSWORD };
-  const python = (...words) => execFileSync("python", words, { cwd: folder, env, encoding: "utf8" });
+  const python = (...words) =>
+    execFileSync("python", words, { cwd: folder, env, encoding: "utf8" });
   python("-m", "django", "startproject", "reef", ".");
   python("manage.py", "migrate");
   python("manage.py", "createsuperuser", "--noinput", "--username=admin", "--email=a@example.com");
   const host = `127.0.0.1:${await closedPort()}`;
-  await serve(t, folder, ["python", "manage.py", "runserver", "--noreload", host], `http://${host}`);
+  await serve(
+    t,
+    folder,
+    ["python", "manage.py", "runserver", "--noreload", host],
+    `http://${host}`,
+  );
   const query = (code) => python("manage.py", "shell", "-v0", "-c", code).trim();
   return { origin: `http://${host}`, query };
 }

@@ -116,6 +116,31 @@ export const ownCases = {
     await t.run("emulate", { reset: true });
   },
 
+  async flow_save(t) {
+    await t.open(`<button onclick="log.push(1); this.textContent = 'Done'">Go</button>`);
+    await t.run("click", { selector: "button" });
+    const { steps, warnings } = await t.run("flow_save", { name: "all" });
+    if (t.isTrusted) assertShows(steps.at(-1), "click: {role: button, name: Go}");
+    else assertShows(warnings.join("\n"), "(click) is left out: its element was not seen");
+  },
+
+  async flows(t) {
+    await t.open("Page");
+    await t.run("flow_save", { name: "listed" });
+    assert.ok(
+      (await t.run("flows")).flows.some(({ name, steps }) => name === "listed" && steps > 0),
+    );
+  },
+
+  async flow_run(t) {
+    await t.open(`<button onclick="log.push(1); this.textContent = 'Done'">Go</button>`);
+    const source = "version: 1\nsteps:\n- click: {role: button, name: Go}\n  expect: {text: Done}";
+    const params = { name: "go", source };
+    if (!t.isTrusted) return refuses(t, /error debugger_refused/, "flow_run", params);
+    await t.run("flow_run", params);
+    assert.deepEqual(await t.value("log"), [1]);
+  },
+
   async route(t) {
     const mock = { url: "/tide", body: "high" };
     if (!t.isTrusted) return refuses(t, /error debugger_refused/, "route", mock);

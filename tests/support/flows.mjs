@@ -34,7 +34,10 @@ export class Project {
     const executablePath = execFileSync("sh", ["-c", "command -v chromium"], { encoding: "utf8" });
     const args = ["--disable-background-networking", "--disable-component-update"];
     const use = { launchOptions: { executablePath: executablePath.trim(), args } };
-    this.write("playwright.config.js", `export default ${JSON.stringify({ use, timeout: 90_000 })}`);
+    this.write(
+      "playwright.config.js",
+      `export default ${JSON.stringify({ use, timeout: 90_000 })}`,
+    );
     rmSync(join(this.folder, "node_modules"), { force: true });
     symlinkSync(resolve("node_modules"), join(this.folder, "node_modules"));
     const named = Object.entries(inputs).map(([name, value]) => [

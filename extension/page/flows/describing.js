@@ -7,6 +7,7 @@
  * @property {string} text
  * @property {boolean} [isNeeded] it is a part of what was meant, even where nothing else is like it
  * @property {boolean} [isFirst] it is the first text of its row, and is not the row's number
+ * @property {boolean} [isFar] it is the title of a part that is too large to be a row
  */
 
 const MOST_COMPARED = 60;
@@ -34,8 +35,8 @@ function describeTarget(id, isRead, selector) {
   const all = named.filter((each) => !look || appearanceOf(each) === look);
   const lookalikes = [...new Set([...(isReachable(subject) ? visibleAmong(all) : all), subject])];
   const spread = spreadOf(lookalikes);
-  const rows = rowsAround(subject, spread, isWhole);
-  const clues = cluesTo(subject, rows, { hasName, isWhole, label, isAlone: lookalikes.length < 2 });
+  const row = rowOf(subject, spread, isWhole);
+  const clues = cluesTo(subject, row, { hasName, isWhole, label, isAlone: lookalikes.length < 2 });
 
   const [dialog] = dialogNamesOf(subject);
   const key = clues.find((clue) => clue.isNeeded && clue.kind === "row")?.text ?? label;
@@ -80,6 +81,7 @@ function namingOf(element, role, isRead) {
   if (!isRead || !isItsText || !name) {
     return name || isControl(element, role) ? { name, test: testOf(name) } : {};
   }
+  if (labelBefore(element, isRead)) return {};
   // Of `Total: $39`, what stands before the value will be there the next time too.
   const [caption] = /^[^\d:]*\p{L}[^\d:]*(?::|(?=\d))/u.exec(name) ?? [];
   if (role !== "text" || !caption || caption.length > 40 || element.childElementCount > 2)
@@ -106,30 +108,34 @@ function labelBefore(element, isRead) {
 /**
  * In the order in which they are worth using.
  * @param {Element} element
- * @param {Row[]} rows
+ * @param {Row | undefined} row
  * @param {{hasName: boolean, isWhole: boolean, label?: string, isAlone: boolean}} known
  * @returns {Clue[]}
  */
-function cluesTo(element, rows, { hasName, isWhole, label, isAlone }) {
-  const own = isWhole ? rows.at(-1) : rowMeantBy(element, rows, hasName);
-  const outer = own ?? rows.at(-1);
-  const number =
-    outer && String([...(outer.holder.parentElement?.children ?? [])].indexOf(outer.holder) + 1);
-  /** @type {Clue[]} */
-  const ofRow = [
-    ...rows.toReversed().map((row) => clue("row", row.title.text, row === own)),
-    ...(outer?.pieces ?? [])
-      .map(({ text }, at) => ({ ...clue("with", text), isFirst: at === 0 && text !== number }))
-      .filter(({ text }) => text !== outer?.title.text)
-      .sort((a, b) => Number(/\d/.test(a.text)) - Number(/\d/.test(b.text))),
-  ];
+function cluesTo(element, row, { hasName, isWhole, label, isAlone }) {
+  const isMeant = row !== undefined && (isWhole || isAboutRow(element, row, hasName));
+  const ofRow = row ? cluesOfRow(row, isMeant) : [];
   const column = clue("column", columnOf(element), !hasName && !isWhole);
   const after = clue("after", label ?? (isAlone ? "" : pieceBefore(element)?.text), Boolean(label));
   const sections = isAlone ? [] : sectionsAround(element).map((name) => clue("section", name));
-  const ordered = own
-    ? [...ofRow, column, ...sections, after]
-    : [...sections, column, ...ofRow, after];
-  return [...ordered, clue("css", isAlone ? "" : attributeCssOf(element))].filter((it) => it.text);
+  const css = clue("css", isAlone ? "" : attributeCssOf(element));
+  const first = isMeant ? [...ofRow, column, ...sections] : [...sections, column, ...ofRow];
+  return [...first, after, css].filter(({ text }) => text);
+}
+
+/**
+ * @param {Row} row
+ * @param {boolean} isMeant
+ * @returns {Clue[]}
+ */
+function cluesOfRow({ holder, title, pieces }, isMeant) {
+  const number = String([...(holder.parentElement?.children ?? [])].indexOf(holder) + 1);
+  const others = pieces
+    .map(({ text }, at) => ({ ...clue("with", text), isFirst: at === 0 && text !== number }))
+    .filter(({ text }) => text !== title.text)
+    .sort((a, b) => Number(/\d/.test(a.text)) - Number(/\d/.test(b.text)));
+  const isFar = !isMeant && pieces.length > 6;
+  return [clue("row", title.text, isMeant), ...others].map((each) => ({ ...each, isFar }));
 }
 
 /**
@@ -142,31 +148,24 @@ function clue(kind, text, isNeeded = false) {
 }
 
 /**
- * The row that says what an action on the element is about. A search may have left only one.
+ * Whether the row says what an action on the element is about. A search may have left only one.
  * @param {Element} element
- * @param {Row[]} rows
+ * @param {Row} row
  * @param {boolean} hasName
  */
-function rowMeantBy(element, rows, hasName) {
+function isAboutRow(element, row, hasName) {
   const isField = element.matches("input,select,textarea,[contenteditable]");
-  const isCardByClass = (/** @type {Row} */ { holder, pieces }) =>
-    /(^|[-_ ])(card|item|row|product|result)($|[-_ ])/.test(holder.getAttribute("class") ?? "") &&
-    pieces.length < 12 &&
-    !isField;
-  const isCardByHeading = (/** @type {Row} */ { holder, title, pieces }) =>
-    headingAround(title, holder) && pieces.length < 7 && !holder.querySelector("input,textarea");
-  const row =
-    rows.find(({ isCertain }) => isCertain) ??
-    rows.find(isCardByClass) ??
-    rows.find(isCardByHeading);
-  if (!row || !hasName) return row;
+  const isSmall = row.pieces.length < 7 && row.holder.querySelectorAll("input,textarea").length < 2;
+  const isCard = hasCardClass(row) || (!isField && headingAround(row.title, row.holder) !== null);
+  if (!row.isCertain && !(isCard && isSmall)) return false;
+  if (!hasName) return true;
   // A link that is its row's title, or a field whose label is, needs no other.
   const title = titleAmong(textPiecesIn(row.holder, null), row.holder);
   const isOwn = [element, ...labelsOf(element)].some((it) => it.contains(title?.element ?? null));
   const label = isField && labelsOf(element)[0];
   const leads = label && collapse(row.holder.textContent).startsWith(collapse(label.textContent));
   const isTitle = roleOf(element) === "link" && title?.text === contentOf(element);
-  return isOwn || leads || isTitle ? undefined : row;
+  return !(isOwn || leads || isTitle);
 }
 
 /**
@@ -177,10 +176,10 @@ function rowMeantBy(element, rows, hasName) {
  * @param {boolean} isWhole
  */
 function sharedClues(other, clues, spread, isWhole) {
-  const rows = rowsAround(other, spread, isWhole && isWholeRow(other));
+  const row = rowOf(other, spread, isWhole && isWholeRow(other));
   const texts = {
-    row: rows.flatMap(titlesOf),
-    with: rows.flatMap(({ pieces }) => pieces.map(({ text }) => text)),
+    row: titlesOf(row),
+    with: row?.pieces.map(({ text }) => text) ?? [],
     section: sectionsAround(other),
     column: [columnOf(other)],
     after: [pieceBefore(other)?.text ?? ""],

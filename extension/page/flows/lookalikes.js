@@ -46,8 +46,8 @@ function lookalikesOf(role, name, css) {
   const verdicts = new Map();
   const fits = (/** @type {Element} */ element) =>
     (role === undefined || hasFlowRole(element, role)) &&
-    (!name || name.fits(flowNameOf(element, role ?? flowRoleOf(element))));
-  return [...new Set(pool)].filter((element) => {
+    (!name || isNamed(element, flowNameOf(element, role ?? flowRoleOf(element)), name));
+  const found = [...new Set(pool)].filter((element) => {
     if (pool.length <= 200 || !element.matches("button,a[href]")) return fits(element);
     if (element.firstElementChild || element.hasAttribute("aria-labelledby") || !element.firstChild)
       return fits(element);
@@ -56,6 +56,23 @@ function lookalikesOf(role, name, css) {
     if (!verdicts.has(key)) verdicts.set(key, fits(element));
     return verdicts.get(key);
   });
+  // The page that starts with a text is no lookalike of that text.
+  const holdsNext = (/** @type {Element} */ outer, /** @type {number} */ at) =>
+    outer.contains(found[at + 1] ?? null);
+  return role === "text" && name ? found.filter((element, at) => !holdsNext(element, at)) : found;
+}
+
+/**
+ * A badge with a count comes and goes.
+ * @param {Element} element
+ * @param {string} name
+ * @param {{fits: (name: string) => boolean}} wanted
+ */
+function isNamed(element, name, { fits }) {
+  if (fits(name)) return true;
+  if (!/\d/.test(name)) return fits(`${name} 0`) && fits(`${name} 1`);
+  const [, bare = "", count] = /^(.*?) ?(\d[\d.,]*[k+]?)$/.exec(name) ?? [];
+  return bare !== "" && fits(bare) && countIn(element, name) === count;
 }
 
 /**

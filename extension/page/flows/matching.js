@@ -104,9 +104,9 @@ function fitsTarget(element, target, spread) {
   if (column !== undefined && !has(column, [columnOf(element)])) return false;
   if (after !== undefined && !has(after, [pieceBefore(element)?.text ?? ""])) return false;
   if (row !== undefined || others.length > 0) {
-    const rows = rowsAround(element, spread, name === undefined && isWholeRow(element));
-    const texts = rows.flatMap(({ pieces }) => pieces.map(({ text }) => text));
-    if (row !== undefined && !has(row, rows.flatMap(titlesOf))) return false;
+    const own = rowOf(element, spread, name === undefined && isWholeRow(element));
+    const texts = own?.pieces.map(({ text }) => text) ?? [];
+    if (row !== undefined && !has(row, titlesOf(own))) return false;
     if (!others.every((text) => has(text, texts))) return false;
   }
   const sections = section.length > 0 ? sectionsAround(element) : [];

@@ -3,8 +3,13 @@
 const MESSAGE_CSS = `[role=alert],[role=status],.messagelist li,.message,.messages li,.alert,.toast,
   .notice,.notification,.success,.errornote,[class*=flash]`;
 
-/** The page's main heading, and its messages. */
-function pageGist() {
+const MOST_TEXTS_SEARCHED = 20_000;
+
+/**
+ * The page's main heading, and its messages.
+ * @param {string[]} typed on the page before
+ */
+function pageGist(typed) {
   const isOwn = (/** @type {Element} */ element) =>
     hasWords(element.textContent ?? "") &&
     !element.closest(`nav,aside,${DIALOG_CSS}`) &&
@@ -23,7 +28,28 @@ function pageGist() {
   return {
     heading: heading && textPiecesIn(heading, null)[0]?.text,
     messages: messages.map(({ text }) => text).toArray(),
+    echoes: shownAmong(typed),
   };
+}
+
+/**
+ * Those of these texts that the page has as lines of their own.
+ * @param {string[]} texts
+ */
+function shownAmong(texts) {
+  const shown = new Set();
+  const walker = document.createTreeWalker(pageRoot(), NodeFilter.SHOW_TEXT);
+  for (
+    let left = texts.length > 0 ? MOST_TEXTS_SEARCHED : 0;
+    left > 0 && walker.nextNode();
+    left--
+  ) {
+    const { nodeValue, parentElement: holder } = walker.currentNode;
+    const text = nodeValue?.trim() ?? "";
+    if (!texts.includes(text) || !holder?.matches("p,div,td,th,a,dd,h1,h2,h3,h4")) continue;
+    if (holder.childElementCount === 0 && isShown(holder)) shown.add(text);
+  }
+  return texts.filter((text) => shown.has(text));
 }
 
 /**

@@ -42,49 +42,60 @@ function ownPartOf(element, { ofSeveral }) {
 }
 
 /**
- * The element's row or card, after any titled parts of that which lie around the element. It never
- * reaches the list, whose first title is that of another row.
+ * The element's row or card. It never reaches the list, whose first title is that of another row.
  * @param {Element} element
  * @param {Spread} spread
  * @param {boolean} mayBeItself
- * @returns {Row[]}
+ * @returns {Row | undefined}
  */
-function rowsAround(element, spread, mayBeItself) {
-  /** @type {Row[]} */
-  const rows = [];
+function rowOf(element, spread, mayBeItself) {
+  /** @type {Row | undefined} */
+  let row;
   for (const holder of lineageOf(mayBeItself ? element : parentOf(element)).slice(0, 16)) {
     const isMarked = holder.matches(ROW_CSS);
-    const inner = rows.at(-1);
     if (holder.matches(ROW_LIMIT_CSS)) break;
     if (spread.ofSeveral.has(holder) && !isMarked) {
-      if (inner || !holder.closest(ROW_CSS)) break;
+      if (row?.isCertain || !holder.closest(ROW_CSS)) break;
       continue;
     }
-    if (spread.ofSeveral.has(holder) && inner?.isCertain) break;
     const pieces = textPiecesIn(holder, element);
     const title = titleAmong(pieces, holder);
     if (!title) continue;
-    const heading = headingAround(title, holder);
-    if (heading?.localName === "h1" && !isMarked) break;
+    if (headingAround(title, holder)?.localName === "h1" && !isMarked) break;
     const isCertain = isMarked || standsAmongLike(holder, pieces, element, spread);
-    if (inner?.title.element === title.element && inner.title.text === title.text) {
-      if (inner.isCertain && !isCertain) break;
-      rows.pop();
-    } else if (inner) {
-      if (inner.isCertain || headingAround(inner.title, inner.holder)) break;
-      // Without markup, a title that looks like the inner one may be that of the row before.
-      if (!isCertain && typeOf(inner.title) === typeOf(title)) break;
-    }
-    rows.push({ holder, title, pieces, isCertain });
+    const outer = { holder, title, pieces, isCertain };
+    if (row && !widens(outer, row)) break;
+    row = outer;
     if (isMarked) break;
   }
-  return rows;
+  return row;
+}
+
+/**
+ * Whether the inner of two titled parts is only a part of the outer one, such as a card's footer.
+ * @param {Row} outer
+ * @param {Row} inner
+ */
+function widens(outer, inner) {
+  if (outer.title.element === inner.title.element && outer.title.text === inner.title.text)
+    return outer.isCertain || !(inner.isCertain || hasCardClass(inner));
+  if (inner.isCertain || headingAround(inner.title, inner.holder)) return false;
+  if (outer.isCertain) return true;
+  const isTitle = inner.title.element.closest("a") || hasCardClass(inner);
+  // Without markup, a title that stands out no more than the inner one may be the row before's.
+  return !isTitle && weightOf(outer.title) > weightOf(inner.title);
+}
+
+/** @param {Row} row */
+function hasCardClass({ holder }) {
+  return /(^|[-_ ])(card|item|product|result)($| )/.test(holder.getAttribute("class") ?? "");
 }
 
 /** @param {TextPiece} piece */
-function typeOf({ element }) {
+function weightOf({ element }) {
   const { fontSize, fontWeight } = getComputedStyle(element);
-  return `${fontSize} ${fontWeight}`;
+  const emphasis = element.closest("a") ? 2 : Number(fontWeight) / 400;
+  return Number.parseFloat(fontSize) * emphasis;
 }
 
 /**
@@ -117,9 +128,11 @@ function standsAmongLike(holder, pieces, element, spread) {
 
 /**
  * The titles that a row answers to. A badge may stand before its own.
- * @param {Row} row
+ * @param {Row | undefined} row
  */
-function titlesOf({ title, pieces }) {
+function titlesOf(row) {
+  if (!row) return [];
+  const { title, pieces } = row;
   const before = pieces.slice(0, pieces.indexOf(title));
   return [title, ...before.filter(({ element }) => isBadge(element))].map(({ text }) => text);
 }

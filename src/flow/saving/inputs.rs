@@ -53,7 +53,7 @@ impl Action {
         own.into_iter().flatten().chain(fields.map(|field| &field["value"])).collect()
     }
 
-    fn has_password(&self) -> bool {
+    pub fn has_password(&self) -> bool {
         let is_secret =
             |value: &Value| value.as_str().is_some_and(|text| text.contains("{{secret:"));
         self.entered().into_iter().any(|value| value["isPassword"] == true || is_secret(value))
@@ -279,7 +279,9 @@ fn spellings(value: &str, place: Place) -> Vec<String> {
         }
         Place::Target | Place::Outcome => {
             let spaced = value.split_whitespace().collect::<Vec<_>>().join(" ");
-            vec![spaced.to_uppercase(), spaced]
+            let lower = spaced.to_lowercase();
+            let (first, rest) = lower.split_at(lower.ceil_char_boundary(1));
+            vec![spaced.to_uppercase(), first.to_uppercase() + rest, lower.clone(), spaced]
         }
         Place::Script => vec![value.replace('\'', "\\'"), value.replace('"', "\\\""), value.into()],
         Place::Entered => vec![value.into()],

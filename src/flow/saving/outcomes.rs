@@ -25,9 +25,10 @@ pub struct Occasion<'a> {
     /// It only set a field, and has read that back itself.
     pub only_enters: bool,
     pub follows_link: bool,
+    pub stays_on_page: bool,
     pub has_input_in_target: bool,
     pub row: Option<&'a str>,
-    /// Those of earlier pages, which are a part of the site.
+    /// Those of the page before, which may be a part of the site.
     pub known_messages: &'a [String],
 }
 
@@ -55,7 +56,9 @@ pub fn write(facts: &Facts, occasion: &Occasion, inputs: &Inputs) -> Map<String,
         };
         let mut news: Vec<_> = gist.messages.iter().filter(is_news).collect();
         news.sort_by_key(|text| !inputs.echoes(text));
-        texts.extend(news.first().map(|text| general(text)));
+        // A page that was only loaded again has its old address and heading, whatever was saved.
+        let echo = gist.echoes.first().filter(|_| occasion.stays_on_page);
+        texts.extend(news.first().copied().or(echo).map(|text| general(text)));
     } else {
         for line in telling_lines(&facts.come, occasion, inputs) {
             match line.role == "heading" {

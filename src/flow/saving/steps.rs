@@ -197,6 +197,7 @@ impl<'a> Writer<'a> {
             asked_for: action.arguments.get("url").and_then(Value::as_str),
             only_enters: was_toggle || (kind.role == Role::Enters && !sends),
             follows_link: is_link(target),
+            stays_on_page: without_query(&facts.url) == without_query(&action.began_at),
             has_input_in_target: target.is_some_and(|target| target.has_input),
             row: target.and_then(|target| target.row.as_deref()),
             known_messages: &self.known_messages,
@@ -217,7 +218,13 @@ impl<'a> Writer<'a> {
         self.may_fail.extend(
             facts.failed.iter().map(|line| outcomes::request(line, &self.inputs).to_string()),
         );
-        self.known_messages.extend(facts.gist.iter().flat_map(|gist| gist.messages.clone()));
+        if let Some(gist) = &facts.gist {
+            self.known_messages = gist.messages.clone();
+        }
+        // The name that one signs in with is on every page, and says nothing of any.
+        if action.has_password() && self.inputs.entered.len() <= 2 {
+            self.inputs.entered.clear();
+        }
         self.reached
             .extend(facts.url.clone().filter(|_| kind.role != Role::Moves && !is_link(target)));
         self.is_page_new = facts.gist.is_some()
@@ -403,6 +410,10 @@ impl<'a> Writer<'a> {
             .map_or(whole, |inner| self.inputs.in_text(inner, Place::Entered))
             .into()
     }
+}
+
+fn without_query(url: &Option<String>) -> Option<&str> {
+    url.as_ref()?.split(['?', '#']).next()
 }
 
 fn is_link(target: Option<&Written>) -> bool {

@@ -69,12 +69,19 @@ pub fn write(seen: &Sighting, inputs: &Inputs) -> Written {
 }
 
 fn name_of(seen: &Sighting, name: &str, inputs: &Inputs) -> Template {
+    let name = if seen.is_output { name } else { without_label_marks(name) };
     let own = match &seen.count {
         Some(count) => Template::joined(replace_words(name, count, &Part::Number)),
         None => Template::literal(name),
     };
     let own = varying::in_target(&inputs.apply(&own, Place::Target));
     Template::joined(own.0.into_iter().chain(seen.is_output.then_some(Part::Anything)))
+}
+
+/// `Email: *` is found as `Email` too.
+fn without_label_marks(name: &str) -> &str {
+    let bare = name.trim_end_matches([':', '*', ' ']);
+    if bare.is_empty() { name } else { bare }
 }
 
 /// The places of the clues to write, and whether they leave only one element.
@@ -85,8 +92,9 @@ fn choose(seen: &Sighting, inputs: &Inputs, is_named_by_input: bool) -> (Vec<usi
     let title = all().find(|(_, clue)| clue.kind == "row" && clue.is_needed);
     let is_button = matches!(seen.role.as_deref(), Some("button" | "clickable"));
     let may_pick = |(at, clue): &(usize, &Clue)| match clue.kind.as_str() {
+        _ if clue.is_far => false,
         "row" => title.is_some() || is_button || !seen.rivals.is_empty(),
-        "with" => title.is_some() && fits_no_other(*at),
+        "with" => (title.is_some() || is_button) && fits_no_other(*at),
         _ => false,
     };
     let by_input = all().filter(may_pick).find(|(_, it)| inputs.picks_row(&it.text, it.is_first));
