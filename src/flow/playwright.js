@@ -1,12 +1,16 @@
+// What an exported test may call. It gets those that it needs, so none has an empty line.
+
+import { expect } from "@playwright/test";
+
 /** A whole text, whatever its case and spacing. A regular expression among its parts stays one. */
-function like(...parts) {
+export function like(...parts) {
   const escaped = (text) => text.replace(/[.*+?^${}()|[\]\\]/g, "\\$&").replace(/\s+/g, "\\s+");
   const body = parts.map((part) => part.source ?? escaped(part)).join("");
   return new RegExp(`^[\\s\\p{Co}]*${body}[\\s:*\\p{Co}]*$`, "iu");
 }
 
 /** The only one of these controls that has these texts around it. */
-async function within(controls, ...levels) {
+export async function within(controls, ...levels) {
   const placesOf = (all, levels) => {
     const textsIn = (holder) =>
       [holder, ...holder.querySelectorAll("*")].flatMap((element) => {
@@ -50,7 +54,7 @@ async function within(controls, ...levels) {
 }
 
 /** Gives a field of any kind its value. */
-async function set(field, value) {
+export async function set(field, value) {
   const kindOf = (it) => {
     if (it.matches("select")) return "select";
     if (it.matches("[type=checkbox],[type=radio],[role=checkbox],[role=radio],[role=switch]"))
@@ -83,20 +87,20 @@ async function set(field, value) {
 }
 
 /** Sends a field's form by its button, or else by Enter. */
-async function submit(field) {
+export async function submit(field) {
   const buttons = field.locator("xpath=ancestor::form").locator("button:not([type]),[type=submit]");
   await ((await buttons.first().isVisible()) ? buttons.first().click() : field.press("Enter"));
 }
 
 /** Gives files to an input, or to the button that opens one. */
-async function upload(target, files) {
+export async function upload(target, files) {
   if (await target.evaluate((it) => it.type === "file")) return target.setInputFiles(files);
   const [chooser] = await Promise.all([target.page().waitForEvent("filechooser"), target.click()]);
   await chooser.setFiles(files);
 }
 
 /** Waits until the page has a line, a cell or a name that fits, or until it has none. */
-async function shows(page, pattern, isWanted = true) {
+export async function shows(page, pattern, isWanted = true) {
   const hasText = (source) => {
     const texts = [...document.querySelectorAll("body *")].flatMap((element) => {
       if (!element.checkVisibility()) return [];
@@ -112,7 +116,7 @@ async function shows(page, pattern, isWanted = true) {
 }
 
 /** Waits for an address in this tab or a new one, and returns that tab. */
-async function tabAt(page, pattern) {
+export async function tabAt(page, pattern) {
   const isThere = (tab) => {
     const { origin, pathname, search, hash } = new URL(tab.url() || "about:blank");
     const paths = [pathname, pathname.replace(/\/$/, ""), `${pathname}/`];
@@ -126,13 +130,13 @@ async function tabAt(page, pattern) {
 }
 
 /** An input as text within a script's string. */
-function inScript(text) {
+export function inScript(text) {
   const escaped = (unit) => `\\u{${unit.codePointAt(0).toString(16)}}`;
   return /^\d*$/.test(text) ? text : text.replace(/[^a-z\d ]/giu, escaped);
 }
 
 /** The frame that has this title, name or path. */
-async function frameOf(page, pattern) {
+export async function frameOf(page, pattern) {
   const namesOf = (it) => [it.title, it.ariaLabel, it.name, URL.parse(it.src)?.pathname, ""];
   let found;
   const look = async () => {
@@ -147,7 +151,7 @@ async function frameOf(page, pattern) {
 }
 
 /** An input that has no default. */
-function required(variable) {
+export function required(variable) {
   if (process.env[variable] === undefined) throw new Error(`Set ${variable}.`);
   return process.env[variable];
 }

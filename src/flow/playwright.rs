@@ -67,8 +67,11 @@ pub fn export(flow: &Flow, name: &str, title: &str) -> Result<String> {
     };
     let helpers: Vec<_> = HELPERS.trim_end().split("\n\n").filter(is_called).collect();
     let import = r#"import { expect, test } from "@playwright/test";"#;
-    Ok(format!("{import}\n\n{wildcards}\n{test}\n{}\n", helpers.join("\n\n"))
-        .replace("\n\n\n", "\n\n"))
+    Ok(format!(
+        "{import}\n\n{wildcards}\n{test}\n{}\n",
+        helpers.join("\n\n").replace("\nexport ", "\n")
+    )
+    .replace("\n\n\n", "\n\n"))
 }
 
 /// `later` is looked at because Playwright must know a dialog's answer before it opens.

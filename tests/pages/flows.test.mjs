@@ -7,6 +7,7 @@ import { test } from "node:test";
 import { assertLacks, assertShows, refOf, useRig } from "../support/rig.mjs";
 
 const rig = await useRig();
+await rig.open("The hub is running.");
 const pathOf = (name) => join(rig.home.path, "flows", `${name}.yaml`);
 const log = () => rig.value("log");
 const serve = (html) =>
@@ -116,6 +117,20 @@ test("a field is known by its section, dialog, frame or caption", async () => {
   serve(listen + parts.toReversed().join(""));
   await run();
   assert.deepEqual(await log(), ["shipping Quay 1", "office Quay 2", "Boat Quay 4", "door 7"]);
+});
+
+test("a count in a name may change, and a number that names a thing may not", async () => {
+  const link = (html) =>
+    `<a href="#" onclick="log.push(this.innerText); say(log.length + ' seen')">${html}</a>`;
+  const page = (badge, ...names) =>
+    `<nav>${link("Issues")}</nav><main>${link(`Issues ${badge}`)} ${names.map(link).join(" ")}</main>`;
+  await record(page("<b class=badge>3</b>", "Cart (1)", "Copy (1)", "Copy (2)"), async () => {
+    for (const name of ["Issues 3", "Cart (1)", "Copy (2)"])
+      await rig.do("click", { selector: `text=${name}` });
+  });
+  serve(page("", "Cart (12)", "Copy (3)"));
+  assertShows(await stops("not_found"), 'step 4 of 4 (click link "Copy (2)")');
+  assert.deepEqual(await rig.value("log.map((it) => it.trim())"), ["Issues", "Cart (12)"]);
 });
 
 test("a box is set and not toggled, and an option is taken only by its whole label", async () => {

@@ -58,7 +58,7 @@ function describeTarget(id, isRead, selector) {
     role: css ? undefined : role,
     name: naming.name,
     isOutput: naming.isOutput,
-    count: hasName ? countIn(element, naming.name ?? "") : undefined,
+    count: naming.count,
     look: look || undefined,
     css: css ?? (peers.length > MOST_COMPARED ? pathTo(subject) : undefined),
     dialog,
@@ -73,11 +73,13 @@ function describeTarget(id, isRead, selector) {
  * @param {Element} element
  * @param {string} role
  * @param {boolean} isRead
- * @returns {{name?: string, isOutput?: boolean, test?: ReturnType<typeof testOf>}}
+ * @returns {{name?: string, count?: string, isOutput?: boolean, test?: ReturnType<typeof testOf>}}
  */
 function namingOf(element, role, isRead) {
   const name = flowNameOf(element, role);
   const isItsText = name === clip(contentOf(element), LONGEST_NAME) && !givenNameOf(element);
+  const counted = isRead ? undefined : countedName(element, role, name);
+  if (counted) return counted;
   if (!isRead || !isItsText || !name) {
     return name || isControl(element, role) ? { name, test: testOf(name) } : {};
   }
@@ -88,6 +90,27 @@ function namingOf(element, role, isRead) {
     return {};
   const fits = (/** @type {string} */ other) => comparable(other).startsWith(comparable(caption));
   return { name: caption, isOutput: true, test: { ...testOf(caption), fits } };
+}
+
+/**
+ * For a name with a count. Its lookalikes are those with any count, as they will be in a replay.
+ * @param {Element} element
+ * @param {string} role
+ * @param {string} name
+ */
+function countedName(element, role, name) {
+  const count = countIn(element, name);
+  if (!count) return undefined;
+  const shapeOf = (/** @type {string} */ text) => comparable(text).replace(/\d[\d.,]*[k+]?/g, "0");
+  const test = {
+    ...testOf(name),
+    fits: (/** @type {string} */ it) => shapeOf(it) === shapeOf(name),
+  };
+  // Beside `Copy (1)`, the number in `Copy (2)` is its name.
+  const isOther = (/** @type {Element} */ other) => flowNameOf(other, role) !== name;
+  return name.endsWith(")") && lookalikesOf(role, test).some(isOther)
+    ? undefined
+    : { name, count, test };
 }
 
 /**
