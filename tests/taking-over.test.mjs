@@ -174,10 +174,13 @@ test("the agent waits while a person clicks, drags, scrolls, types and answers, 
   await person.click(row(2));
   await person.page.press("Large", ".live-prompt button");
   await saw("Large");
+  // A prompt lies over the picture, and would take the next press.
+  await person.page.lists(".live-prompt", []);
   await person.click(row(3));
   await person.page.shows(".live-prompt", "Which floor?");
   await person.page.enter("third");
   await saw("prompt third");
+  await person.page.lists(".live-prompt", []);
   await person.drag(row(4), row(4, 150), row(5, 150), row(5, 160));
   await saw("card");
   await person.click(row(6, 30));
@@ -192,6 +195,23 @@ test("the agent waits while a person clicks, drags, scrolls, types and answers, 
   assert.equal(await agent.value("count.textContent"), "1");
   assertLacks(reply + (await agent.do("snapshot")), "مرحبا");
   assert.equal(await agent.value("getComputedStyle(note).webkitTextSecurity"), "disc");
+});
+
+test("a person's quick drags are all dropped", async (t) => {
+  const { agent, person } = await start(
+    t,
+    "flicks",
+    `<p draggable=true>Card</p>
+    <p id=bin ondragover="event.preventDefault()" ondrop="this.textContent++">0</p>
+    <button onclick="saw('flicked')">Done</button>`,
+  );
+  await person.takeControl();
+  // Presses in one place would be a double click.
+  for (let x = 10; x < 410; x += 40) await person.drag(row(0, x), row(0, x + 20), row(1, x));
+  await person.click(row(2));
+  await saw("flicked");
+  await person.handBack();
+  assertShows(await agent.do("evaluate", { expression: "bin.textContent" }), 'result: "10"');
 });
 
 test("an action that waited is not done on a page that the person went to", async (t) => {

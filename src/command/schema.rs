@@ -55,13 +55,9 @@ fn generate<T: JsonSchema>(settings: SchemaSettings) -> Value {
     schema
 }
 
-/// Without the bounds: they cost an agent tokens in every conversation, and an error names them. Nor
-/// does it have the parameters that are meant for programs.
+/// Without the bounds: they cost an agent tokens in every conversation, and an error names them.
 pub fn for_agents(schema: &Value) -> Value {
     let mut schema = schema.clone();
-    if let Some(properties) = schema["properties"].as_object_mut() {
-        properties.retain(|_, property| property["x-unlisted"] != true);
-    }
     visit(&mut schema, &|node| {
         node.retain(|key, _| !["min", "max"].iter().any(|bound| key.starts_with(bound)));
     });

@@ -27,6 +27,9 @@ const PLAIN_PARAMETERS: [(&str, &[&str]); 10] = [
     ("wait_for", &["gone"]),
 ];
 
+/// These are meant for programs, so the default list lacks them.
+const PROGRAMS_PARAMETERS: [&str; 3] = ["dryRun", "baseUrl", "source"];
+
 pub struct Tool {
     pub name: String,
     pub description: String,
@@ -58,6 +61,9 @@ impl Tool {
     }
 
     fn in_brief(mut self) -> Self {
+        if let Some(parameters) = self.parameters["properties"].as_object_mut() {
+            parameters.retain(|name, _| !PROGRAMS_PARAMETERS.contains(&name.as_str()));
+        }
         let own = PLAIN_PARAMETERS.iter().filter(|(command, _)| *command == self.entry.spec.name);
         for name in own.flat_map(|(_, names)| *names) {
             let parameter = self.parameters["properties"][name].as_object_mut();

@@ -21,6 +21,7 @@ use crate::{
 
 /// A page that is busy or leaving must not hold up the input after this.
 const PATIENCE: Duration = Duration::from_millis(500);
+const MOVES_BEFORE_A_DROP: u8 = 3;
 
 #[derive(Deserialize)]
 #[serde(tag = "type", rename_all = "lowercase")]
@@ -119,6 +120,12 @@ impl InputRelay {
             }
             Up { at, modifiers } => {
                 let Some(press) = self.held.take() else { return Ok(()) };
+                // A native drag is dropped only where it has entered and then moved, and moves that
+                // were not waited for may still be starting it.
+                for _ in 0..if press.r#type == "mouseMoved" { MOVES_BEFORE_A_DROP } else { 0 } {
+                    let event = mouse_event("mouseMoved", press.clone(), at, &modifiers);
+                    self.deliver(DispatchMouse { click_count: 0, ..event }).await?;
+                }
                 let event = mouse_event("mouseReleased", press, at, &modifiers);
                 self.deliver(DispatchMouse { buttons: 0, ..event }).await
             }

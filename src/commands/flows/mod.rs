@@ -64,7 +64,6 @@ struct FlowSave {
     to: Option<u32>,
     /// Only give its text, and keep nothing
     #[serde(default)]
-    #[schemars(extend("x-unlisted" = true))]
     dry_run: bool,
 }
 
@@ -189,10 +188,9 @@ struct FlowRun {
     #[schemars(range(min = 1))]
     from: Option<u32>,
     /// In place of the flow's own
-    #[schemars(length(min = 1), extend("x-unlisted" = true))]
+    #[schemars(length(min = 1))]
     base_url: Option<String>,
     /// The flow's YAML, in place of a saved one
-    #[schemars(extend("x-unlisted" = true))]
     source: Option<String>,
 }
 
