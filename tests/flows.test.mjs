@@ -190,6 +190,13 @@ test("each row is run and reported, and a stop leaves its transcript and its tab
   assertLacks(project.read(runs[1].transcript), "Lee; Kim");
   assert.equal((await home.json("--session=rows", "tabs-list")).data.tabs.length, 2);
 
+  const goOn = ["--session=rows", "--json", "flow", "run", "add.yaml", "--from=2"];
+  const [, tab] = /stopped in tab (\d+)/.exec((await project.cli(...goOn)).text);
+  await project.do("--session=rows", "navigate", `${staging.origin}/people`, `--tab-id=${tab}`);
+  await project.do("--session=rows", "tab-switch", tab);
+  await project.cli(...goOn);
+  assert.deepEqual(added.slice(3), ["Bad <&>"]);
+
   const read = `new DOMParser().parseFromString(${JSON.stringify(project.read("out/flows.xml"))}, "text/xml")`;
   const cases = `[...${read}.querySelectorAll("testcase")].map((it) => [it.getAttribute("name"), it.firstChild.localName])`;
   assert.deepEqual((await home.json("--session=rows", "evaluate", cases)).data.result, [

@@ -6,7 +6,10 @@ import { test } from "node:test";
 
 const read = (path) => readFileSync(path, "utf8");
 const catalogOf = (language) => JSON.parse(read(`extension/_locales/${language}/messages.json`));
-const sourcesIn = (folder) => readdirSync(folder, { recursive: true }).filter((file) => file.includes(".")).map((file) => read(`${folder}/${file}`));
+const sourcesIn = (folder) =>
+  readdirSync(folder, { recursive: true })
+    .filter((file) => file.includes("."))
+    .map((file) => read(`${folder}/${file}`));
 const english = catalogOf("en");
 
 test("Arabic and Korean have each key, translated, with the same values and commands in it", () => {

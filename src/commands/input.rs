@@ -4,6 +4,7 @@ use super::prelude::*;
 use crate::{
     driver::{Chord, Modifier, Scrolling},
     engine::{self, Selected},
+    session::OpenPage,
 };
 
 const USUAL_SCROLL: u32 = 300;
@@ -134,7 +135,12 @@ impl Command for Keypress {
 
     async fn run(self, cx: &Context) -> Result<Outcome<Done>> {
         let chord = Chord::parse(&self.key, &self.modifiers)?;
-        let (chord, focus) = cx.page().await?.press_key(chord).await?;
+        let page = cx.page().await?;
+        let works_control = ["enter", "space", " "].contains(&&*self.key.to_lowercase());
+        if let Some(page) = cx.tab.opened().and_then(OpenPage::engine).filter(|_| works_control) {
+            engine::note_focus(page).await;
+        }
+        let (chord, focus) = page.press_key(chord).await?;
         let focus = focus.map(|node| format!("focus: {}", node.state(cx.refs())));
         Outcome::done(lines([
             format!("pressed {}", one_line(&chord.to_string())),

@@ -1,16 +1,18 @@
-//! What a flow asks of a page after a step.
+//! What a flow asks of a page around a step.
 
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use tokio::time::Instant;
 
 use super::{
+    flow_targets::note_sighting,
     frames::{call_each, shown_frames},
+    locate::focused_frame,
     page::Page,
 };
 use crate::{
     base::error::Result,
-    report::{Place, RequestLine},
+    report::{Node, Place, RequestLine},
 };
 
 /// The page's heading and messages, and which of these texts it shows.
@@ -26,6 +28,23 @@ pub async fn shows_text(page: &Page, wording: Value, is_heading: bool) -> Result
         call_each::<bool>(&frames, "showsText", json!([wording, is_heading])).await
     });
     Ok(answers.await?.map(|answers| answers.iter().any(|(_, shows)| *shows)))
+}
+
+/// Notes the control that Enter or Space is about to work, if the command is being recorded.
+pub async fn note_focus(page: &Page) {
+    const WORKED: [&str; 8] =
+        ["button", "link", "clickable", "checkbox", "radio", "switch", "menuitem", "tab"];
+    let focused = page.unless_left(async {
+        let frame = focused_frame(&page.tab).await?;
+        Ok((frame.call::<Option<Node>>("focusedLine", json!([])).await?, frame))
+    });
+    // The key itself finds out what is wrong with the page.
+    if page.records_targets.get().is_some()
+        && let Ok(Some((Some(node), frame))) = focused.await
+        && WORKED.contains(&&*node.role)
+    {
+        note_sighting(page, ":focus", &frame, &node).await;
+    }
 }
 
 /// Where the tab has gone since the last report, if it has moved.

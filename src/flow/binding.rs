@@ -211,6 +211,12 @@ impl BoundStep<'_> {
         self.arguments.get("selector")?.as_str().filter(|_| self.step.kind.reads())
     }
 
+    /// The selector of a click that switches something on or off.
+    pub fn toggled_selector(&self) -> Option<&str> {
+        let is_toggle = self.command == Some("click") && self.expected.awaits_state();
+        self.arguments.get("selector")?.as_str().filter(|_| is_toggle)
+    }
+
     pub fn is_optional(&self) -> bool {
         self.step.get("optional") == true
     }

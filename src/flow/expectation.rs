@@ -8,6 +8,7 @@ use super::{
     binding::Values,
     format::{Header, Step, text_in, texts_in},
     kinds::Role,
+    messages,
     template::{Pattern, Template},
 };
 use crate::report::{
@@ -29,6 +30,9 @@ pub struct Expected {
     request: Option<Pattern>,
     download: Option<Pattern>,
     may_fail: Vec<Pattern>,
+    /// Whether the step works the page, and whether it does more than set a field.
+    acts: bool,
+    commits: bool,
 }
 
 /// What a step has led to so far.
@@ -118,6 +122,8 @@ impl Expected {
             invalid: one("invalid")?,
             request: one("request")?,
             download: one("download")?,
+            acts: matches!(step.kind.role, Role::Commits | Role::Enters),
+            commits: step.commits(),
             may_fail: header
                 .may_fail
                 .iter()
@@ -149,6 +155,15 @@ impl Expected {
             !seen.lacking.contains(at) && count(&seen.went, text) <= count(&seen.come, text)
         };
         self.gone.iter().enumerate().filter(remains).collect()
+    }
+
+    /// Whether a click would only undo the state that it is meant to bring about.
+    pub fn has_state_already(&self, target: &Node) -> bool {
+        self.state.as_ref().is_some_and(|state| is_in_state(target, state))
+    }
+
+    pub fn awaits_state(&self) -> bool {
+        self.state.is_some()
     }
 
     pub fn awaits_download(&self) -> bool {
@@ -213,8 +228,16 @@ impl Expected {
         let is_asked_for =
             |dialog: &&Dialog| self.asks.as_ref().is_some_and(|it| it.fits(&dialog.message));
         // Where a text is expected, that decides. Alerts carry good news too.
-        let is_alert = |node: &&Node| node.role == "alert" && !node.name.is_empty();
-        let alert = seen.come.iter().find(is_alert).filter(|_| self.texts.is_empty());
+        let is_alert = |node: &&Node| {
+            let Node { role, name, .. } = node;
+            let is_plain =
+                matches!(role.as_str(), "" | "status") && self.commits && self.state.is_none();
+            let says_so = is_plain && messages::is_brief(name) && messages::says_failed(name);
+            (role == "alert" || says_so)
+                && name.contains(char::is_alphabetic)
+                && messages::is_final(name)
+        };
+        let alert = seen.come.iter().find(is_alert).filter(|_| self.texts.is_empty() && self.acts);
         (status.map(|status| format!("the page has HTTP {status}")))
             .or(refusal.map(|(field, why)| {
                 format!("the browser refused {}: {}", quote(field), quote(why))
@@ -227,20 +250,22 @@ impl Expected {
                 .as_ref()
                 .filter(|it| !is_asked_for(it))
                 .map(|it| format!("the page opened {}", it.label())))
-            .or(alert
-                .map(|alert| format!("the page shows alert {}", quote(&clip(&alert.name, 200)))))
+            .or(alert.map(|alert| format!("the page shows {}", quote(&clip(&alert.name, 200)))))
     }
 }
 
 fn has_state(seen: &Evidence, wanted: &str) -> bool {
-    let (state, is_on) = wanted.strip_prefix("not ").map_or((wanted, true), |state| (state, false));
     let is_target = |node: &&Node| {
         seen.target.as_ref().is_some_and(|target| {
             node.key == target.key || (node.role == target.role && node.name == target.name)
         })
     };
-    let now = seen.come.iter().rfind(is_target);
-    now.is_some_and(|node| node.states.iter().any(|each| each == state) == is_on)
+    seen.come.iter().rfind(is_target).is_some_and(|node| is_in_state(node, wanted))
+}
+
+fn is_in_state(node: &Node, wanted: &str) -> bool {
+    let (state, is_on) = wanted.strip_prefix("not ").map_or((wanted, true), |state| (state, false));
+    node.states.iter().any(|each| each == state) == is_on
 }
 
 fn decoded(text: &str) -> String {

@@ -17,8 +17,9 @@ use serde_json::{Map, Value, json};
 
 use super::{
     Values,
-    expectation::{without_copy_number, writes},
+    expectation::{texts_of, without_copy_number, writes},
     format::Header,
+    messages::says_failed,
     template::{Part, Template, replace_words},
 };
 use crate::{
@@ -192,6 +193,8 @@ pub struct StoppedRun {
     pub values: Values,
     pub tabs: Vec<TabId>,
     pub outputs: Map<String, Value>,
+    /// The one in which it stopped.
+    pub tab: Option<TabId>,
 }
 
 pub struct StepLog {
@@ -199,7 +202,8 @@ pub struct StepLog {
     withheld: Mutex<VecDeque<(String, Value, bool)>>,
     /// The last few texts that were typed on the present page.
     pub typed: Mutex<Vec<String>>,
-    pub stopped_run: Mutex<Option<StoppedRun>>,
+    /// At most one for each open tab.
+    pub stopped_runs: Mutex<Vec<StoppedRun>>,
 }
 
 impl Entry {
@@ -218,7 +222,7 @@ impl StepLog {
             path: folder.join(FILE),
             withheld: Mutex::default(),
             typed: Mutex::default(),
-            stopped_run: Mutex::default(),
+            stopped_runs: Mutex::default(),
         }
     }
 
@@ -314,7 +318,14 @@ impl Facts {
             chosen.map(|request| format!("{} {}", request.method, request.address)).collect()
         };
         let download = report.downloads.first().and_then(|path| path.file_name()?.to_str());
-        let went = report.changes.departures().map(|node| Line::of(node, false));
+        let stays = |text: &str| {
+            report.changes.arrivals().any(|(node, _)| texts_of(node).any(|it| it == text))
+        };
+        let went = report
+            .changes
+            .departures()
+            .filter(|node| !stays(&node.name))
+            .map(|node| Line::of(node, false));
         Self {
             url: place.map(|place| place.url.clone()),
             status: place.and_then(|place| place.status).filter(|status| *status >= 400),
@@ -328,6 +339,15 @@ impl Facts {
             sent: requests(false),
             failed: requests(true),
         }
+    }
+
+    pub fn shows_failure(&self) -> bool {
+        let messages = self.gist.iter().flat_map(|gist| &gist.messages);
+        let mut texts = messages.chain(self.come.iter().map(|line| &line.text));
+        self.status.is_some()
+            || self.invalid.is_some()
+            || !self.failed.is_empty()
+            || texts.any(|it| says_failed(it))
     }
 
     /// Masks these wherever they stand as whole words in what the page showed.
@@ -364,11 +384,21 @@ impl Line {
         ["alert", "status"].contains(&&*self.role)
     }
 
-    /// The messages first. A field is left out, since its name is no news and its value is checked.
+    /// The messages first. A control that only changed its state is no news.
     pub fn arrivals(changes: &Changes) -> Vec<Self> {
         let is_news = |node: &Node| !node.name.is_empty() && !changes.has_only_restated(node);
         let news = changes.arrivals().filter(|(node, _)| is_news(node));
         let mut lines: Vec<_> = news.map(|(node, has_passed)| Self::of(node, has_passed)).collect();
+        let values = changes.arrivals().filter(|(node, _)| node.role == "combobox");
+        let values = values.filter_map(|(node, _)| node.value.as_deref()).take(2);
+        lines.splice(
+            ..0,
+            values.map(|text| Self {
+                role: "value".into(),
+                text: clip(text, LONGEST_LINE),
+                has_passed: false,
+            }),
+        );
         lines.sort_by_key(|line| !line.is_message());
         lines.truncate(MOST_LINES);
         lines

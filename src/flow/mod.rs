@@ -5,6 +5,7 @@ mod expectation;
 mod format;
 mod kinds;
 pub mod log;
+mod messages;
 pub mod playwright;
 mod reading;
 pub mod rows;

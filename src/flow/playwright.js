@@ -92,6 +92,19 @@ export async function submit(field) {
   await ((await buttons.first().isVisible()) ? buttons.first().click() : field.press("Enter"));
 }
 
+/** Clicks a control unless it is in a state already, such as "expanded" or "not pressed". */
+export async function bringTo(control, state) {
+  const isIn = (element, state) => {
+    const name = state.replace("not ", "").replace("collapsed", "expanded");
+    const value =
+      element.getAttribute(`aria-${name}`) ?? String(element.parentElement.open ?? false);
+    return (value !== "false") === (name === state);
+  };
+  const element = await control.elementHandle();
+  if (!(await element.evaluate(isIn, state))) await element.click();
+  await expect.poll(() => element.evaluate(isIn, state), { message: state }).toBe(true);
+}
+
 /** Gives files to an input, or to the button that opens one. */
 export async function upload(target, files) {
   if (await target.evaluate((it) => it.type === "file")) return target.setInputFiles(files);
@@ -101,16 +114,22 @@ export async function upload(target, files) {
 
 /** Waits until the page has a line, a cell or a name that fits, or until it has none. */
 export async function shows(page, pattern, isWanted = true) {
-  const hasText = (source) => {
+  const hasText = ([source, withValues]) => {
     const texts = [...document.querySelectorAll("body *")].flatMap((element) => {
       if (!element.checkVisibility()) return [];
       const own = [...element.childNodes].filter((node) => node.nodeType === Node.TEXT_NODE);
       const text = element.childElementCount < 12 ? element.innerText : "";
-      return [text, own.map(({ data }) => data).join(""), element.ariaLabel, element.value];
+      return [
+        text,
+        own.map(({ data }) => data).join(""),
+        element.ariaLabel,
+        withValues ? element.value : "",
+      ];
     });
     return texts.some((text) => new RegExp(source, "iu").test(text ?? ""));
   };
-  const inFrame = (frame) => frame.evaluate(hasText, pattern.source).catch(() => !isWanted);
+  const inFrame = (frame) =>
+    frame.evaluate(hasText, [pattern.source, isWanted]).catch(() => !isWanted);
   const look = async () => (await Promise.all(page.frames().map(inFrame))).includes(true);
   await expect.poll(look, { message: `the page shows ${pattern}` }).toBe(isWanted);
 }

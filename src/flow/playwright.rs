@@ -163,6 +163,24 @@ fn action(step: &Step) -> Result<Vec<String>, String> {
             lines.push(format!("await context.pages()[{}].close();", step.tab().unwrap_or(1) - 1));
             "page = context.pages().at(-1);".into()
         }
+        "click" if step.get("expect")["state"].is_string() => {
+            let summary = text_in(&main["name"]).map(|name| pattern(&name)).transpose()?;
+            let summary = summary.filter(|_| main["role"] == "button" && main.get("row").is_none());
+            let or = summary
+                .map(|name| format!(".or(page.locator(\"summary\", {{ hasText: {name} }}))"));
+            format!(
+                "await bringTo({}{}, {});",
+                target()?,
+                or.unwrap_or_default(),
+                step.get("expect")["state"]
+            )
+        }
+        // A list may keep its roles on hidden elements, and draw plain ones.
+        "click" if main["role"] == "option" && main["name"].is_string() => {
+            let text =
+                format!("page.getByText({})", pattern(main["name"].as_str().unwrap_or_default())?);
+            format!("await {}.or({text}).filter({{ visible: true }}).last().click();", target()?)
+        }
         name @ ("click" | "hover" | "focus") => format!("await {}.{name}();", target()?),
         "mouse_click" if main.is_null() => {
             format!("await page.mouse.{click}({}, {button});", point())
@@ -348,21 +366,6 @@ fn checks(step: &Step) -> Result<Vec<String>, String> {
         .filter(|_| step.kind.name == "download" || !expect["download"].is_null())
     {
         lines.push(format!("outputs[{}] = await (await download{line}).path();", quote(name)));
-    }
-    if let Some(state) = text_in(&expect["state"]) {
-        let (name, is_on) = match state.strip_prefix("not ") {
-            _ if state == "collapsed" => ("expanded", false),
-            Some(name) => (name, false),
-            None => (state.as_str(), true),
-        };
-        let read = format!(
-            "(it) => (it.getAttribute({}) ?? String(it.parentElement.open ?? false)) !== \"false\"",
-            quote(&format!("aria-{name}"))
-        );
-        lines.push(format!(
-            "await expect.poll(async () => {}.evaluate({read})).toBe({is_on});",
-            locator(step.get(step.kind.name), false)?
-        ));
     }
     Ok(lines)
 }

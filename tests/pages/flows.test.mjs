@@ -119,6 +119,92 @@ test("a field is known by its section, dialog, frame or caption", async () => {
   assert.deepEqual(await log(), ["shipping Quay 1", "office Quay 2", "Boat Quay 4", "door 7"]);
 });
 
+test("a row whose first text is not its name keeps the rest of that name", async () => {
+  const button = `<button onclick="log.push(1); say('Done')">Remove</button>`;
+  const table = (...rows) =>
+    `<table>${rows.map((row) => `<tr><td>${row.replaceAll("|", "<td>")}<td>${button}`).join("")}</table>`;
+  const list = (...names) =>
+    names.map((name) => `<li><div>BR</div><div>${name}</div>${button}</li>`).join("");
+  const icons = (...shapes) =>
+    `<li>Beta ${shapes.map((d) => button.replace("Remove", `<svg width=9 height=9><path d="${d}"/></svg>`)).join("")}</li>`;
+  for (const [recorded, same, other] of [
+    [
+      table("Light|Lamp|Open", "Gear|Rope|Paid"),
+      table("Light|Lamp|Paid"),
+      table("Light|Lamp oil|Open"),
+    ],
+    [
+      table("1002|Bob Ray", "1003|Kim Lee"),
+      table("1077|Bob Ray", "1002|Bob Ray"),
+      table("1077|Bob Ray"),
+    ],
+    [list("Bob Ray"), list("Bea Roth", "Bob Ray"), list("Bea Roth")],
+    [icons("M0 0h9", "M0 0v9"), icons("M0 0v9", "M0 0h9"), icons("M0 0v9")],
+    [
+      button.replace("Remove", "Pay $10"),
+      button.replace("Remove", "Pay $10"),
+      button.replace("Remove", "Pay $500"),
+    ],
+  ]) {
+    const { flow } = await record(recorded, () => rig.do("click", { selector: "button" }));
+    assertLacks(flow, "Warning");
+    serve(same);
+    await run();
+    serve(other);
+    await stops("not_found");
+    assert.deepEqual(await log(), [], flow);
+  }
+});
+
+test("an input is not read into a fixed label, and is searched for in place of its part", async () => {
+  const button = (name) =>
+    `<button onclick="log.push('${name}', who.value, search.value); say('Done')">${name}</button>`;
+  const page = `<h1>New user</h1><input id=who aria-label=Name><input id=search type=search aria-label=Town>
+    ${button("Create user")}${button("Create admin")}${button("Rome, Italy")}${button("Oslo, Norway")}`;
+  const job = async () => {
+    await rig.do("fill", { selector: "#who", text: "user" });
+    await rig.do("fill", { selector: "#search", text: "Rom" });
+    await rig.do("click", { selector: "text=Create user" });
+  };
+  await record(page, job, { name: "user", town: "Rome, Italy" });
+  await run({ name: "admin", town: "Oslo, Norway" });
+  assert.deepEqual(await log(), ["Create user", "admin", "Oslo, Norway"]);
+});
+
+test("a key works the control that it worked, and a toggle is not switched back", async () => {
+  const page = (isOn, ...names) =>
+    `${names.map((name) => `<button onclick="log.push('${name}'); say('Done')">${name}</button>`).join("")}
+    <button aria-pressed=${isOn} onclick="log.push(this.ariaPressed = this.ariaPressed === 'false')">Star</button>`;
+  await record(page(false, "Archive"), async () => {
+    for (const key of ["Tab", "Enter"]) await rig.do("keypress", { key });
+    await rig.do("click", { selector: "text=Star" });
+  });
+  serve(page(true, "Delete", "Archive"));
+  assertShows(await run(), "its target is in that state already");
+  assert.deepEqual(await log(), ["Archive"]);
+});
+
+test("a new outcome is saved only after going on, and a failure never", async () => {
+  const page = (words) =>
+    `<button onclick="fetch('/slow', { method: 'POST' }); note.textContent = '${words}'">Save</button><p id=note></p>`;
+  const save = async () => {
+    await run(undefined, { from: 3 });
+    await rig.do("flow_save", { name: "job" });
+    return readFileSync(pathOf("job"), "utf8");
+  };
+  assertShows(
+    (await record(page(""), () => rig.do("click", { selector: "button" }))).flow,
+    "request: POST /slow",
+  );
+  serve(page("Could not save: no room"));
+  assertShows(await stops("other_outcome"), 'the page shows "Could not save: no room"');
+  assertShows(await save(), "request: POST /slow", "still expects the earlier one");
+  await record(page("Kept"), () => rig.do("click", { selector: "button" }));
+  serve(page("Stored"));
+  await stops("other_outcome");
+  assertShows(await save(), "expect: {text: Stored}");
+});
+
 test("a count in a name may change, and a number that names a thing may not", async () => {
   const link = (html) =>
     `<a href="#" onclick="log.push(this.innerText); say(log.length + ' seen')">${html}</a>`;
@@ -267,7 +353,7 @@ test("an optional step is passed over, and a check by itself looks at the whole 
   const steps = (text) =>
     `  - click: {role: button, name: Accept}\n    optional: true\n    timeout: 1\n  - expect: {heading: Shop, text: ${text}, gone: Closed}\n`;
   write(steps("Open today"));
-  assertShows(await run(), "skipped: step 2 is optional");
+  assertShows(await run(), "skipped step 2: it is optional");
   write(steps("Open"));
   assertShows(await stops("other_outcome"), 'step 3 of 3 (expect). Expected the text "Open"');
 });

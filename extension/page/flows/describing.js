@@ -11,6 +11,9 @@
  */
 
 const MOST_COMPARED = 60;
+const NAME_HEADERS = /\b(name|surname|username|title|product|item|subject)\b/i;
+const STATE_WORDS =
+  /\b(status|state|stock|updated|(in)?active|open|closed|pending|done|paid|unpaid|shipped|draft|new|(un)?available|sold|(en|dis)abled|yes|no|today|yesterday|now)\b/i;
 
 /**
  * @param {number} id
@@ -28,11 +31,11 @@ function describeTarget(id, isRead, selector) {
   const isFaceless = role === "text" && !hasName && !isWhole && !label;
   const css = isFaceless ? cssFor(given, selector) : undefined;
   const look =
-    naming.name === "" && !element.matches("input,select,textarea") ? appearanceOf(element) : "";
+    naming.name === "" && !element.matches("input,select,textarea") ? flowLookOf(element) : "";
 
   const subject = css ? given : element;
   const named = lookalikesOf(css ? undefined : role, naming.test, css);
-  const all = named.filter((each) => !look || appearanceOf(each) === look);
+  const all = named.filter((each) => !look || flowLookOf(each) === look);
   const lookalikes = [...new Set([...(isReachable(subject) ? visibleAmong(all) : all), subject])];
   const spread = spreadOf(lookalikes);
   const row = rowOf(subject, spread, isWhole);
@@ -139,7 +142,9 @@ function cluesTo(element, row, { hasName, isWhole, label, isAlone }) {
   const isMeant = row !== undefined && (isWhole || isAboutRow(element, row, hasName));
   const ofRow = row ? cluesOfRow(row, isMeant) : [];
   const column = clue("column", columnOf(element), !hasName && !isWhole);
-  const after = clue("after", label ?? (isAlone ? "" : pieceBefore(element)?.text), Boolean(label));
+  // Within a row, the text before a control says only which place it has there.
+  const before = isAlone || row?.isCertain ? "" : pieceBefore(element)?.text;
+  const after = clue("after", label ?? before, Boolean(label));
   const sections = isAlone ? [] : sectionsAround(element).map((name) => clue("section", name));
   const css = clue("css", isAlone ? "" : attributeCssOf(element));
   const first = isMeant ? [...ofRow, column, ...sections] : [...sections, column, ...ofRow];
@@ -151,14 +156,47 @@ function cluesTo(element, row, { hasName, isWhole, label, isAlone }) {
  * @param {boolean} isMeant
  * @returns {Clue[]}
  */
-function cluesOfRow({ holder, title, pieces }, isMeant) {
+function cluesOfRow(row, isMeant) {
+  const { holder, title, pieces } = row;
+  const names = isMeant ? furtherNamesIn(row) : [];
   const number = String([...(holder.parentElement?.children ?? [])].indexOf(holder) + 1);
   const others = pieces
-    .map(({ text }, at) => ({ ...clue("with", text), isFirst: at === 0 && text !== number }))
+    .map((piece, at) => ({
+      ...clue("with", piece.text, names.includes(piece)),
+      isFirst: at === 0 && piece.text !== number,
+    }))
     .filter(({ text }) => text !== title.text)
     .sort((a, b) => Number(/\d/.test(a.text)) - Number(/\d/.test(b.text)));
   const isFar = !isMeant && pieces.length > 6;
   return [clue("row", title.text, isMeant), ...others].map((each) => ({ ...each, isFar }));
+}
+
+/**
+ * The texts beside a row's title that may be a part of its name: the title of `Lighting | Lamp` is
+ * only a category, and that of `1002 | Kim Lee` may have other orders.
+ * @param {Row} row
+ */
+function furtherNamesIn({ holder, title, pieces }) {
+  const header = (/** @type {TextPiece} */ piece) => columnOf(piece.element);
+  const isLasting = (/** @type {TextPiece} */ piece) =>
+    piece !== title &&
+    hasLetters(piece) &&
+    !/\d|:$/.test(piece.text) &&
+    piece.text.length < LONGEST_CAPTION &&
+    !piece.isValue &&
+    !isBadge(piece.element) &&
+    !isInitials(piece) &&
+    !STATE_WORDS.test(`${header(piece)} ${piece.text}`);
+  const position = String([...(holder.parentElement?.children ?? [])].indexOf(holder) + 1);
+  const ids = pieces
+    .slice(0, 1)
+    .filter(({ text }) => /^(#\d+|\d{3,})$/.test(text) && text.replace("#", "") !== position);
+  const others = pieces.filter(isLasting);
+  const named = others.filter((piece) => NAME_HEADERS.test(header(piece)));
+  if (named.length > 0) return [...ids, ...named.slice(0, 2)];
+  const standsOut = weightOf(title) > weightOf({ text: "", element: parentOf(holder) ?? holder });
+  const isName = standsOut || NAME_HEADERS.test(header(title));
+  return [...ids, ...others.slice(0, isName ? 0 : 1)];
 }
 
 /**

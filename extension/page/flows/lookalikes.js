@@ -22,6 +22,22 @@ function flowNameOf(element, role) {
   return value && name.endsWith(value) ? name.slice(0, -value.length).trim() : name;
 }
 
+/**
+ * How a control with no name looks. A drawing that has no name either is known by a checksum.
+ * @param {Element} element
+ */
+function flowLookOf(element) {
+  const shapes = [...element.querySelectorAll("svg *")].slice(0, 20);
+  const drawing = shapes.map(
+    (shape) => `${shape.localName}${shape.getAttribute("d") ?? shape.getAttribute("points") ?? ""}`,
+  );
+  const sum = [...drawing.join()].reduce(
+    (sum, letter) => (sum * 31 + letter.charCodeAt(0)) % 1e9,
+    0,
+  );
+  return appearanceOf(element) || (shapes.length > 0 ? `drawing=${sum.toString(36)}` : "");
+}
+
 /** @param {Element} table */
 function headersOf(table) {
   const row = table.querySelector("tr,[role=row]");

@@ -66,7 +66,7 @@ function matchTarget(target) {
     name === undefined ? undefined : testOf(name),
     role ? undefined : css,
   );
-  const all = named.filter((element) => look === undefined || appearanceOf(element) === look);
+  const all = named.filter((element) => look === undefined || flowLookOf(element) === look);
   const fittingAmong = (/** @type {Element[]} */ lookalikes) => {
     const spread = spreadOf(lookalikes);
     const key = row ?? target.with?.[0];

@@ -27,9 +27,28 @@ function pageGist(typed) {
     .take(4);
   return {
     heading: heading && textPiecesIn(heading, null)[0]?.text,
-    messages: messages.map(({ text }) => text).toArray(),
+    messages: [...messages.map(({ text }) => text), ...plainMessages(isOwn)],
     echoes: shownAmong(typed),
   };
+}
+
+/**
+ * Short paragraphs that say that something was done, though nothing marks them as messages.
+ * @param {(element: Element) => boolean} isOwn
+ */
+function plainMessages(isOwn) {
+  const saysDone =
+    /\b(saved|added|created|deleted|removed|sent|placed|success(fully)?|thank you)\b/i;
+  return document
+    .querySelectorAll("p")
+    .values()
+    .take(100)
+    .filter(
+      (it) => !it.firstElementChild && it.textContent.length < 80 && saysDone.test(it.textContent),
+    )
+    .filter((it) => !it.closest(ROW_CSS) && isOwn(it))
+    .map((it) => collapse(it.textContent))
+    .take(2);
 }
 
 /**

@@ -105,6 +105,14 @@ function isBadge(element) {
   return hasGround && element.clientWidth < 150 && !element.querySelector(CONTROL_CSS);
 }
 
+/**
+ * As in an avatar.
+ * @param {TextPiece} piece
+ */
+function isInitials({ text, element }) {
+  return /^\p{Lu}{1,2}$/u.test(text) && !element.closest("td,th");
+}
+
 /** @param {TextPiece} piece */
 function hasLetters({ text }) {
   return /\p{L}/u.test(text);
@@ -121,7 +129,9 @@ function titleAmong(pieces, holder) {
   const worded = texts.filter(hasLetters);
   const title =
     worded.find((piece) => headingAround(piece, holder)) ??
-    worded.find((piece) => piece.element === holder || !isBadge(piece.element));
+    worded.find(
+      (piece) => piece.element === holder || !(isBadge(piece.element) || isInitials(piece)),
+    );
   if (title || !holder.matches(ROW_CSS)) return title;
   return pieces.find((piece) => piece.isValue) ?? worded[0] ?? texts[0];
 }

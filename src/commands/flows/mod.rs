@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use self::replay::{Ran, Replay};
 use super::{catalog, prelude::*};
 use crate::{
-    flow::{Flow, Values, saving, store},
+    flow::{Flow, Values, log::StoppedRun, saving, store},
     report::text::length,
 };
 
@@ -228,8 +228,7 @@ impl Command for FlowRun {
             base_url: base_url.map_err(|cause| refuse(format!("baseUrl {cause}")))?,
             folder: cx.caller.front().working_folder.clone(),
         };
-        let stopped = cx.session().steps.stopped_run.lock().clone();
-        let stopped = stopped.filter(|run| run.name == self.name && from > 1).unwrap_or_default();
+        let stopped = if from > 1 { stopped_run(cx, &self.name)? } else { StoppedRun::default() };
         for (name, value) in &stopped.values.inputs {
             if flow.header.input(name).is_some() {
                 given.inputs.entry(name.clone()).or_insert(value.clone());
@@ -239,5 +238,25 @@ impl Command for FlowRun {
         let values = flow.values(given)?;
         let steps = flow.bind_checked(&values, &check_call)?;
         Ok(Replay::new(cx, self.name, &flow, values, stopped).run(&steps, from).await)
+    }
+}
+
+/// The run to go on with. Several rows of a file may have stopped, each in a tab of its own.
+fn stopped_run(cx: &Context, name: &str) -> Result<StoppedRun> {
+    let mut runs = cx.session().steps.stopped_runs.lock().clone();
+    runs.retain(|run| run.name == name);
+    let Ok(tabs) = cx.tabs() else { return Ok(runs.pop().unwrap_or_default()) };
+    let here = [tabs.current(), tabs.current().and_then(|id| tabs.opener_of(id))];
+    let is_elsewhere =
+        |run: &StoppedRun| run.tab.is_some_and(|id| tabs.has(id) && !here.contains(&Some(id)));
+    let (elsewhere, mut own): (Vec<_>, Vec<_>) = runs.into_iter().partition(is_elsewhere);
+    match (own.pop(), elsewhere.first().and_then(|run| run.tab)) {
+        (None, Some(id)) => Err(Error::new(
+            Code::BadArgument,
+            format!("the flow stopped in tab {id}, and that is not the current one"),
+        )
+        .progress("no step was run")
+        .next_step("Switch to it with browser_tab_switch, or close it.")),
+        (own, _) => Ok(own.unwrap_or_default()),
     }
 }

@@ -12,6 +12,7 @@ use crate::{
     base::tabs::TabId,
     command::{Caller, ReplyParts},
     dispatch::{self, recording},
+    engine::Page,
     flow::{
         BoundStep, Flow, Values,
         log::{Entry as Logged, Replayed, Run, StoppedRun, Tabs},
@@ -98,7 +99,10 @@ impl<'a> Replay<'a> {
             let password = values.remove(&input.name).filter(|it| !it.contains("{{secret:"));
             password.iter().for_each(|password| session.masks.lock().note_password(password));
         }
-        *session.steps.stopped_run.lock() = None;
+        let tabs = self.cx.tabs().ok();
+        let is_elsewhere =
+            |id| tabs.as_ref().is_some_and(|tabs| tabs.has(id) && tabs.current() != Some(id));
+        session.steps.stopped_runs.lock().retain(|run| run.tab.is_some_and(is_elsewhere));
         let (header, base_url) = (self.flow.header.clone(), self.values.base_url.clone());
         let run = Run { from, steps: self.flow.steps.len(), header, base_url, values };
         recording::add_entry(&self.caller, &Logged::Run(run));
@@ -130,6 +134,21 @@ impl<'a> Replay<'a> {
         let tab = step.step.tab().map(|nth| self.tab(nth)).transpose()?;
         let (command, arguments) = (step.command.unwrap_or("get_url"), step.arguments_in(tab));
         let is_missing = |error: &Error| matches!(error.code, Code::NotFound | Code::Hidden);
+        if let Some(selector) = step.toggled_selector() {
+            let look = json!({ "selector": selector, "attributes": ["role"], "tabId": tab });
+            match self.call("get_attribute", look).await {
+                Err(error) if !is_missing(&error) => return Err(error.progress("not clicked")),
+                _ if self
+                    .page()
+                    .and_then(Page::first_found)
+                    .is_some_and(|it| step.expected.has_state_already(&it)) =>
+                {
+                    self.skip(step, number, "its target is in that state already");
+                    return Ok(());
+                }
+                _ => {}
+            }
+        }
         let mut done = self.call(command, arguments.clone()).await;
         if let Some(selector) =
             step.awaited_selector().filter(|_| done.as_ref().is_err_and(is_missing))
@@ -140,22 +159,13 @@ impl<'a> Replay<'a> {
             self.call("wait_for", wait).await?;
             done = self.call(command, arguments.clone()).await;
         }
-        let has_acted = self
-            .parts
-            .acted_in
-            .as_ref()
-            .and_then(OpenPage::engine)
-            .is_some_and(|it| it.has_acted());
+        let has_acted = self.page().is_some_and(Page::has_acted);
         self.ran.has_committed |= step.step.commits() && has_acted;
         let keys = step.step.keys.clone();
         let mut logged = Replayed { number, keys, tabs: Tabs::default(), other_outcome: None };
         let (data, words) = match done {
             Err(error) if step.is_optional() && is_missing(&error) && !has_acted => {
-                self.ran.skipped.push(number);
-                self.notes.push(format!(
-                    "skipped: step {number} is optional, and its target is not there"
-                ));
-                recording::add_entry(&self.caller, &Logged::Replayed(logged.into()));
+                self.skip(step, number, "it is optional, and its target is not there");
                 return Ok(());
             }
             done => done?,
@@ -176,6 +186,22 @@ impl<'a> Replay<'a> {
         self.notes.extend(gaps.take(3).map(|gap| format!("step {number}: {gap}")));
         self.keep_output(step, number, &data, download);
         Ok(())
+    }
+
+    fn page(&self) -> Option<&Page> {
+        self.parts.acted_in.as_ref()?.engine()
+    }
+
+    fn skip(&mut self, step: &BoundStep, number: usize, why: &str) {
+        self.ran.skipped.push(number);
+        self.notes.push(format!("skipped step {number}: {why}"));
+        let logged = Replayed {
+            number,
+            keys: step.step.keys.clone(),
+            tabs: Tabs::default(),
+            other_outcome: None,
+        };
+        recording::add_entry(&self.caller, &Logged::Replayed(logged.into()));
     }
 
     /// A tab that opened behind the current one has not been met yet.
@@ -225,6 +251,35 @@ impl<'a> Replay<'a> {
         lines(shown)
     }
 
+    fn advice(&self, error: &Error, next: usize) -> Option<String> {
+        if error.code.is_refusal() {
+            return error.next_step.clone();
+        }
+        let go_on = match self.caller.front().ends_by {
+            Some(_) => format!("call browser_flow_run with from: {next}"),
+            None => {
+                format!("run the flow with --from {next} in session {}", self.cx.session().name)
+            }
+        };
+        let is_last = next > self.flow.steps.len();
+        let open = self.ran.tab_id.map(|id| format!("Tab {id} stays open."));
+        let way = match error.code {
+            Code::OtherOutcome if is_last => {
+                format!("If that is the right outcome now, {go_on}, and save the flow.")
+            }
+            Code::OtherOutcome => format!("If that is right, or once you have mended it, {go_on}."),
+            _ if is_last => "Do this last step by hand.".into(),
+            _ => format!("Do this step by hand, and {go_on}."),
+        };
+        Some(
+            [error.next_step.clone(), open, Some(way)]
+                .into_iter()
+                .flatten()
+                .collect::<Vec<_>>()
+                .join(" "),
+        )
+    }
+
     async fn stop(mut self, step: &BoundStep<'_>, number: usize, error: Error) -> Outcome<Ran> {
         let (total, mut report) = (self.flow.steps.len(), std::mem::take(&mut self.parts.report));
         (self.ran.stopped_at, self.ran.tab_id) = (Some(number), self.parts.tab_id());
@@ -239,28 +294,7 @@ impl<'a> Replay<'a> {
             (report.notices, report.view) = (std::mem::take(&mut own.report.notices), None);
             (own.report, own.has_read) = (report, true);
         }
-        let from = number + 1;
-        let go_on = match self.caller.front().ends_by {
-            Some(_) => format!("call browser_flow_run with from: {from}"),
-            None => format!("run it with --from {from} in session {}", self.cx.session().name),
-        };
-        let advice = match error.code {
-            code if code.is_refusal() => error.next_step.clone(),
-            Code::OtherOutcome => Some(format!(
-                "The tab stays open. If that is right, or once you have mended it, {go_on}."
-            )),
-            Code::NotFound | Code::Ambiguous => {
-                Some(format!("The tab stays open. Do this step by hand, and {go_on}."))
-            }
-            _ => Some(
-                format!(
-                    "{} Once this step is done, {go_on}.",
-                    error.next_step.clone().unwrap_or_default()
-                )
-                .trim()
-                .into(),
-            ),
-        };
+        let advice = self.advice(&error, number + 1);
         let own = error.progress.as_ref().map(|own| format!(": {own}")).unwrap_or_default();
         let place = format!(
             "{} stopped at step {number} of {total} ({}){own}",
@@ -268,8 +302,14 @@ impl<'a> Replay<'a> {
             clip(&step.words, 400)
         );
         let (name, values, tabs) = (self.name, self.values, self.tabs);
-        let stopped = StoppedRun { name, values, tabs, outputs: self.ran.outputs.clone() };
-        *self.cx.session().steps.stopped_run.lock() = Some(stopped);
+        let stopped = StoppedRun {
+            name,
+            values,
+            tabs,
+            tab: self.ran.tab_id,
+            outputs: self.ran.outputs.clone(),
+        };
+        self.cx.session().steps.stopped_runs.lock().push(stopped);
         let text = view.map(|(_, text)| text).unwrap_or_default();
         Outcome {
             text,

@@ -43,6 +43,10 @@ pub struct Inputs {
     named: BTreeMap<String, String>,
     /// What fields have been given so far.
     pub entered: Vec<String>,
+    /// What they were given on the present page, and the lines that have come on it.
+    pub on_this_page: (Vec<String>, Vec<String>),
+    /// Whether a step so far has an input.
+    pub has_been_used: bool,
 }
 
 impl Action {
@@ -68,8 +72,14 @@ impl Inputs {
         withheld: BTreeMap<String, Value>,
     ) -> Result<Self> {
         let actions: Vec<_> = chosen.iter().filter_map(|(_, entry)| entry.as_action()).collect();
-        let mut inputs =
-            Self { known: Vec::new(), withheld, named: BTreeMap::new(), entered: Vec::new() };
+        let mut inputs = Self {
+            known: Vec::new(),
+            withheld,
+            named: BTreeMap::new(),
+            entered: Vec::new(),
+            on_this_page: Default::default(),
+            has_been_used: false,
+        };
         let entered = || actions.iter().flat_map(|action| action.entered());
         let mut asked: Vec<_> = given.into_iter().collect();
         // Where a user's name is their password too, the input's name tells which it is.
@@ -206,6 +216,29 @@ impl Inputs {
 
     pub fn in_text(&self, text: &str, place: Place) -> Template {
         self.apply(&Template::literal(text), place)
+    }
+
+    /// Whether a label has an input's value among its words only by chance, as `Create user` has
+    /// `user`: it was on the page before that value was typed.
+    pub fn is_by_chance(&self, template: &Template, text: &str) -> bool {
+        let (typed_here, come) = &self.on_this_page;
+        let mut used =
+            self.known.iter().filter(|known| template.inputs().any(|it| it == known.input.name));
+        template.0.len() > 1
+            && used.all(|known| {
+                let is_older =
+                    typed_here.contains(&known.value) && !come.iter().any(|line| line == text);
+                known.was_entered && (is_older || !self.entered.contains(&known.value))
+            })
+    }
+
+    /// The input that a search for a part of its value was meant to find.
+    pub fn searched_for(&self, text: &str) -> Option<Template> {
+        let text = text.trim().to_lowercase();
+        let has_it =
+            |known: &&Known| !known.was_entered && known.value.to_lowercase().contains(&text);
+        let known = self.known.iter().find(has_it).filter(|_| text.chars().count() > 1)?;
+        Some(Template(vec![Part::Input(known.input.name.clone())]))
     }
 
     /// Whether a row's text says that the row was chosen by an input. A `2` may be there by chance.

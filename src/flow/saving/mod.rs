@@ -124,7 +124,9 @@ fn in_range(entries: &[Entry], first: usize, last: usize) -> Vec<(usize, &Entry)
         Some((*number, entry))
     });
     let (earlier, mut chosen): (Vec<_>, Vec<_>) = numbered
-        .filter(|(number, entry)| *number < last || (*number == last && entry.as_run().is_none()))
+        .filter(|(number, entry)| {
+            *number < last || (*number == last && entry.as_run().is_none_or(|run| run.from > 1))
+        })
         .partition(|(number, _)| *number < first);
     if chosen.iter().any(|(_, entry)| matches!(entry, Entry::Replayed(_))) {
         let starts_in_run = matches!(chosen[0].1, Entry::Replayed(_));

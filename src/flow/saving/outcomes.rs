@@ -6,14 +6,13 @@ use serde_json::{Map, Value};
 use super::{
     super::{
         log::{Facts, Line},
+        messages,
         template::{Part, Template},
     },
     inputs::{Inputs, Place},
     varying::{self, is_telling},
 };
 
-/// Longer prose is likely to be the data itself, which another input changes.
-const MOST_WORDS_OF_A_MESSAGE: usize = 8;
 const STATES: [&str; 5] = ["expanded", "collapsed", "pressed", "selected", "current"];
 
 /// What is known of a step beside its facts.
@@ -26,6 +25,7 @@ pub struct Occasion<'a> {
     pub only_enters: bool,
     pub follows_link: bool,
     pub stays_on_page: bool,
+    pub picks_option: bool,
     pub has_input_in_target: bool,
     pub row: Option<&'a str>,
     /// Those of the page before, which may be a part of the site.
@@ -34,6 +34,14 @@ pub struct Occasion<'a> {
 
 pub fn write(facts: &Facts, occasion: &Occasion, inputs: &Inputs) -> Map<String, Value> {
     let general = |text: &str| varying::in_outcome(&inputs.in_text(text, Place::Outcome));
+    let title = |text: &str| {
+        let is_fixed = inputs.is_by_chance(&inputs.in_text(text, Place::Outcome), text);
+        if is_fixed && occasion.asked_for.is_some() {
+            varying::in_outcome(&Template::literal(text))
+        } else {
+            general(text)
+        }
+    };
     let mut keys = Map::new();
     let url = facts.url.as_deref().filter(|url| url.starts_with("http"));
     let is_as_asked = |url: &str| {
@@ -49,7 +57,7 @@ pub fn write(facts: &Facts, occasion: &Occasion, inputs: &Inputs) -> Map<String,
     if let Some(gist) = &facts.gist {
         let is_about_input = occasion.has_input_in_target && occasion.follows_link;
         heading =
-            gist.heading.as_deref().map(general).filter(|it| it.has_inputs() || !is_about_input);
+            gist.heading.as_deref().map(title).filter(|it| it.has_inputs() || !is_about_input);
         let is_answer = occasion.asked_for.is_none() && !occasion.follows_link;
         let is_news = |text: &&String| {
             !occasion.known_messages.contains(text) && (is_answer || inputs.echoes(text))
@@ -102,9 +110,7 @@ pub fn write(facts: &Facts, occasion: &Occasion, inputs: &Inputs) -> Map<String,
 
 /// A message, and a line that has what was typed. Failing those, the next best.
 fn telling_lines<'a>(come: &'a [Line], occasion: &Occasion, inputs: &Inputs) -> Vec<&'a Line> {
-    let is_final = |line: &&Line| {
-        !(line.text.ends_with("...") || (line.text.ends_with('…') && line.text.len() < 60))
-    };
+    let is_final = |line: &&Line| messages::is_final(&line.text);
     let has_words =
         |line: &&Line| line.text.contains(char::is_alphabetic) && !line.text.ends_with('…');
     let lasting = || come.iter().filter(is_final).filter(|line| !line.has_passed);
@@ -128,9 +134,11 @@ fn telling_lines<'a>(come: &'a [Line], occasion: &Occasion, inputs: &Inputs) -> 
     if message.is_some() || echo.is_some() {
         return message.into_iter().chain(echo).collect();
     }
-    let is_brief = |line: &&Line| line.text.split(' ').count() <= MOST_WORDS_OF_A_MESSAGE;
+    let is_brief = |line: &&Line| messages::is_brief(&line.text);
     let of_role = |roles: &'static [&str]| worded().find(move |line| roles.contains(&&*line.role));
     let best = of_role(&["dialog", "alertdialog"])
+        .or(of_role(&["value"]).filter(|_| occasion.picks_option))
+        .or(worded().filter(is_prose).filter(is_brief).find(|line| messages::says_done(&line.text)))
         .or(of_role(&["heading"]))
         .or(worded().filter(is_prose).find(is_brief))
         .or(worded().find(is_prose).filter(|_| !occasion.has_input_in_target))
@@ -184,7 +192,11 @@ fn address(url: &str, occasion: &Occasion, inputs: &Inputs) -> Template {
         if route.starts_with(['/', '!']) { format!("#{}", own(route)) } else { String::new() };
     let mut path = path(&(own(rest) + &route), inputs);
     // A link that an input names leads to that thing's own page.
-    if occasion.has_input_in_target && occasion.follows_link && path.0.len() == 1 {
+    if occasion.has_input_in_target
+        && occasion.follows_link
+        && path.0.len() == 1
+        && !url.contains('?')
+    {
         let text = path.literals().collect::<String>();
         if let Some((folder, _)) = text.trim_end_matches('/').rsplit_once('/') {
             path = Template(vec![Part::Literal(format!("{folder}/")), Part::Word]);

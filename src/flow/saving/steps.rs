@@ -1,6 +1,6 @@
 //! Writes each entry of the log as a step.
 
-use std::path::Path;
+use std::{collections::BTreeMap, path::Path};
 
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
@@ -34,6 +34,8 @@ pub struct Writer<'a> {
     reached: Vec<String>,
     /// The flow's own numbers for the steps that were replayed, by their places in `written`.
     replayed: Vec<(usize, usize)>,
+    /// The field that each input was first typed into.
+    first_fields: BTreeMap<String, String>,
     is_page_new: bool,
 }
 
@@ -62,6 +64,7 @@ impl<'a> Writer<'a> {
             known_messages,
             reached,
             replayed,
+            first_fields: BTreeMap::new(),
             is_page_new,
         }
     }
@@ -128,19 +131,30 @@ impl<'a> Writer<'a> {
                 action.command == step.kind.name
                     && targets.any(|keys| Some(&keys) == step.get(step.kind.name).as_object())
             });
-            if is_redone || !later.into_iter().any(super::is_step) {
+            if is_redone || !later.clone().any(|it| super::is_step(it) || it.as_run().is_some()) {
                 let note = "had another outcome, and is left out";
                 return self.warnings.extend(
                     (!is_redone)
                         .then(|| format!("step {} of the flow that ran {note}", done.number)),
                 );
             }
-            let occasion = Occasion { site: self.site.as_deref(), ..Occasion::default() };
-            let expect = outcomes::write(facts, &occasion, &self.inputs);
-            step.keys.shift_remove("expect");
-            step.keys.extend((!expect.is_empty()).then(|| ("expect".into(), expect.into())));
-            step.warnings
-                .push("it had another outcome than before, which is now the expected one".into());
+            // Only going on says that the new outcome is right, and never if it reads as a failure.
+            let goes_on =
+                later.filter_map(Entry::as_run).next().is_some_and(|run| run.from > done.number);
+            if goes_on && !facts.shows_failure() {
+                let occasion = Occasion { site: self.site.as_deref(), ..Occasion::default() };
+                let expect = outcomes::write(facts, &occasion, &self.inputs);
+                step.keys.shift_remove("expect");
+                step.keys.extend((!expect.is_empty()).then(|| ("expect".into(), expect.into())));
+                step.warnings.push(
+                    "it had another outcome than before, which is now the expected one".into(),
+                );
+            } else {
+                step.warnings.push(
+                    "it had another outcome in the last run, and still expects the earlier one"
+                        .into(),
+                );
+            }
             if step.keys.is_empty() {
                 return;
             }
@@ -174,6 +188,13 @@ impl<'a> Writer<'a> {
         if self.written.is_empty() && !matches!(kind.name, "navigate" | "tab_open") {
             self.open_first_page(action);
         }
+        // Which control a key works depends on the focus, so the flow puts it there first.
+        if let Some(seen) = action.targets.get(":focus").filter(|_| kind.name == "keypress") {
+            let Written { keys, warning, .. } = targets::write(seen, &self.inputs);
+            let step = Step::of(Map::from_iter([("focus".into(), keys.into())]));
+            let warnings = Vec::from_iter(warning.map(String::from));
+            self.written.extend(step.map(|step| (None, Step { warnings, ..step })));
+        }
         let (own, is_elsewhere) =
             (action.tabs.0, action.tabs.0 != self.current_tab && self.current_tab.is_some());
         let current = self.current_tab;
@@ -197,6 +218,8 @@ impl<'a> Writer<'a> {
             asked_for: action.arguments.get("url").and_then(Value::as_str),
             only_enters: was_toggle || (kind.role == Role::Enters && !sends),
             follows_link: is_link(target),
+            picks_option: target
+                .is_some_and(|it| it.keys.get("role").is_some_and(|role| role == "option")),
             stays_on_page: without_query(&facts.url) == without_query(&action.began_at),
             has_input_in_target: target.is_some_and(|target| target.has_input),
             row: target.and_then(|target| target.row.as_deref()),
@@ -220,7 +243,12 @@ impl<'a> Writer<'a> {
         );
         if let Some(gist) = &facts.gist {
             self.known_messages = gist.messages.clone();
+            self.inputs.on_this_page = Default::default();
         }
+        self.inputs.on_this_page.1.extend(facts.come.iter().map(|line| line.text.clone()));
+        let texts = json!(draft.keys).to_string();
+        self.inputs.has_been_used |= !action.has_password()
+            && texts.split("{{").skip(1).any(|rest| rest.starts_with(char::is_alphabetic));
         // The name that one signs in with is on every page, and says nothing of any.
         if action.has_password() && self.inputs.entered.len() <= 2 {
             self.inputs.entered.clear();
@@ -365,6 +393,25 @@ impl<'a> Writer<'a> {
             return self.templated(&list.into(), Place::Entered, true);
         }
         self.inputs.entered.push(text.trim().into());
+        self.inputs.on_this_page.0.push(text.trim().into());
+        let is_search = ["searchbox", "combobox"].contains(&word("role"))
+            || ["search", "filter"].iter().any(|it| label.to_lowercase().contains(it));
+        let own = self.inputs.in_text(text, Place::Entered);
+        match self.inputs.searched_for(text).filter(|_| !own.has_inputs()) {
+            Some(input) if is_search => return input.into(),
+            Some(input) => self.warnings.push(format!(
+                "what is typed into {label:?} is a part of {input}, and stays as it is"
+            )),
+            None => {}
+        }
+        if let [Part::Input(name)] = &own.0[..] {
+            let first = self.first_fields.entry(name.clone()).or_insert(label.into());
+            if first != label && !is_search && text.len() < 4 {
+                self.warnings.push(format!(
+                    "{own} is typed into both {first:?} and {label:?}, since they had one value"
+                ));
+            }
+        }
         let mut pieces = text.split("{{secret:");
         let start = Part::Literal(pieces.next().unwrap_or_default().into());
         let rest = pieces.filter_map(|piece| piece.split_once("}}"));

@@ -56,11 +56,21 @@ pub fn write(seen: &Sighting, inputs: &Inputs) -> Written {
             Some(value).filter(|value: &Value| !value.is_null()).map(|value| (key.into(), value)),
         );
     }
+    let is_button = seen.role.as_deref() == Some("button");
+    let is_faceless = is_button && seen.name.as_deref() == Some("") && seen.look.is_none();
+    let is_partly_input =
+        |(kind, text): &(&str, Template)| *kind == "name" && text.has_inputs() && text.0.len() > 1;
+    let has_input_in_label =
+        is_button && !seen.clues.iter().any(|it| it.is_needed) && parts.iter().any(is_partly_input);
     let warning = match (is_unique, keys.contains_key("css")) {
         (false, _) => {
             Some("its target is known only by its position, so another may take its place")
         }
         (_, true) => Some("its target is known by CSS, which a redesign may break"),
+        _ if is_faceless => Some("its target has no name, so another may take its place"),
+        _ if has_input_in_label => {
+            Some("an input is a part of its target's name; if that is a fixed label, write it out")
+        }
         _ => None,
     };
     let title = seen.clues.iter().find(|clue| clue.kind == "row" && clue.is_needed);
@@ -74,7 +84,13 @@ fn name_of(seen: &Sighting, name: &str, inputs: &Inputs) -> Template {
         Some(count) => Template::joined(replace_words(name, count, &Part::Number)),
         None => Template::literal(name),
     };
-    let own = varying::in_target(&inputs.apply(&own, Place::Target));
+    let is_in_row = seen.clues.iter().any(|clue| clue.kind == "row" && clue.is_needed);
+    let is_data =
+        is_in_row || matches!(seen.role.as_deref(), Some("link" | "clickable" | "text" | "option"));
+    let with_inputs = inputs.apply(&own, Place::Target);
+    let own = if is_data || !inputs.is_by_chance(&with_inputs, name) { with_inputs } else { own };
+    // `Pay $10` is not `Pay $500`, unless an input may have chosen something dearer.
+    let own = if is_data || inputs.has_been_used { varying::in_target(&own) } else { own };
     Template::joined(own.0.into_iter().chain(seen.is_output.then_some(Part::Anything)))
 }
 
@@ -109,7 +125,17 @@ fn choose(seen: &Sighting, inputs: &Inputs, is_named_by_input: bool) -> (Vec<usi
     let key = by_input.or(by_typing).or(title.filter(|_| !is_named_by_input));
 
     let needed = all().filter(|(_, clue)| clue.is_needed && !is_of_row(clue));
-    let mut chosen: Vec<_> = key.into_iter().chain(needed).map(|(at, _)| at).collect();
+    // The rest of a row's name goes with its title. Where an input chooses the row, only inputs do.
+    let is_by_title = by_input.or(by_typing).is_none() && key.is_some();
+    let rest = all().filter(|(at, clue)| {
+        let is_named = is_by_title && clue.is_needed && fits_no_other(*at);
+        let is_input = by_input.is_some_and(|(own, _)| own != *at)
+            && !clue.is_far
+            && inputs.picks_row(&clue.text, clue.is_first);
+        clue.kind == "with" && (is_named || is_input)
+    });
+    let mut chosen: Vec<_> = key.into_iter().chain(needed).chain(rest).map(|(at, _)| at).collect();
+    let meant = chosen.clone();
     let left = |chosen: &[usize]| {
         seen.rivals.iter().filter(|shared| chosen.iter().all(|at| shared.contains(at))).count()
     };
@@ -121,8 +147,7 @@ fn choose(seen: &Sighting, inputs: &Inputs, is_named_by_input: bool) -> (Vec<usi
         }
     }
     // An early clue may have become needless by a later one.
-    let is_spare = |at: &usize| !seen.clues[*at].is_needed && key.is_none_or(|(own, _)| own != *at);
-    for at in chosen.clone().into_iter().filter(is_spare) {
+    for at in chosen.clone().into_iter().filter(|at| !meant.contains(at)) {
         let without: Vec<_> = chosen.iter().copied().filter(|other| *other != at).collect();
         if left(&without) == left(&chosen) {
             chosen = without;

@@ -41,6 +41,7 @@ pub fn in_outcome(text: &Template) -> Template {
         let day = "(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)(?:day|sday|nesday|rsday|urday)?";
         rules(&[
             (AGE, Part::Anything),
+            (r"(?i)\bgood (?<it>morning|afternoon|evening)\b", Part::Word),
             (&format!(r"\b(?<it>{day}),? (?:[0-9]|{month}\b)"), Part::Word),
             (&format!(r"\b(?<it>{month}\.?) [0-9]"), Part::Word),
             (&format!(r"[0-9](?:st|nd|rd|th|\.)? (?<it>{month})\b"), Part::Word),
@@ -62,7 +63,10 @@ fn apply(rules: &[Rule], text: &Template) -> Template {
     rules.iter().fold(text.clone(), |text, (regex, part)| {
         text.rewritten(|literal| {
             let (mut parts, mut done) = (Vec::new(), 0);
-            for found in regex.captures_iter(literal).filter_map(|groups| groups.name("it")) {
+            let found = regex.captures_iter(literal).filter_map(|groups| groups.name("it"));
+            for found in
+                found.filter(|it| it.as_str() != "0" || !counts_faults(literal, it.start()))
+            {
                 parts.extend([Part::Literal(literal[done..found.start()].into()), part.clone()]);
                 done = found.end();
             }
@@ -70,6 +74,16 @@ fn apply(rules: &[Rule], text: &Template) -> Template {
             parts
         })
     })
+}
+
+/// The 0 in `0 failed` or `errors: 0` is the very news.
+fn counts_faults(text: &str, at: usize) -> bool {
+    let before = text[..at].strip_suffix(": ").and_then(|start| start.rsplit(' ').next());
+    let word =
+        before.or(text[at + 1..].split_whitespace().next()).unwrap_or_default().to_lowercase();
+    ["fail", "error", "warn", "skip", "reject", "invalid", "problem"]
+        .iter()
+        .any(|it| word.starts_with(it))
 }
 
 pub fn between(text: &str, gap: &str, part: &Part) -> Vec<Part> {
@@ -88,7 +102,8 @@ mod tests {
             ("Saved 3 minutes ago by Kim", "Saved {{*}} by Kim"),
             ("Due Monday, 5 March 2030", "Due {{?}}, {{#}} {{?}} {{#}}"),
             ("Commit a1b2c3d: 2 files, $1,200.50", "Commit {{#}}: {{#}} files, ${{#}}"),
-            ("You may go", "You may go"),
+            ("Good morning. You may go", "Good {{?}}. You may go"),
+            ("Read 12 rows, 0 failed, errors: 0", "Read {{#}} rows, 0 failed, errors: 0"),
         ] {
             assert_eq!(in_outcome(&Template::literal(text)).to_string(), general);
         }
