@@ -154,6 +154,8 @@ test("a fault names its line, and no step runs before it is found", async (t) =>
     await project.do("flow", "run", "odd.yaml");
   }
   assert.deepEqual(added, ["007", "NO"]);
+  await project.do("flow", "save", "twice.yaml", "--from=1");
+  assertShows(project.read("twice.yaml"), "as: said", "as: text");
 });
 
 test("each row is run and reported, and a stop leaves its transcript and its tab", async (t) => {

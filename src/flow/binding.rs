@@ -321,11 +321,11 @@ fn selector(target: &Value, values: &Values) -> Result<String, String> {
     }
     let mut bound = Map::new();
     for (key, shape, _) in TARGET_KEYS.into_iter().filter(|(key, ..)| !target[key].is_null()) {
-        let wordings =
+        let mut wordings =
             texts_in(&target[key]).into_iter().map(|text| Ok(values.pattern(&text)?.wording()));
         let value = match shape {
             _ if key == "css" => filled(&target[key], &|name| in_css(values.get(name)))?,
-            Shape::Text => wordings.last().unwrap_or(Ok::<_, String>(Value::Null))?,
+            Shape::Text => wordings.next_back().unwrap_or(Ok::<_, String>(Value::Null))?,
             Shape::Texts => wordings.collect::<Result<_, _>>()?,
             _ => target[key].clone(),
         };

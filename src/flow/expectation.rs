@@ -84,14 +84,14 @@ impl Evidence {
     }
 }
 
-/// A line as a whole, its cells, and its value.
-pub fn texts_of(node: &Node) -> impl Iterator<Item = &str> {
+/// A line as a whole, and its cells.
+pub fn names_of(node: &Node) -> impl Iterator<Item = &str> {
     let cells = node.name.split(" | ").filter(|cell| *cell != node.name);
-    [node.name.as_str()]
-        .into_iter()
-        .chain(cells)
-        .chain(node.value.as_deref())
-        .filter(|it| !it.is_empty())
+    [node.name.as_str()].into_iter().chain(cells).filter(|name| !name.is_empty())
+}
+
+fn texts_of(node: &Node) -> impl Iterator<Item = &str> {
+    names_of(node).chain(node.value.as_deref())
 }
 
 /// A request that was meant to change something on the page's own site.
@@ -149,7 +149,7 @@ impl Expected {
     /// Those that it has not been seen to take away. A row that was only changed has not gone.
     pub fn remaining_texts(&self, seen: &Evidence) -> Vec<(usize, &Pattern)> {
         let count = |nodes: &[Node], text: &Pattern| {
-            nodes.iter().filter(|node| texts_of(node).any(|each| text.fits(each))).count()
+            nodes.iter().filter(|node| names_of(node).any(|each| text.fits(each))).count()
         };
         let remains = |(at, text): &(usize, &Pattern)| {
             !seen.lacking.contains(at) && count(&seen.went, text) <= count(&seen.come, text)

@@ -17,7 +17,7 @@ use serde_json::{Map, Value, json};
 
 use super::{
     Values,
-    expectation::{texts_of, without_copy_number, writes},
+    expectation::{names_of, without_copy_number, writes},
     format::Header,
     messages::says_failed,
     template::{Part, Template, replace_words},
@@ -319,7 +319,7 @@ impl Facts {
         };
         let download = report.downloads.first().and_then(|path| path.file_name()?.to_str());
         let stays = |text: &str| {
-            report.changes.arrivals().any(|(node, _)| texts_of(node).any(|it| it == text))
+            report.changes.arrivals().any(|(node, _)| names_of(node).any(|it| it == text))
         };
         let went = report
             .changes

@@ -74,7 +74,7 @@ export async function set(field, value) {
     await field.click({ force: true });
     if (kind === "search") await field.fill(name);
     const ways = [like(name), like(name, /\s*[(,].*/)].flatMap((pattern) => [
-      page.getByRole("option", { name: pattern }),
+      page.getByRole("option", { name: pattern }).filter({ visible: true }),
       page.getByText(pattern).filter({ visible: true }),
     ]);
     await ways

@@ -156,6 +156,23 @@ test("a row whose first text is not its name keeps the rest of that name", async
   }
 });
 
+test("a box in the only row keeps that row, and a suggestion is chosen for any input", async () => {
+  const page = (
+    name,
+  ) => `<table><tr><td><label><input type=checkbox aria-label=Select onchange="log.push('${name}')"></label><td>${name}</table>
+    <input id=town role=combobox aria-label=Town oninput="list.innerHTML = ['Rome, Italy', 'Oslo, Norway'].filter((it) => it.startsWith(value)).map((it) => '<li role=option>' + it)">
+    <ul id=list role=listbox onclick="log.push(town.value = event.target.textContent); this.innerHTML = ''"></ul>`;
+  const job = async () => {
+    await rig.do("type", { selector: "#town", text: "Rom" });
+    await rig.do("click", { selector: "li" });
+    await rig.do("click", { selector: "[type=checkbox]" });
+  };
+  await record(page("Lamp"), job, { town: "Rome, Italy" });
+  serve(page("Lamp oil"));
+  assertShows(await stops("not_found", { town: "Oslo, Norway" }), "step 4 of 4");
+  assert.deepEqual(await log(), ["Oslo, Norway"]);
+});
+
 test("an input is not read into a fixed label, and is searched for in place of its part", async () => {
   const button = (name) =>
     `<button onclick="log.push('${name}', who.value, search.value); say('Done')">${name}</button>`;

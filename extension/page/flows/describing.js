@@ -7,7 +7,7 @@
  * @property {string} text
  * @property {boolean} [isNeeded] it is a part of what was meant, even where nothing else is like it
  * @property {boolean} [isFirst] it is the first text of its row, and is not the row's number
- * @property {boolean} [isFar] it is the title of a part that is too large to be a row
+ * @property {boolean} [isFar] it is the title of a form, or of a part that is too large to be a row
  */
 
 const MOST_COMPARED = 60;
@@ -167,7 +167,9 @@ function cluesOfRow(row, isMeant) {
     }))
     .filter(({ text }) => text !== title.text)
     .sort((a, b) => Number(/\d/.test(a.text)) - Number(/\d/.test(b.text)));
-  const isFar = !isMeant && pieces.length > 6;
+  const isFar =
+    !isMeant &&
+    (pieces.length > 6 || holder.querySelector("form,label") !== null || holder.matches("form"));
   return [clue("row", title.text, isMeant), ...others].map((each) => ({ ...each, isFar }));
 }
 
@@ -223,8 +225,8 @@ function isAboutRow(element, row, hasName) {
   // A link that is its row's title, or a field whose label is, needs no other.
   const title = titleAmong(textPiecesIn(row.holder, null), row.holder);
   const isOwn = [element, ...labelsOf(element)].some((it) => it.contains(title?.element ?? null));
-  const label = isField && labelsOf(element)[0];
-  const leads = label && collapse(row.holder.textContent).startsWith(collapse(label.textContent));
+  const label = isField ? collapse(labelsOf(element)[0]?.textContent) : "";
+  const leads = label !== "" && collapse(row.holder.textContent).startsWith(label);
   const isTitle = roleOf(element) === "link" && title?.text === contentOf(element);
   return !(isOwn || leads || isTitle);
 }

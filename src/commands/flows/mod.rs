@@ -113,7 +113,7 @@ impl Command for FlowSave {
         );
         text.extend(saved.warnings.iter().map(|warning| format!("warning: {}", one_line(warning))));
         let room = cx.reply.read_budget(None).saturating_sub(length(&text.join("\n")));
-        text.push(cx.reply.show_lines_in(&saved.listing, room.min(LISTING_BUDGET).max(200)));
+        text.push(cx.reply.show_lines_in(&saved.listing, room.clamp(200, LISTING_BUDGET)));
         let data = SavedFlow { path, source, steps: saved.listing, warnings: saved.warnings };
         Outcome::new(lines(text), data)
     }

@@ -159,7 +159,14 @@ fn unfinished(run: &Run, chosen: &[(usize, &Entry)]) -> Option<String> {
 }
 
 fn name_outputs(steps: &mut [Step]) {
-    let mut taken: Vec<_> = steps.iter().map(|step| step.get("as").clone()).collect();
+    // A range may have two runs of one flow.
+    let mut taken = Vec::new();
+    for step in steps.iter_mut().filter(|step| !step.get("as").is_null()) {
+        match taken.contains(step.get("as")) {
+            true => _ = step.keys.shift_remove("as"),
+            false => taken.push(step.get("as").clone()),
+        }
+    }
     for step in steps.iter_mut().filter(|step| step.get("as").is_null()) {
         let download = step.get("expect").get("download").map(|_| "download");
         let Some(stem) = step.kind.output.map(|(_, name)| name).or(download) else { continue };

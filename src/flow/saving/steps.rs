@@ -85,6 +85,10 @@ impl<'a> Writer<'a> {
                 // What the page shows by itself may be anything, so only an answer is taken for one.
                 let is_answer = |line: &&Line| line.is_message() || self.inputs.echoes(&line.text);
                 facts.come.extend(late.flatten().filter(is_answer).cloned());
+                // A field that was searched in may hold the option's words before it is chosen.
+                if self.written.last().is_some_and(|(_, step)| step.kind.role == Role::Enters) {
+                    facts.come.retain(|line| line.role != "value");
+                }
                 if let Err(why) = self.add_action(number, action, &facts) {
                     self.warnings.push(format!(
                         "the session's step {number} ({}) is left out: {why}",
@@ -387,7 +391,9 @@ impl<'a> Writer<'a> {
         };
         let text = value.as_str().unwrap_or_default();
         let list = serde_json::from_str::<Vec<String>>(text).ok();
-        let list = list.filter(|list| word("role") != "textbox" || json!(list).to_string() == text);
+        let list = list.filter(|list| {
+            word("role") != "textbox" || serde_json::to_string(list).is_ok_and(|it| it == text)
+        });
         if let Some(list) = list {
             self.inputs.entered.extend(list.clone());
             return self.templated(&list.into(), Place::Entered, true);

@@ -99,8 +99,13 @@ impl Action {
                 save(&user, &file, json!({ "inputs": inputs, "from": from, "to": to })).await
             }
             Self::Steps => {
-                let arguments = json!({ "name": "steps", "from": 1, "dryRun": true });
-                let reply = user.call("flow_save", arguments).await;
+                let arguments =
+                    |from: Option<u32>| json!({ "name": "steps", "from": from, "dryRun": true });
+                let mut reply = user.call("flow_save", arguments(Some(1))).await;
+                // Of more steps than a flow may have, these are the ones that would be saved.
+                if !reply.success {
+                    reply = user.call("flow_save", arguments(None)).await;
+                }
                 let steps = reply.data["steps"].clone();
                 let text = lines(steps.as_array().into_iter().flatten().filter_map(Value::as_str));
                 Ok(if reply.success { Reply::done(text, json!({ "steps": steps })) } else { reply })

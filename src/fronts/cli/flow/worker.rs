@@ -78,8 +78,10 @@ impl<'a> Setting<'a> {
         let is_new = user.flags.ephemeral == Some(true) && user.session.is_none();
         let is_clean = placement.is_ephemeral && (jobs > 1 || is_new) && arguments.from.is_none();
         let is_managed = placement.browser == BrowserChoice::Managed;
-        let own_sessions = (needs_own || is_clean)
-            .then(|| Options { ephemeral: Some(is_managed || placement.is_ephemeral), ..lasting });
+        let own_sessions = (needs_own || is_clean).then_some(Options {
+            ephemeral: Some(is_managed || placement.is_ephemeral),
+            ..lasting
+        });
         let mut logins = None;
         if own_sessions.is_none() {
             user.client.store_options(&parent, &user.flags).await?;
