@@ -109,6 +109,29 @@ fn parse(text: &str, inputs: &[Input], given: &[&str]) -> Result<Rows, String> {
     }
     let data = records[at + 1..].iter().filter(|record| record.cells != header.cells);
     let rows = data.map(|record| row(record, &columns)).collect::<Result<Vec<_>, _>>()?;
+    let is_unit = |cell: &String| {
+        cell.is_empty()
+            || cell == "-"
+            || (cell.starts_with(['(', '[']) && cell.ends_with([')', ']']))
+    };
+    if let Some(units) = records.get(at + 1).filter(|first| first.cells.iter().all(is_unit)) {
+        return Err(format!(
+            "line {} looks like units, not like a row to run; remove it",
+            units.line
+        ));
+    }
+    let is_total =
+        |cell: &String| ["total", "totals", "sum", "grandtotal"].contains(&&*plain(cell));
+    let first_text = |record: &Record| record.cells.iter().find(|cell| !cell.is_empty()).cloned();
+    if let Some(total) = records
+        .last()
+        .filter(|last| rows.len() > 1 && first_text(last).is_some_and(|it| is_total(&it)))
+    {
+        return Err(format!(
+            "line {} looks like a total, not like a row to run; remove it, or move it up",
+            total.line
+        ));
+    }
     if rows.is_empty() {
         return Err(format!("it has no rows under its header, on line {}", header.line));
     }
@@ -153,7 +176,7 @@ fn cell(written: &str) -> String {
     let text = written.trim();
     let is_padded = written.starts_with(' ');
     let inner = text.strip_prefix("=\"").or(text.strip_prefix('"').filter(|_| is_padded));
-    inner.and_then(|inner| inner.strip_suffix('"')).unwrap_or(text).into()
+    inner.and_then(|inner| inner.strip_suffix('"')).unwrap_or(text).replace('\u{a0}', " ")
 }
 
 /// The reader takes all the rest of the file for such a cell.
@@ -202,6 +225,8 @@ mod tests {
             ("name,post_code\nKim,1\nSaved on Monday", "line 3, which starts"),
             ("name,post_code\nKim,\"1\nLee,2\n", "line 2: a quote is not closed"),
             ("name,post_cod\nKim,1", "line 1: no column is post_code. Is \"post_cod\" meant?"),
+            ("name,post_code\nKim,1\nTotal,1", "line 3 looks like a total"),
+            ("name,post_code\n,-\nKim,1", "line 2 looks like units"),
             ("Kim,1", "it has no header"),
         ] {
             assert!(read(text).unwrap_err().starts_with(cause), "{:?}", read(text));

@@ -160,8 +160,8 @@ test("a box in the only row keeps that row, and a suggestion is chosen for any i
   const page = (
     name,
   ) => `<table><tr><td><label><input type=checkbox aria-label=Select onchange="log.push('${name}')"></label><td>${name}</table>
-    <input id=town role=combobox aria-label=Town oninput="list.innerHTML = ['Rome, Italy', 'Oslo, Norway'].filter((it) => it.startsWith(value)).map((it) => '<li role=option>' + it)">
-    <ul id=list role=listbox onclick="log.push(town.value = event.target.textContent); this.innerHTML = ''"></ul>`;
+    <input id=town role=combobox aria-label=Town oninput="towns.innerHTML = ['Rome, Italy', 'Oslo, Norway'].filter((it) => it.startsWith(value)).map((it) => '<li role=option>' + it)">
+    <ul id=towns role=listbox onclick="log.push(town.value = event.target.textContent); this.innerHTML = ''"></ul>`;
   const job = async () => {
     await rig.do("type", { selector: "#town", text: "Rom" });
     await rig.do("click", { selector: "li" });
