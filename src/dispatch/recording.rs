@@ -11,7 +11,8 @@ use crate::{
     engine,
     flow::{
         Kind,
-        log::{Action, Entry, Facts, LARGEST_WITHHELD, Line, Tabs},
+        facts::{Facts, Line},
+        log::{Action, Entry, LARGEST_WITHHELD, Tabs},
     },
     policy::{Effect, Spec},
     report::View,

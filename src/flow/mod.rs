@@ -2,6 +2,7 @@
 
 mod binding;
 mod expectation;
+pub mod facts;
 mod format;
 mod kinds;
 pub mod log;

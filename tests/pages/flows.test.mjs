@@ -274,6 +274,22 @@ test("an outcome is expected without its ids and clocks, and another one stops t
   await rig.do("dialog", { accept: true });
 });
 
+test("a wait keeps no id, and a script with a password is not saved", async () => {
+  const page = (id) =>
+    `<input type=password aria-label=Word><button onclick="setTimeout(say, 1500, 'Job ${id} is ready')">Go</button>`;
+  const { flow, reply } = await record(page(17), async () => {
+    await rig.do("fill", { selector: "input", text: "sesame" });
+    await rig.do("evaluate", { expression: "log.push('sesame')" });
+    await rig.do("click", { selector: "button" });
+    await rig.do("wait_for", { selector: "text=Job 17 is" });
+  });
+  assertLacks(flow, "sesame");
+  assertShows(reply, "(evaluate) is left out: it has a password in it");
+  serve(page(18));
+  await run({ word: "other" });
+  assert.equal(await rig.value("out.textContent"), "Job 18 is ready");
+});
+
 test("a confirm is answered only if it asks what it asked", async () => {
   const page = (name) =>
     `<button onclick="confirm('Delete ${name}?') && (log.push(1), say('Deleted'))">Delete</button>`;

@@ -96,6 +96,7 @@ impl Command for FlowSave {
             range: (self.from.map(|it| it as usize), self.to.map(|it| it as usize)),
             inputs: texts(self.inputs)?,
             withheld: log.withheld(),
+            passwords: log.passwords(),
             folder: cx.caller.front().working_folder.as_deref().filter(|_| self.dry_run),
         })?;
         let source = masks.mask(&saved.flow.to_string());

@@ -2,6 +2,7 @@
 
 mod inputs;
 mod outcomes;
+mod parameters;
 mod steps;
 mod targets;
 mod varying;
@@ -11,7 +12,7 @@ use std::{collections::BTreeMap, path::Path};
 use serde_json::{Map, Value, json};
 use url::Url;
 
-use self::{inputs::Inputs, steps::Writer};
+use self::{inputs::Inputs, parameters::Parameters, steps::Writer};
 use super::{
     MOST_STEPS,
     format::{Flow, Header, Step},
@@ -31,6 +32,7 @@ pub struct Request<'a> {
     /// The values that are to become inputs, by name.
     pub inputs: BTreeMap<String, String>,
     pub withheld: BTreeMap<String, Value>,
+    pub passwords: Vec<String>,
     /// A file to upload from inside it is written with a relative path.
     pub folder: Option<&'a Path>,
 }
@@ -48,18 +50,31 @@ fn is_step(entry: &Entry) -> bool {
     matches!(entry, Entry::Action(_) | Entry::Replayed(_))
 }
 
-pub fn compose(Request { entries, range, inputs, withheld, folder }: Request) -> Result<Saved> {
+pub fn compose(
+    Request { entries, range, inputs, withheld, passwords, folder }: Request,
+) -> Result<Saved> {
     let (first, last, total) = extent(&entries, range)?;
     let chosen = in_range(&entries, first, last);
     let runs: Vec<&Run> = chosen.iter().filter_map(|(_, entry)| entry.as_run()).collect();
     let run = runs.last().copied();
     let site = run.and_then(|run| run.base_url.clone()).or_else(|| first_origin(&chosen));
     let inputs = Inputs::of(inputs, &runs, &chosen, withheld)?;
-    let mut writer = Writer::new(inputs, site.clone(), folder);
+    let (reached, first_fields, warnings) = Default::default();
+    let parameters = Parameters {
+        inputs,
+        site: site.clone(),
+        folder,
+        passwords,
+        reached,
+        first_fields,
+        warnings,
+    };
+    let mut writer = Writer::new(parameters);
     for (at, (number, entry)) in chosen.iter().enumerate() {
         writer.add(*number, entry, chosen[at + 1..].iter().map(|(_, later)| *later));
     }
-    let Writer { inputs, written, mut warnings, may_fail, .. } = writer;
+    let Writer { parameters, written, mut warnings, may_fail, .. } = writer;
+    warnings.extend(parameters.warnings);
     let listing = written.iter().map(|(number, step)| line_of(*number, step)).collect();
     let mut steps: Vec<_> = written.into_iter().map(|(_, step)| step).collect();
     if steps.is_empty() {
@@ -78,7 +93,7 @@ pub fn compose(Request { entries, range, inputs, withheld, folder }: Request) ->
     let header = Header {
         base_url: earlier.base_url.or(site),
         timeout: earlier.timeout,
-        inputs: inputs.used_in(&steps)?,
+        inputs: parameters.inputs.used_in(&steps)?,
         may_fail,
     };
     let extent = match (first, last) {
@@ -98,7 +113,11 @@ fn extent(
     let refuse = |cause: String| Err(Error::new(Code::BadArgument, cause));
     let total = steps_in(entries);
     if total == 0 {
-        return refuse("this session has done nothing that a flow could repeat".into());
+        return Err(Error::new(
+            Code::BadArgument,
+            "this session has done nothing that a flow could repeat",
+        )
+        .next_step("Do the job first. If another session did it, name that one with --session."));
     }
     let last = to.unwrap_or(total);
     let runs =

@@ -5,7 +5,7 @@ use serde_json::{Map, Value};
 
 use super::{
     super::{
-        log::{Facts, Line},
+        facts::{Facts, Line},
         messages,
         template::{Part, Template},
     },
