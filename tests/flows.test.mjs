@@ -277,6 +277,7 @@ test("each step passes the gate, gets a card, and is shown on a terminal", async
   const text = Buffer.concat(await terminal.stdout.toArray()).toString();
   assertShows(text, '3/4 click button "Add"', 'said: "Ama is number 1"');
   const journal = home.journal("gate");
+  assert.ok(journal.some(({ title }) => title === 'Clicked button "Add"'));
   assert.deepEqual(
     journal.findLast(({ command }) => command === "browser_flow_run").params.inputs,
     "[redacted]",

@@ -6,6 +6,7 @@ use super::MAY_HAVE_HAPPENED;
 use crate::{
     base::error::{Code, Error},
     command::{Entry, Outcome, ReplyParts},
+    engine::target_in_words,
     journal::{Ending, Intent, State},
     policy::{Effect, Masks, Spec},
     report::text::clip,
@@ -24,7 +25,9 @@ pub fn intent(entry: &Entry, arguments: &Value) -> Intent {
             Value::String(url) if entry.spec.urls.contains(&name.as_str()) => {
                 without_password(url).into()
             }
-            Value::String(text) => clip(text, LONGEST_RECORDED).into(),
+            Value::String(text) => {
+                clip(target_in_words(text).as_ref().unwrap_or(text), LONGEST_RECORDED).into()
+            }
             other => other.clone(),
         };
         params.insert(clip(name, 60), recorded);

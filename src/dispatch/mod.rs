@@ -113,9 +113,16 @@ pub async fn run_step(
     place.end_step();
     let failure = outcome.error.as_ref().map(Error::to_string).unwrap_or_default();
     let masks = caller.masks();
+    // A batch's reply has the changes of all its steps. A flow's has none, so its cards do.
+    let changes =
+        caller.is_replaying.then(|| lines(parts.report.changes.lines(&caller.session.refs)));
     record.end(Ending {
-        reply: (!parts.is_secret)
-            .then(|| clip(&masks.mask(&lines([&failure, &outcome.text])), LONGEST_RECORDED)),
+        reply: (!parts.is_secret).then(|| {
+            clip(
+                &masks.mask(&lines([&failure, &outcome.text, &changes.unwrap_or_default()])),
+                LONGEST_RECORDED,
+            )
+        }),
         screenshot: screenshot.as_deref().and_then(file_name),
         ..ending(&masks, &outcome, &parts, entry.spec)
     });

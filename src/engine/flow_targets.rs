@@ -25,6 +25,12 @@ fn parse(selector: &str) -> Result<Map<String, Value>> {
         .map_err(|cause| Error::new(Code::BadSelector, format!("the target is no JSON: {cause}")))
 }
 
+/// How a person is shown a target. Returns `None` for any other selector.
+pub fn target_in_words(selector: &str) -> Option<String> {
+    let target = parse(Some(selector).filter(|selector| is_target(selector))?).ok()?;
+    Some(target.get("words")?.as_str()?.to_owned())
+}
+
 /// Whether `Lamp` must not choose the option `Lamp (old)`.
 pub fn wants_whole_names(selector: &str) -> bool {
     is_target(selector) && parse(selector).is_ok_and(|target| !target.contains_key("loose"))

@@ -56,6 +56,7 @@ pub use dialog::{answer_dialog, asked_login, log_in};
 pub use dragging::drag;
 pub use emulate::{emulate, overflows};
 pub use flow_outcomes::{gist, note_focus, requests_since, shows_text, unreported_place};
+pub use flow_targets::target_in_words;
 pub use har::{Har, har};
 pub use health::unstick;
 pub use locate::describe;

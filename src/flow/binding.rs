@@ -319,7 +319,7 @@ fn selector(target: &Value, values: &Values) -> Result<String, String> {
         let text = Template::parse(&text)?.filled(|name, _| values.get(name).into());
         return Ok(format!("text=\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\"")));
     }
-    let mut bound = Map::new();
+    let mut bound = Map::from_iter([("words".into(), target_words(target, values)?.into())]);
     for (key, shape, _) in TARGET_KEYS.into_iter().filter(|(key, ..)| !target[key].is_null()) {
         let mut wordings =
             texts_in(&target[key]).into_iter().map(|text| Ok(values.pattern(&text)?.wording()));

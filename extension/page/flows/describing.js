@@ -145,7 +145,11 @@ function cluesTo(element, row, { hasName, isWhole, label, isAlone }) {
   // Within a row, the text before a control says only which place it has there.
   const before = isAlone || row?.isCertain ? "" : pieceBefore(element)?.text;
   const after = clue("after", label ?? before, Boolean(label));
-  const sections = isAlone ? [] : sectionsAround(element).map((name) => clue("section", name));
+  const sections = isAlone
+    ? []
+    : sectionsAround(element)
+        .map((name) => clue("section", name))
+        .sort(withoutDigitsFirst);
   const css = clue("css", isAlone ? "" : attributeCssOf(element));
   const first = isMeant ? [...ofRow, column, ...sections] : [...sections, column, ...ofRow];
   return [...first, after, css].filter(({ text }) => text);
@@ -166,7 +170,7 @@ function cluesOfRow(row, isMeant) {
       isFirst: at === 0 && piece.text !== number,
     }))
     .filter(({ text }) => text !== title.text)
-    .sort((a, b) => Number(/\d/.test(a.text)) - Number(/\d/.test(b.text)));
+    .sort(withoutDigitsFirst);
   const isFar =
     !isMeant &&
     (pieces.length > 6 || holder.querySelector("form,label") !== null || holder.matches("form"));
@@ -199,6 +203,14 @@ function furtherNamesIn({ holder, title, pieces }) {
   const standsOut = weightOf(title) > weightOf({ text: "", element: parentOf(holder) ?? holder });
   const isName = standsOut || NAME_HEADERS.test(header(title));
   return [...ids, ...others.slice(0, isName ? 0 : 1)];
+}
+
+/**
+ * @param {Clue} one
+ * @param {Clue} other
+ */
+function withoutDigitsFirst(one, other) {
+  return Number(/\d/.test(one.text)) - Number(/\d/.test(other.text));
 }
 
 /**

@@ -136,7 +136,7 @@ function isWholeRow(element) {
 function nearestTo({ role, name, row }, named) {
   const pool = named.length > 0 || !role || !CONTROL_ROLES.has(role) ? named : lookalikesOf(role);
   const wording = (named.length > 0 ? row : (row ?? name)) ?? "";
-  const words = comparable(testOf(wording).sample).split(" ");
+  const words = comparable(testOf(wording).sample).match(/[\p{L}\p{N}]+/gu) ?? [];
   const shared = (/** @type {Element} */ element) => {
     const text = comparable((element.closest(ROW_CSS) ?? element).textContent);
     return words.filter((word) => text.includes(word)).length;

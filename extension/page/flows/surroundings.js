@@ -147,6 +147,8 @@ function sectionsAround(element) {
     const role = roleOf(step);
     if (step.matches(`body,${DIALOG_CSS}`)) break;
     if (step !== element) {
+      // The name of a page's main part is its title, which changes with what it shows.
+      if (role === "main") names.push(role);
       if (LANDMARK_ROLES.has(role) || GROUP_ROLES.has(role)) names.push(givenNameOf(step));
       if (step.matches(ROW_CSS)) names.push(titleAmong(textPiecesIn(step, element), step)?.text);
       if (step.localName === "details") names.push(step.querySelector("summary")?.textContent);
