@@ -36,13 +36,17 @@ const TIME_NEXT_KEY = `globalThis.timed = new Promise((resolve) => {
   }, { once: true, capture: true });
 }), 0`;
 
-/** What the transcript page is made to do while the agent clicks. */
+const NEVER_DRAW = "HTMLImageElement.prototype.decode = () => new Promise(() => {})";
+
+/**
+ * What is done to the transcript page before the agent clicks.
+ * @type {Record<string, ((tab: Tab) => Promise<unknown>) | undefined>}
+ */
 const VIEWERS = {
-  "No transcript page": "",
-  "A hidden one": `Object.defineProperty(document, "visibilityState", { value: "hidden" });
-    document.dispatchEvent(new Event("visibilitychange"))`,
-  "One that never finishes drawing a picture": `HTMLImageElement.prototype.decode = () => new Promise(() => {})`,
-  "One that watches": "0",
+  "No transcript page": undefined,
+  "A hidden one": (tab) => setWindow(tab, "minimized"),
+  "One that never finishes drawing a picture": (tab) => run(tab, NEVER_DRAW),
+  "One that watches": async () => {},
 };
 
 /** @param {Setup} setup */
@@ -51,8 +55,8 @@ export async function measureWatching(setup) {
   console.error("watching");
   const keys = new Series();
   const cases = [
-    ...Object.entries(VIEWERS).map(([name, script]) => ({ name, script, vision: "auto" })),
-    { name: "No transcript page, and `--vision off`", script: "", vision: "off" },
+    ...Object.entries(VIEWERS).map(([name, prepare]) => ({ name, prepare, vision: "auto" })),
+    { name: "No transcript page, and `--vision off`", prepare: undefined, vision: "off" },
   ].map((each) => ({ ...each, series: new Series() }));
   await orFail("watching", [keys, ...cases.map(({ series }) => series)], () =>
     Sandbox.use(async (sandbox) => {
@@ -66,11 +70,11 @@ export async function measureWatching(setup) {
         await startUserBrowser(sandbox, setup.chromium),
       ];
       for (let round = 0; round < setup.rounds; round++) {
-        for (const { script, vision, series } of rotated(cases, round)) {
+        for (const { prepare, vision, series } of rotated(cases, round)) {
           await cli("--vision", vision, "get-url");
           await visitor.openShop(setup.site.product);
-          await view(tab, script && link.trim());
-          await run(tab, script);
+          await view(tab, prepare && link.trim());
+          await prepare?.(tab);
           await sandbox.untilQuiet();
           series.samples.push({ ms: await clickInARow(visitor) });
         }
@@ -119,12 +123,20 @@ async function timeKeys(tab, count, series) {
   }
 }
 
-/** Opens the transcript page anew, or leaves it. @param {Tab} tab @param {string} link */
+/** Opens the transcript page anew, or leaves it. @param {Tab} tab @param {string} [link] */
 async function view(tab, link) {
+  await setWindow(tab, "normal");
   await tab("Page.navigate", { url: "about:blank" });
   if (!link) return;
   await tab("Page.navigate", { url: link });
   await until(tab, `document.querySelector(".live img:not([hidden])")`);
+}
+
+/** @param {Tab} tab @param {"normal" | "minimized"} windowState */
+async function setWindow(tab, windowState) {
+  const { windowId } = await tab("Browser.getWindowForTarget");
+  await tab("Browser.setWindowBounds", { windowId, bounds: { windowState } });
+  await until(tab, `document.hidden === ${windowState === "minimized"}`);
 }
 
 /** @param {Tab} tab @param {string} expression */
