@@ -44,7 +44,7 @@ const NEVER_DRAW = "HTMLImageElement.prototype.decode = () => new Promise(() => 
  */
 const VIEWERS = {
   "No transcript page": undefined,
-  "A hidden one": (tab) => setWindow(tab, "minimized"),
+  "One in a minimized window": (tab) => setWindow(tab, "minimized"),
   "One that never finishes drawing a picture": (tab) => run(tab, NEVER_DRAW),
   "One that watches": async () => {},
 };
