@@ -119,6 +119,26 @@ test("a password is in no file, and a flow that has one runs, fits the schema an
   assert.deepEqual(added, ["Lee Osei", "Ama", "O'Neil (2)"]);
 });
 
+test("an export finds a section by its role, whether a tag or an attribute gives it", async (t) => {
+  const [project, added] = [new Project(t, home), people()];
+  const parts = { main: "div role=main", complementary: "aside", navigation: "nav" };
+  const add = (name) =>
+    `<form method=post action=/add><button name=name value=${name}>Add</button></form>`;
+  const body = Object.entries(parts).map(
+    ([role, tag]) => `<${tag}>${add(role)}</${tag.split(" ")[0]}>`,
+  );
+  const url = site.page(body.join(""));
+  const steps = Object.keys(parts).flatMap((section) => [
+    { navigate: url },
+    { click: { role: "button", name: "Add", section }, expect: { heading: "People" } },
+  ]);
+  project.write("job.yaml", JSON.stringify({ version: 1, steps }));
+  await project.do("flow", "run", "job.yaml");
+  const { hasPassed, text } = await project.playwright("job.yaml", {});
+  assert.ok(hasPassed, text);
+  assert.deepEqual(added, [...Object.keys(parts), ...Object.keys(parts)]);
+});
+
 test("a fault names its line, and no step runs before it is found", async (t) => {
   const [project, added] = [new Project(t, home), people()];
   for (const [from, to, words] of [

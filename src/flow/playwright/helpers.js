@@ -12,15 +12,23 @@ export function like(...parts) {
 /** The only one of these controls that has these texts around it. */
 export async function within(controls, ...levels) {
   const placesOf = (all, levels) => {
+    const roles = {
+      MAIN: "main",
+      NAV: "navigation",
+      HEADER: "banner",
+      FOOTER: "contentinfo",
+      ASIDE: "complementary",
+      SEARCH: "search",
+    };
     const textsIn = (holder) =>
       [holder, ...holder.querySelectorAll("*")].flatMap((element) => {
         const own = [...element.childNodes].filter((node) => node.nodeType === Node.TEXT_NODE);
         const isPart = /\p{L}/u.test(
           element.nextSibling?.data ?? element.previousSibling?.data ?? "",
         );
-        const role = { NAV: "navigation", HEADER: "banner", FOOTER: "contentinfo", MAIN: "main" };
+        const role = element.role ?? roles[element.tagName];
         const texts = isPart ? [] : [element.textContent, own.map(({ data }) => data).join("")];
-        return [...texts, element.ariaLabel, element.value, role[element.tagName]];
+        return [...texts, element.ariaLabel, element.value, role];
       });
     return levels
       .reduce((left, sources) => {
