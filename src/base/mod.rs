@@ -13,6 +13,7 @@ pub mod json;
 pub mod limits;
 pub mod logging;
 pub mod options;
+mod placement;
 pub mod platform;
 pub mod tabs;
 pub mod watchdog;
