@@ -163,7 +163,7 @@ function cluesTo(element, row, { hasName, isWhole, label, isAlone }) {
 function cluesOfRow(row, isMeant) {
   const { holder, title, pieces } = row;
   const names = isMeant ? furtherNamesIn(row) : [];
-  const number = String([...(holder.parentElement?.children ?? [])].indexOf(holder) + 1);
+  const number = rowNumberOf(holder);
   const others = pieces
     .map((piece, at) => ({
       ...clue("with", piece.text, names.includes(piece)),
@@ -193,7 +193,7 @@ function furtherNamesIn({ holder, title, pieces }) {
     !isBadge(piece.element) &&
     !isInitials(piece) &&
     !STATE_WORDS.test(`${header(piece)} ${piece.text}`);
-  const position = String([...(holder.parentElement?.children ?? [])].indexOf(holder) + 1);
+  const position = rowNumberOf(holder);
   const ids = pieces
     .slice(0, 1)
     .filter(({ text }) => /^(#\d+|\d{3,})$/.test(text) && text.replace("#", "") !== position);
@@ -203,6 +203,11 @@ function furtherNamesIn({ holder, title, pieces }) {
   const standsOut = weightOf(title) > weightOf({ text: "", element: parentOf(holder) ?? holder });
   const isName = standsOut || NAME_HEADERS.test(header(title));
   return [...ids, ...others.slice(0, isName ? 0 : 1)];
+}
+
+/** @param {Element} holder */
+function rowNumberOf(holder) {
+  return String([...(holder.parentElement?.children ?? [])].indexOf(holder) + 1);
 }
 
 /**

@@ -15,6 +15,7 @@ use crate::{
     engine::Page,
     flow::{
         BoundStep, Flow, Values,
+        facts::Facts,
         log::{Entry as Logged, Replayed, Run, StoppedRun, Tabs},
     },
     report::text::length,
@@ -161,8 +162,6 @@ impl<'a> Replay<'a> {
         }
         let has_acted = self.page().is_some_and(Page::has_acted);
         self.ran.has_committed |= step.step.commits() && has_acted;
-        let keys = step.step.keys.clone();
-        let mut logged = Replayed { number, keys, tabs: Tabs::default(), other_outcome: None };
         let (data, words) = match done {
             Err(error) if step.is_optional() && is_missing(&error) && !has_acted => {
                 self.skip(step, number, "it is optional, and its target is not there");
@@ -174,13 +173,14 @@ impl<'a> Replay<'a> {
             return Err(Error::new(Code::Timeout, "what it waits for did not come"));
         }
         let given = arguments.as_object().cloned().unwrap_or_default();
-        logged.tabs = recording::tabs_of(&self.caller, &given, &data, &self.parts);
-        logged.tabs.add_to(&mut self.tabs);
+        let tabs = recording::tabs_of(&self.caller, &given, &data, &self.parts);
+        tabs.add_to(&mut self.tabs);
         let checked = await_outcome(self.cx, step, &mut self.parts, began).await;
-        if checked.is_err() {
-            logged.other_outcome = Some(recording::facts_of(&self.caller, &self.parts).await);
-        }
-        recording::add_entry(&self.caller, &Logged::Replayed(logged.into()));
+        let other_outcome = match checked.is_err() {
+            true => Some(recording::facts_of(&self.caller, &self.parts).await),
+            false => None,
+        };
+        self.log(step, number, tabs, other_outcome);
         let download = checked?.map(|path| json!(path.to_string_lossy()));
         let gaps = words.lines().filter(|line| line.starts_with("not read: "));
         self.notes.extend(gaps.take(3).map(|gap| format!("step {number}: {gap}")));
@@ -195,12 +195,11 @@ impl<'a> Replay<'a> {
     fn skip(&mut self, step: &BoundStep, number: usize, why: &str) {
         self.ran.skipped.push(number);
         self.notes.push(format!("skipped step {number}: {why}"));
-        let logged = Replayed {
-            number,
-            keys: step.step.keys.clone(),
-            tabs: Tabs::default(),
-            other_outcome: None,
-        };
+        self.log(step, number, Tabs::default(), None);
+    }
+
+    fn log(&self, step: &BoundStep, number: usize, tabs: Tabs, other_outcome: Option<Facts>) {
+        let logged = Replayed { number, keys: step.step.keys.clone(), tabs, other_outcome };
         recording::add_entry(&self.caller, &Logged::Replayed(logged.into()));
     }
 
