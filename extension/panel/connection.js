@@ -4,6 +4,7 @@ import { button, element } from "../view/dom.js";
 import { icon } from "../view/icons.js";
 import { say, sayWithCode } from "../view/messages.js";
 import { notice, statusPill } from "../view/states.js";
+import { IS_FROM_STORE } from "../worker/edition.js";
 
 /**
  * @typedef {import("../worker/link.js").Status} Status
@@ -16,6 +17,7 @@ const STEPS = ["extension", "port", "server"];
 /** @type {Record<import("../worker/link.js").Fault, string>} */
 const BROKEN_STEP = {
   damaged: "extension",
+  needsCode: "extension",
   silent: "port",
   stranger: "server",
   unproven: "server",
@@ -30,6 +32,7 @@ export function connectionPill({ state, fault, isPaired }, isFrozen) {
   if (isFrozen) return statusPill("broken", say("notAnswering"));
   if (state === "connected") return statusPill("connected", say("connected"));
   if (state === "connecting") return statusPill("waiting", say("connecting"));
+  if (fault === "needsCode") return statusPill("waiting", say("notPaired"));
   if (fault !== "silent") return statusPill("broken", say("notConnected"));
   return statusPill("waiting", say(isPaired ? "waitingForHub" : "waitingForApp"));
 }
@@ -49,7 +52,8 @@ export function connectionNotices(status, isFrozen, remedies) {
  * @param {Remedies} remedies
  */
 function faultNotice({ fault, port, usualPort, isPaired }, { openSettings, useUsualPort }) {
-  if (!fault) return undefined;
+  // The pairing form says all that there is to say.
+  if (!fault || fault === "needsCode") return undefined;
   const brokenAt = STEPS.indexOf(BROKEN_STEP[fault]);
   const steps = STEPS.map((step, at) => {
     const state = at < brokenAt ? "sound" : at === brokenAt ? "broken" : "untried";
@@ -58,9 +62,8 @@ function faultNotice({ fault, port, usualPort, isPaired }, { openSettings, useUs
     const attributes = { "data-state": state, "aria-label": `${name}: ${say(`step_${state}`)}` };
     return element("li", attributes, mark, name);
   });
-  const usualAdvice = fault === "silent" && !isPaired ? "advice_silent_app" : `advice_${fault}`;
   // The hub keeps its own port in the pairing file, so starting it or pairing again would not help.
-  const advice = isPaired && port !== usualPort ? "advice_otherPort" : usualAdvice;
+  const advice = isPaired && port !== usualPort ? "advice_otherPort" : adviceFor(fault, isPaired);
   return element(
     "section",
     { class: "notice", "data-fault": fault },
@@ -70,6 +73,15 @@ function faultNotice({ fault, port, usualPort, isPaired }, { openSettings, useUs
     port !== usualPort && button({ class: "link" }, useUsualPort, say("usualPort", usualPort)),
     fault !== "damaged" && button({ class: "link" }, openSettings, say("changePort")),
   );
+}
+
+/**
+ * @param {import("../worker/link.js").Fault} fault
+ * @param {boolean} isPaired
+ */
+function adviceFor(fault, isPaired) {
+  if (fault === "silent" && !isPaired) return "advice_silent_app";
+  return fault === "unproven" && IS_FROM_STORE ? "advice_unproven_store" : `advice_${fault}`;
 }
 
 /** @param {Status} status */

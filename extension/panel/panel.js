@@ -11,8 +11,10 @@ import { overviewWithoutHub } from "../view/session-state.js";
 import { SessionView } from "../view/session-view.js";
 import { emptyState } from "../view/states.js";
 import { SteadyScroller } from "../view/steady-scroller.js";
+import { IS_FROM_STORE } from "../worker/edition.js";
 import { connectionNotices, connectionPill } from "./connection.js";
 import { Following } from "./following.js";
+import { pairingForm } from "./pairing-form.js";
 import { settings } from "./settings.js";
 
 /**
@@ -39,6 +41,7 @@ export class Panel {
   #ask;
   #questions;
   #footer;
+  #pairingForm;
   #following = new Following(() => this.#draw());
   #list = new SessionList((name) => this.#goTo(name));
   #listTitle = element("h2", { class: "list-title", tabindex: "-1" }, say("sessions"));
@@ -58,6 +61,7 @@ export class Panel {
   /** @param {import("../view/types.js").Ask} ask */
   constructor(ask) {
     this.#ask = ask;
+    this.#pairingForm = pairingForm(ask);
     this.#questions = new Questions({
       ask,
       goTo: (session) => this.#goTo(session),
@@ -89,6 +93,7 @@ export class Panel {
   /** @param {News} news */
   take(news) {
     if (news.news === "link") {
+      if (news.fault === "needsCode") this.#settings = undefined;
       this.#status = news;
       this.#showStatus();
     } else if (news.news === "overview") {
@@ -139,7 +144,11 @@ export class Panel {
       // If it fails, the notice stays.
       useUsualPort: () => this.#ask("port", { port: null }).catch(() => {}),
     };
-    fill(this.#address, `v${chrome.runtime.getManifest().version} · :${status.port}`);
+    // Without a pairing there is no port yet, and so nothing to set.
+    const hasPort = status.fault !== "needsCode";
+    const version = `v${chrome.runtime.getManifest().version}`;
+    fill(this.#address, version, hasPort && ` · :${status.port}`);
+    this.#gear.hidden = !hasPort;
     fill(this.#pill, connectionPill(status, this.#isFrozen));
     fill(this.#notices, ...connectionNotices(status, this.#isFrozen, remedies));
   }
@@ -174,9 +183,13 @@ export class Panel {
 
   /** @param {Overview} overview */
   #content({ sessions }) {
-    if (this.#settings) return [this.#settings, this.#notices];
-    if (this.#session) return [this.#notices, this.#session.body];
-    if (sessions.length > 0) return [this.#notices, this.#listTitle, this.#list.element];
+    const fault = this.#status?.fault;
+    const mayPair = IS_FROM_STORE && (fault === "needsCode" || fault === "unproven");
+    const notices = [this.#notices, mayPair && this.#pairingForm];
+    if (this.#settings) return [this.#settings, ...notices];
+    if (this.#session) return [...notices, this.#session.body];
+    if (sessions.length > 0) return [...notices, this.#listTitle, this.#list.element];
+    if (mayPair) return notices;
     const hint = this.#status?.isPaired ? "noSessionsPaired" : "noSessionsUnpaired";
     return [this.#notices, emptyState("fish", say("noSessions"), sayWithCode(hint))];
   }

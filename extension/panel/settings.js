@@ -1,7 +1,8 @@
-// The settings screen: the port that the extension dials.
+// The settings screen: the port that the extension dials, and the pairing of a copy from a store.
 
 import { button, causeOf, element, fill } from "../view/dom.js";
 import { say, sayWithCode } from "../view/messages.js";
+import { IS_FROM_STORE } from "../worker/edition.js";
 
 /**
  * @param {import("../view/types.js").Ask} ask
@@ -40,6 +41,10 @@ export function settings(ask, { port, usualPort, isPaired }, backButton) {
     }
   }
 
+  function unpair() {
+    ask("unpair", {}).catch((error) => report(say("notDone", causeOf(error)), true));
+  }
+
   const form = element(
     "form",
     { class: "settings" },
@@ -49,6 +54,8 @@ export function settings(ask, { port, usualPort, isPaired }, backButton) {
     result,
     element("p", { id: "port-help" }, ...sayWithCode(isPaired ? "portHelp" : "portHelpApp")),
     button({ class: "link" }, () => save(null), say("usualPort", usualPort)),
+    IS_FROM_STORE && element("p", { id: "unpair-help" }, say("unpairHelp")),
+    IS_FROM_STORE && button({ "aria-describedby": "unpair-help" }, unpair, say("unpair")),
   );
   form.addEventListener("submit", (event) => {
     event.preventDefault();

@@ -102,6 +102,8 @@
  * @property {[{}, Approval[]]} approvals
  * @property {[{site: string | null, rule: string}, Approval[]]} revoke
  * @property {[{port: number | null}, null]} port
+ * @property {[{code: string}, "paired" | "malformed" | "silent" | "refused"]} pair
+ * @property {[{}, null]} unpair
  */
 
 /**

@@ -1,7 +1,10 @@
 // The WebSocket to the server: dialling, pairing, the heartbeat, and dialling again.
 
+import { IS_FROM_STORE } from "./edition.js";
 import { frameOf } from "./frame-size.js";
 import { Handshake, readPairing } from "./pairing.js";
+import { isAnswering, next, outcomeOf, parse } from "./socket.js";
+import { storePairing } from "./stored-pairing.js";
 import { sleep, within } from "./time.js";
 
 /**
@@ -11,16 +14,17 @@ import { sleep, within } from "./time.js";
  * @property {() => boolean} isOpen
  * @property {(message: object) => void} send
  *
- * @typedef {"damaged" | "silent" | "stranger" | "unproven" | "refused"} Fault
- * The pairing file cannot be read; nothing answers on the port; what answers takes no WebSocket; it
- * does not prove the secret; it hangs up on an extension that is not paired.
+ * @typedef {"damaged" | "needsCode" | "silent" | "stranger" | "unproven" | "refused"} Fault
+ * The pairing file cannot be read; a copy from a store has not been paired; nothing answers on the
+ * port; what answers takes no WebSocket; it does not prove the secret; it hangs up on an extension
+ * that is not paired.
  *
  * @typedef {object} Status
  * @property {"connecting" | "connected" | "down"} state
  * @property {Fault} [fault]
  * @property {number} port
  * @property {number} usualPort the one that is dialled unless another is set
- * @property {boolean} isPaired
+ * @property {boolean} isPaired false only for a copy that obeys any server
  *
  * @typedef {object} Listener
  * @property {(status: Status) => void} onStatus told after every dial, changed or not
@@ -34,7 +38,6 @@ const PORT_KEY = "wolffish-connection-config";
 const HEARTBEAT = 15_000;
 const TIME_TO_PONG = 8000;
 const REDIAL_PAUSE = 700;
-const TIME_TO_ANSWER = 5000;
 /** The stock protocol has no welcome: a server that has not hung up by now has accepted us. */
 const TIME_TO_REFUSE = 1000;
 
@@ -59,7 +62,8 @@ export function isLinkOpen() {
 
 /** @param {Listener} listener */
 export async function keepLinked(listener) {
-  // These start the worker when it has been stopped. Chrome allows an unpacked extension this rate.
+  // These start the worker when it has been stopped. Chrome allows an unpacked extension this rate,
+  // and one from a store an alarm every 30 s.
   chrome.alarms.onAlarm.addListener(() => {});
   chrome.runtime.onStartup.addListener(() => {});
   chrome.alarms.create("wake", { periodInMinutes: 2 / 60 });
@@ -80,6 +84,16 @@ export async function changePort(given) {
 }
 
 /**
+ * Keeps the pairing of a copy from a store, and ends the link that the earlier one made.
+ * @param {import("./pairing.js").Pairing | undefined} pairing none to forget it
+ */
+export async function usePairing(pairing) {
+  await chrome.storage.local.remove(PORT_KEY);
+  await storePairing(pairing);
+  dialled?.socket.close();
+}
+
+/**
  * A port from `port_update` or the panel holds until the pairing file names another.
  * @param {import("./pairing.js").Pairing | undefined} pairing
  */
@@ -96,11 +110,15 @@ async function portToDial(pairing) {
  * @param {Listener} listener
  */
 async function dial(listener) {
+  const undialled = { port: USUAL_PORT, usualPort: USUAL_PORT, isPaired: true };
   const pairing = await readPairing().catch((error) => {
-    const port = USUAL_PORT;
-    listener.onStatus({ state: "down", fault: "damaged", port, usualPort: port, isPaired: true });
+    const fault = IS_FROM_STORE ? "needsCode" : "damaged";
+    listener.onStatus({ state: "down", fault, ...undialled });
     throw error;
   });
+  if (IS_FROM_STORE && !pairing) {
+    return listener.onStatus({ state: "down", fault: "needsCode", ...undialled });
+  }
   const port = await portToDial(pairing);
   const facts = { port, usualPort: pairing?.port ?? USUAL_PORT, isPaired: pairing !== undefined };
   const fail = (/** @type {Fault} */ fault) =>
@@ -108,14 +126,10 @@ async function dial(listener) {
   if (port !== lastPort) listener.onStatus({ state: "connecting", ...facts });
   lastPort = port;
   const address = `${pairing ? "127.0.0.1" : "localhost"}:${port}/`;
-  // The browser logs each WebSocket that fails, and delays the next by seconds.
-  const probe = {
-    mode: /** @type {const} */ ("no-cors"),
-    signal: AbortSignal.timeout(TIME_TO_ANSWER),
-  };
-  if (!(await fetch(`http://${address}`, probe).catch(() => false))) return fail("silent");
-  // The user may have set another port while a silent one was waited for.
+  if (!(await isAnswering(address))) return fail("silent");
+  // The user may have set another port or pairing while a silent port was waited for.
   if (port !== (await portToDial(pairing))) return;
+  if (IS_FROM_STORE && (await readPairing())?.secret !== pairing?.secret) return;
 
   const socket = new WebSocket(`ws://${address}`);
   dialled = { socket, port };
@@ -144,7 +158,7 @@ async function dial(listener) {
     if (proof) link.send(proof);
     return proof !== undefined;
   };
-  if (!(await within(TIME_TO_ANSWER, Promise.race([admitted(), closed])))) {
+  if (!(await outcomeOf(socket, admitted()))) {
     socket.close();
     return fail(hasOpened ? "unproven" : "stranger");
   }
@@ -174,26 +188,4 @@ async function dial(listener) {
   listener.onClose();
   if (isRefused) fail("refused");
   else listener.onStatus({ state: "connecting", ...facts });
-}
-
-/**
- * @template {keyof WebSocketEventMap} Type
- * @param {WebSocket} socket
- * @param {Type} type
- * @returns {Promise<WebSocketEventMap[Type]>}
- */
-function next(socket, type) {
-  return new Promise((resolve) => socket.addEventListener(type, resolve, { once: true }));
-}
-
-/**
- * What cannot be read is ignored, as the protocol says.
- * @param {MessageEvent} event
- */
-function parse({ data }) {
-  try {
-    return JSON.parse(data) ?? {};
-  } catch {
-    return {};
-  }
 }

@@ -1,4 +1,7 @@
-// The pairing file, and the proofs by which hub and extension show that they hold its secret.
+// The pairing, and the proofs by which hub and extension show that they hold its secret.
+
+import { IS_FROM_STORE } from "./edition.js";
+import { storedPairing } from "./stored-pairing.js";
 
 /**
  * @typedef {object} Pairing
@@ -13,6 +16,7 @@
  * @returns {Promise<Pairing | undefined>}
  */
 export async function readPairing() {
+  if (IS_FROM_STORE) return storedPairing();
   const file = await fetch("/pairing.json", { cache: "no-store" }).catch(() => undefined);
   if (!file) return undefined;
   const pairing = await file.json();
@@ -33,7 +37,7 @@ export class Handshake {
   #port;
 
   /**
-   * @param {string} secret
+   * @param {string} secret or a pairing code
    * @param {number} port the one that was dialled, so that a relay on another gains nothing
    */
   constructor(secret, port) {
@@ -57,7 +61,18 @@ export class Handshake {
   }
 
   /**
-   * @param {"hub" | "extension"} role
+   * The secret that the hub sends in return for the proof of a code.
+   * @param {{type?: unknown, masked?: unknown}} message
+   * @param {string} hubNonce
+   */
+  async unmask({ type, masked }, hubNonce) {
+    if (type !== "pair_secret" || !/^[\da-f]{64}$/.test(String(masked))) return undefined;
+    const pad = await this.#proof("mask", hubNonce);
+    return (BigInt(`0x${masked}`) ^ BigInt(`0x${pad}`)).toString(16).padStart(64, "0");
+  }
+
+  /**
+   * @param {"hub" | "extension" | "mask"} role
    * @param {string} hubNonce
    */
   async #proof(role, hubNonce) {

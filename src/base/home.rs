@@ -53,7 +53,14 @@ impl Home {
 
     /// The keys, secrets, rules and profiles, which no page may be given.
     pub fn private_paths(&self) -> impl Iterator<Item = PathBuf> {
-        let keys = ["hub.json", "user-key.json", "pairing.json", "secrets.json", "extension"];
+        let keys = [
+            "hub.json",
+            "user-key.json",
+            "pairing.json",
+            "pairing-code.json",
+            "secrets.json",
+            "extension",
+        ];
         let rest =
             ["approvals.json", "config.yaml", "SKILL.md", "hub.log", "hub.log.old", "sessions"];
         keys.into_iter().chain(rest).chain(["flows", "flow-runs"]).map(|name| self.file(name))

@@ -21,7 +21,7 @@ struct Stored {
 /// The home's secret, made on first use.
 pub fn secret(home: &Home) -> Result<String> {
     let path = home.file("pairing.json");
-    let loss = "each extension must then be installed again";
+    let loss = "each extension must then be paired again";
     if let Some(Stored { secret, .. }) = read_json(&path, FORMAT_VERSION, loss)? {
         return Ok(secret);
     }
@@ -38,6 +38,7 @@ pub fn secret(home: &Home) -> Result<String> {
 /// A proof holds for one role, one port and one pair of nonces. So it cannot be reflected,
 /// carried from a server on another port, or used again.
 pub struct Handshake {
+    /// The home's secret, or a pairing code.
     pub secret: String,
     pub port: u16,
     pub extension_nonce: String,
@@ -53,10 +54,21 @@ impl Handshake {
         proof.as_bytes().ct_eq(self.proof("extension").as_bytes()).into()
     }
 
+    /// The home's secret, so that only the other side of this handshake can read it.
+    pub fn mask(&self, home_secret: &str) -> Option<String> {
+        let (plain, pad) = (hex::decode(home_secret).ok()?, self.digest("mask"));
+        let masked: Vec<u8> = plain.iter().zip(&pad).map(|(byte, pad)| byte ^ pad).collect();
+        (plain.len() == pad.len()).then(|| hex::encode(masked))
+    }
+
     fn proof(&self, role: &str) -> String {
+        hex::encode(self.digest(role))
+    }
+
+    fn digest(&self, role: &str) -> Vec<u8> {
         let Self { secret, port, extension_nonce, hub_nonce } = self;
         let statement = format!("pilotfish-pair-1\n{role}\n{port}\n{extension_nonce}\n{hub_nonce}");
         let mac = Hmac::<Sha256>::new_from_slice(secret.as_bytes()).expect("HMAC takes any key");
-        hex::encode(mac.chain_update(statement).finalize().into_bytes())
+        mac.chain_update(statement).finalize().into_bytes().to_vec()
     }
 }

@@ -240,7 +240,8 @@ impl Peers {
             ),
             Some((Refusal::OtherSecret, _)) => (
                 ": one is paired with another home or port".into(),
-                "To pair it with this one, run `pilotfish extension install` and load that folder.",
+                "To pair it with this one, run `pilotfish extension install` and load that folder. \
+                 If it came from a store, run `pilotfish extension pair`.",
             ),
             None if ![0, port].contains(&configured) => (
                 format!(
@@ -250,7 +251,8 @@ impl Peers {
             ),
             None => (
                 format!(" to port {port}"),
-                "Open the browser. If it lacks the extension, run `pilotfish extension install` to pair one, and follow its steps.",
+                "Open the browser. If it lacks the extension, run `pilotfish extension install` to pair one, and follow its steps. \
+                 If it has one from a store, run `pilotfish extension pair`.",
             ),
         };
         Error::new(Code::NotConnected, format!("Browser extension is not connected{why}"))

@@ -17,6 +17,7 @@ use super::{
     connection::Info,
     history::Feed,
     pairing::{self, Handshake},
+    pairing_code,
     peers::Refusal,
 };
 use crate::{
@@ -52,6 +53,8 @@ struct Envelope<'a> {
 enum Notice {
     PairHello {
         nonce: String,
+        #[serde(default)]
+        by_code: bool,
     },
     PairProof {
         proof: String,
@@ -101,9 +104,10 @@ enum Notice {
 enum Stage {
     Unproven,
     Challenged(Handshake),
+    ChallengedForCode(Handshake),
     Proven,
     Linked(Arc<Link>),
-    Refused,
+    Ended,
 }
 
 /// Serves a paired extension's side panel, until its requests end.
@@ -155,7 +159,7 @@ pub async fn serve(
     };
     loop {
         let (deadline, closed) = match &conversation.stage {
-            Stage::Refused => break,
+            Stage::Ended => break,
             Stage::Linked(link) => (conversation.pinged_at + LONGEST_SILENCE, link.closed.clone()),
             _ => (conversation.opened_at + TIME_TO_IDENTIFY, CancellationToken::new()),
         };
@@ -215,8 +219,25 @@ impl Conversation {
                 self.pinged_at = Instant::now();
                 self.send(json!({ "type": "pong" }));
             }
-            (Stage::Unproven, Notice::PairHello { nonce }) => {
-                self.stage = self.challenge(nonce).unwrap_or(Stage::Refused)
+            (Stage::Unproven, Notice::PairHello { nonce, by_code: false }) => {
+                let handshake = self.secret().and_then(|secret| self.challenge(secret, nonce));
+                self.stage = handshake.map_or(Stage::Ended, Stage::Challenged);
+            }
+            (Stage::Unproven, Notice::PairHello { nonce, by_code: true }) => {
+                let code = pairing_code::current(&self.peers.home);
+                let handshake = code.and_then(|code| self.challenge(code, nonce));
+                self.stage = handshake.map_or(Stage::Ended, Stage::ChallengedForCode);
+            }
+            // A code buys the secret and no link: the extension dials again with that.
+            (Stage::ChallengedForCode(handshake), notice) => {
+                if let Notice::PairProof { proof } = notice
+                    && handshake.is_extension_proof(&proof)
+                    && let Some(masked) = self.secret().and_then(|secret| handshake.mask(&secret))
+                    && pairing_code::redeem(&self.peers.home, &handshake.secret)
+                {
+                    self.send(json!({ "type": "pair_secret", "masked": masked }));
+                }
+                self.stage = Stage::Ended;
             }
             (Stage::Challenged(handshake), Notice::PairProof { proof })
                 if handshake.is_extension_proof(&proof) =>
@@ -273,10 +294,13 @@ impl Conversation {
         }
     }
 
-    fn challenge(&self, extension_nonce: String) -> Option<Stage> {
-        let secret = pairing::secret(&self.peers.home)
+    fn secret(&self) -> Option<String> {
+        pairing::secret(&self.peers.home)
             .inspect_err(|error| tracing::warn!(%error, "cannot pair"))
-            .ok()?;
+            .ok()
+    }
+
+    fn challenge(&self, secret: String, extension_nonce: String) -> Option<Handshake> {
         let handshake = Handshake {
             secret,
             port: self.peers.port(),
@@ -284,12 +308,12 @@ impl Conversation {
             hub_nonce: new_secret().ok()?,
         };
         self.send(json!({ "type": "pair_challenge", "nonce": handshake.hub_nonce, "proof": handshake.hub_proof() }));
-        Some(Stage::Challenged(handshake))
+        Some(handshake)
     }
 
     fn refuse(&mut self, refusal: Refusal) {
         self.peers.note_refusal(refusal);
-        self.stage = Stage::Refused;
+        self.stage = Stage::Ended;
     }
 
     /// Tells the sessions what has happened in the browser.

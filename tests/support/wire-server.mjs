@@ -69,9 +69,13 @@ export class WireServer {
 export function unpairedExtension(port) {
   const folder = mkdtempSync(join(tmpdir(), "pilotfish-extension-"));
   cpSync("extension", folder, { recursive: true });
+  moveUsualPort(folder, port);
+  return { folder, remove: () => rmSync(folder, { recursive: true }) };
+}
+
+export function moveUsualPort(folder, port) {
   const link = join(folder, "worker/link.js");
   const [before, after] = readFileSync(link, "utf8").split("USUAL_PORT = 23151;");
   if (after === undefined) throw new Error("The extension does not dial 23151.");
   writeFileSync(link, `${before}USUAL_PORT = ${port};${after}`);
-  return { folder, remove: () => rmSync(folder, { recursive: true }) };
 }

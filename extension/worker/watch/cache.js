@@ -1,6 +1,7 @@
 // History for when the server is away. It is in IndexedDB, which content scripts cannot read.
 
 import { remembered } from "../../view/session-state.js";
+import { resultOf } from "../database.js";
 
 /**
  * @typedef {import("../../view/types.js").AgentEvent} AgentEvent
@@ -14,18 +15,6 @@ const FORMAT_VERSION = 1;
 
 /** @type {Promise<IDBDatabase> | undefined} */
 let opened;
-
-/**
- * @template T
- * @param {IDBRequest<T>} request
- * @returns {Promise<T>}
- */
-function resultOf(request) {
-  return new Promise((resolve, reject) => {
-    request.onsuccess = () => resolve(request.result);
-    request.onerror = () => reject(request.error);
-  });
-}
 
 /** @returns {Promise<IDBDatabase>} */
 async function open() {

@@ -1,8 +1,10 @@
 // Serves the open side panels from the link, or from the cache when there is none.
 
 import { overviewWithoutHub } from "../../view/session-state.js";
+import { IS_FROM_STORE } from "../edition.js";
 import { messageOf } from "../errors.js";
-import { changePort } from "../link.js";
+import { changePort, usePairing } from "../link.js";
+import { pairByCode } from "../pairing-code.js";
 import { AppSource } from "./app-source.js";
 import { cachedEvents, cachedSessions, cachedThumbnail } from "./cache.js";
 import { HubSource } from "./hub-source.js";
@@ -123,6 +125,8 @@ function admit(panel) {
 /** @param {any} request */
 async function answer(request) {
   if (request.ask === "port") return changePort(request.port);
+  if (request.ask === "pair" && IS_FROM_STORE) return pairByCode(request.code);
+  if (request.ask === "unpair" && IS_FROM_STORE) return usePairing(undefined);
   if (source && overview) return source.answer(request);
   if (request.ask === "events") return cachedEvents(request);
   if (request.ask === "picture") return cachedThumbnail(request);

@@ -49,7 +49,7 @@ pub fn check_versions(status: &Status, is_in_use: bool) -> impl Iterator<Item = 
         let fault = |what: String| {
             Error::new(Code::NotConnected, format!("the extension in {browser} is {what}")).next_step(
                 "Run `pilotfish extension install`, with --to if its folder is your own, and then \
-                 `pilotfish extension reload`.",
+                 `pilotfish extension reload`. If it came from a store, update the older of the two.",
             )
         };
         match (current, stock) {
