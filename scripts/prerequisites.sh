@@ -61,3 +61,13 @@ install_missing() {
   } >&2
   exit 1
 }
+
+has_python() {
+  python3 -c 'import ensurepip, venv' || python -c 'import ensurepip, venv'
+}
+
+need_for_packaging() {
+  need_for_building
+  need "Node.js 18.19 or later, with npm" "nodejs npm" command -v npm
+  need "Python 3.10 or later, with venv" python3-venv has_python
+}

@@ -24,7 +24,9 @@ export function timingTest(name, body) {
   for (let run = 0; run < REPEATS; run++) test(`timing: ${name}`, body);
 }
 
-export const BINARY = resolve(process.env.CARGO_TARGET_DIR ?? "target", "debug/pilotfish");
+export const BINARY = resolve(
+  process.env.TEST_BINARY ?? join(process.env.CARGO_TARGET_DIR ?? "target", "debug/pilotfish"),
+);
 
 // Node.js 18, which Debian 12 has, has no time limit for a file of tests.
 setTimeout(() => {
