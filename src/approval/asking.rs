@@ -15,6 +15,7 @@ use crate::{
     base::{
         error::{Code, Error, Result},
         home::Home,
+        kept_copy,
         options::Approve,
         tabs::TabId,
     },
@@ -47,7 +48,8 @@ impl Asker {
     pub async fn until_free(&self, story: &Story, gives_way: bool) -> Result<bool> {
         let mut has_waited = false;
         while let Some(reason) = self.hold_up(gives_way) {
-            let _waiting = (self.front.wait_for_user(self.patience), story.wait(reason));
+            let patience = self.front.time_for(self.patience);
+            let _waiting = (self.front.wait_for_user(patience), story.wait(reason));
             let (mut run_state, is_paused) =
                 (self.session.watch_run_state(), reason == WaitsFor::Pause);
             let ended = async {
@@ -56,7 +58,7 @@ impl Asker {
                     false => self.session.control.until_free().await,
                 }
             };
-            if timeout(self.patience, ended).await.is_err() {
+            if timeout(patience, ended).await.is_err() {
                 let (cause, end) = match is_paused {
                     true => ("the user has paused this session", "resume"),
                     false => ("the user has taken control of the browser", "hand it back"),
@@ -111,8 +113,13 @@ impl Asker {
 
     /// What the agent is to tell the user when no screen is open.
     pub(super) fn way_to_a_screen(&self) -> String {
-        format!("run `pilotfish transcript --session {}`", self.session.name)
+        let program = kept_copy::name_to_type(&self.home);
+        format!("run `{program} transcript --session {}`", self.session.name)
     }
+}
+
+pub(super) fn no_answer(waited: Duration) -> String {
+    format!("no answer came within {} s", waited.as_secs())
 }
 
 /// A command, as the user is shown it.
@@ -162,7 +169,9 @@ impl Request<'_> {
         let answered = posted.wait(front, *patience, false).await;
         drop(waiting);
         let (answer, by) = answered.map_err(|silence| {
-            let is_kept = silence == Silence::NobodyThere && questions.has_page();
+            // Such a form stays on the user's screen, so their answer to it must still count.
+            let is_kept = questions.has_page()
+                && (silence != Silence::OutOfTime || front.asks_between_requests);
             if is_kept {
                 posted.keep(home.clone());
             }
@@ -184,10 +193,14 @@ impl Request<'_> {
     fn unanswered(&self, needs: &str, silence: Silence, is_kept: bool) -> Error {
         let why = match silence {
             Silence::NobodyThere => "there is nobody to ask".into(),
-            _ => format!("no answer came within {} s", self.asker.patience.as_secs_f32()),
+            Silence::CallEnds(waited) => no_answer(waited),
+            _ => no_answer(self.asker.patience),
         };
         let screen = self.asker.way_to_a_screen();
         Error::new(Code::Unanswered, format!("{needs}, and {why}")).next_step(match is_kept {
+            true if silence != Silence::NobodyThere => format!(
+                "The question is still open: call this again to wait on. The user can {screen} to see it."
+            ),
             true => format!(
                 "The question is still open: tell the user to {screen} and answer it, or to set \
                  --approve all. Then call it again."

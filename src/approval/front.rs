@@ -12,12 +12,20 @@ use tokio::{
 use super::question::Question;
 use crate::base::deadline::{UserTime, Waiting};
 
+/// A question must have time to reach a screen, however late in its call it comes.
+const LEAST_WAIT: Duration = Duration::from_secs(5);
+
 #[derive(Clone, Default)]
 pub struct Front {
-    /// Uploads may be read from here.
+    /// Uploads may be read from here, and a relative path starts here.
     pub working_folder: Option<PathBuf>,
+    /// Uploads may be read from these too.
+    pub other_folders: Vec<PathBuf>,
     /// Whether it can put a question to the user.
     pub can_ask: bool,
+    /// Whether it ends its client's request with a question, so that the client's clock stands
+    /// still while the user has the form.
+    pub asks_between_requests: bool,
     /// When a wait that can be taken up again should end, since the client gives up soon after.
     pub ends_by: Option<Instant>,
     pub user_time: UserTime,
@@ -71,6 +79,12 @@ impl Front {
             // A front that has gone cancels the call.
             let _ = updates.send(update);
         }
+    }
+
+    /// As much of a wait for the user as fits in before the client gives up on the call.
+    pub fn time_for(&self, wait: Duration) -> Duration {
+        let time_left = self.ends_by.map(|end| end.saturating_duration_since(Instant::now()));
+        time_left.map_or(wait, |time_left| wait.min(time_left.max(LEAST_WAIT)))
     }
 
     /// Stops the call's deadlines until the result is dropped.

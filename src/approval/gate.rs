@@ -131,9 +131,10 @@ impl Gate {
         let (home, config) = (self.asker.home.clone(), Arc::clone(config));
         let (session, working) =
             (self.asker.session.folder.clone(), self.asker.front.working_folder.clone());
+        let others = self.asker.front.other_folders.clone();
         let files = move |path: &Path| {
             let (working, configured) = (working.as_deref(), &config.upload.folders);
-            UploadFolders { home: &home, session: &session, working, configured }
+            UploadFolders { home: &home, session: &session, working, others: &others, configured }
                 .resolve(path)
                 .is_ok()
         };
@@ -154,6 +155,7 @@ impl Gate {
             home: &self.asker.home,
             session: &self.asker.session.folder,
             working: self.asker.front.working_folder.as_deref(),
+            others: &self.asker.front.other_folders,
             configured: &self.browser.config.upload.folders,
         }
     }

@@ -2,10 +2,8 @@
 
 use std::time::Duration;
 
-use tokio::time::Instant;
-
 use super::{
-    asking::{Asker, Request},
+    asking::{Asker, Request, no_answer},
     question::{Kind, Question, plainly},
     questions::Silence,
 };
@@ -24,7 +22,7 @@ const USUAL_PATIENCE: Duration = Duration::from_secs(300);
 pub struct Handover {
     pub tab: TabId,
     pub message: String,
-    /// The question ends after this time. Without it, it may outlast the call.
+    /// The question ends after this time, even if the user has control.
     pub timeout: Option<Duration>,
 }
 
@@ -53,10 +51,8 @@ impl Request<'_> {
             tabs.browser.activate_tab(tab).await?;
         }
 
-        let time_left = front.ends_by.map(|end| end.saturating_duration_since(Instant::now()));
-        let patience = timeout.or(time_left).unwrap_or(USUAL_PATIENCE);
         let waiting = self.story.wait(WaitsFor::Person);
-        let answered = posted.wait(front, patience, is_resumed).await;
+        let answered = posted.wait(front, lifetime, is_resumed).await;
         drop(waiting);
         let silence = match answered {
             Ok((answer, by)) => {
@@ -72,16 +68,14 @@ impl Request<'_> {
         };
         let is_kept = questions.has_page()
             && match silence {
-                Silence::NobodyThere => true,
-                Silence::OutOfTime => {
-                    timeout.is_none() && (patience < lifetime || session.control.is_taken())
-                }
+                Silence::NobodyThere | Silence::CallEnds(_) => true,
+                Silence::OutOfTime => timeout.is_none() && session.control.is_taken(),
                 Silence::TabClosed => false,
             };
         if is_kept {
             posted.keep(home.clone());
         }
-        Err(self.not_handed_back(silence, patience, is_kept))
+        Err(self.not_handed_back(silence, lifetime, is_kept))
     }
 
     fn not_handed_back(&self, silence: Silence, patience: Duration, is_kept: bool) -> Error {
@@ -91,7 +85,8 @@ impl Request<'_> {
                     .progress("not done");
             }
             Silence::NobodyThere => "there is nobody to ask".into(),
-            Silence::OutOfTime => format!("no answer came within {} s", patience.as_secs()),
+            Silence::OutOfTime => no_answer(patience),
+            Silence::CallEnds(waited) => no_answer(waited),
         };
         let (screen, is_at_work) =
             (self.asker.way_to_a_screen(), self.asker.session.control.is_taken());

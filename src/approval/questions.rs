@@ -68,6 +68,8 @@ struct Response {
 pub enum Silence {
     NobodyThere,
     OutOfTime,
+    /// The question has time left, but the client would soon give up on the call.
+    CallEnds(Duration),
     TabClosed,
 }
 
@@ -220,13 +222,26 @@ impl Posted {
             front.notify(Update::Asks(Box::new(self.question())));
         }
         let nobody = async { !self.reach_somebody().await && !is_expected };
+        let began = Instant::now();
+        let call_ends = async {
+            if front.asks_between_requests {
+                self.until_front_passed().await;
+            }
+            sleep(front.time_for(patience)).await;
+        };
         tokio::select! {
             biased;
             answer = self.until_answered() => Ok(answer),
             () = self.until_tab_closed() => Err(Silence::TabClosed),
             true = nobody => Err(Silence::NobodyThere),
             () = sleep(patience) => Err(Silence::OutOfTime),
+            () = call_ends => Err(Silence::CallEnds(began.elapsed())),
         }
+    }
+
+    async fn until_front_passed(&self) {
+        // The sender is in `self`, so the channel cannot close.
+        let _ = self.response.subscribe().wait_for(|response| response.has_front_passed).await;
     }
 
     /// Opens the transcript page if no screen would do. Returns whether a person can answer.
@@ -246,7 +261,7 @@ impl Posted {
         if question.needs_live_view {
             open_page().await;
         }
-        let _ = self.response.subscribe().wait_for(|response| response.has_front_passed).await;
+        self.until_front_passed().await;
         open_page().await;
         self.all.screens.borrow().iter().any(shows_it)
     }

@@ -10,6 +10,7 @@ pub mod event_type;
 pub mod home;
 pub mod host_pattern;
 pub mod json;
+pub mod kept_copy;
 pub mod limits;
 pub mod logging;
 pub mod options;

@@ -1,6 +1,6 @@
 //! The commands with their types erased, and how a call finds and prepares one.
 
-use std::{sync::Arc, time::Duration};
+use std::{path::Path, sync::Arc, time::Duration};
 
 use futures_util::future::BoxFuture;
 use serde_json::{Map, Value, json};
@@ -165,9 +165,10 @@ impl Catalog {
         Err(Skill::refusal(home, &cause))
     }
 
-    /// Makes the paths among a call's arguments absolute, by this process's working directory.
+    /// Makes the paths among a call's arguments absolute, from `folder` or else from this process's
+    /// working directory.
     /// A list or an object may have come as JSON text.
-    pub fn anchor_paths(&self, command: &str, arguments: &mut Value) {
+    pub fn anchor_paths(&self, command: &str, arguments: &mut Value, folder: Option<&Path>) {
         let Ok(entry) = self.lookup(command) else { return };
         unquote(arguments);
         let [has_steps, has_paths] =
@@ -178,7 +179,7 @@ impl Catalog {
                     unquote(step)["command"].as_str().unwrap_or_default().trim().to_owned();
                 step.get_mut("params")
                     .into_iter()
-                    .for_each(|params| self.anchor_paths(&command, params));
+                    .for_each(|params| self.anchor_paths(&command, params, folder));
             }
         }
         let Some(paths) = arguments.get_mut("paths").filter(|_| has_paths) else { return };
@@ -189,7 +190,9 @@ impl Catalog {
                 .into();
         }
         for path in paths.as_array_mut().into_iter().flatten() {
-            if let Some(Ok(absolute)) = path.as_str().map(std::path::absolute) {
+            let given = path.as_str().filter(|path| !path.is_empty());
+            let anchored = given.map(|path| folder.unwrap_or(Path::new("")).join(path));
+            if let Some(Ok(absolute)) = anchored.map(std::path::absolute) {
                 *path = absolute.to_string_lossy().into();
             }
         }

@@ -56,10 +56,24 @@ fn generate<T: JsonSchema>(settings: SchemaSettings) -> Value {
 }
 
 /// Without the bounds: they cost an agent tokens in every conversation, and an error names them.
+///
+/// An object whose keys are free is declared as JSON text, which the check of the arguments takes
+/// too. For an inner object without properties, Gemini's API may refuse the whole request.
 pub fn for_agents(schema: &Value) -> Value {
     let mut schema = schema.clone();
     visit(&mut schema, &|node| {
         node.retain(|key, _| !["min", "max"].iter().any(|bound| key.starts_with(bound)));
+        let fields = node.get_mut("properties").and_then(Value::as_object_mut);
+        let is_free =
+            |field: &&mut Value| field["type"] == "object" && field["properties"].is_null();
+        for field in fields.into_iter().flat_map(|fields| fields.values_mut()).filter(is_free) {
+            field["type"] = "string".into();
+            field["description"] = match field["description"].as_str() {
+                Some(words) if words.starts_with('{') => format!("JSON: {words}").into(),
+                Some(words) => format!("JSON object. {words}").into(),
+                None => "JSON object".into(),
+            };
+        }
     });
     schema
 }

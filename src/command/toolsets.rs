@@ -72,6 +72,17 @@ impl Tool {
         self
     }
 
+    /// Our descriptions name other tools by their usual prefix.
+    fn naming_others(mut self, prefix: &str) -> Self {
+        let rename = |words: &str| words.replace(USUAL_PREFIX, prefix);
+        self.description = rename(&self.description);
+        let parameters = self.parameters["properties"].as_object_mut().into_iter().flatten();
+        for words in parameters.filter_map(|(_, parameter)| parameter.get_mut("description")) {
+            *words = rename(words.as_str().unwrap_or_default()).into();
+        }
+        self
+    }
+
     /// Names and types stay ours, since the command is.
     fn in_words_of(mut self, skill: &Skill) -> Self {
         let Some(written) = skill.tool(self.entry.spec.name) else { return self };
@@ -123,7 +134,8 @@ pub fn tools(catalog: &'static Catalog, toolset: Toolset, skill: &Skill) -> Vec<
         ..Tool::of(entry)
     });
     let brief = |tool: Tool| if toolset == Toolset::Core { tool.in_brief() } else { tool };
-    listed.map(brief).map(reworded).chain(added(catalog, skill, prefix)).collect()
+    let renamed = |tool: Tool| tool.naming_others(prefix);
+    listed.map(brief).map(renamed).map(reworded).chain(added(catalog, skill, prefix)).collect()
 }
 
 /// The skill file's own tools.

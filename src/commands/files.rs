@@ -15,7 +15,7 @@ pub fn commands() -> Vec<Entry> {
     vec![entry::<FileUpload>(), entry::<Download>()]
 }
 
-/// Give files to a file input, to the button that opens one, or to a drop zone.
+/// Give files to a file input, the button that opens one, or a drop zone.
 ///
 /// They replace what the input held. One call takes up to 64 MiB. A path must lead into the
 /// [upload folders](security.md#files), and over HTTP must be absolute.

@@ -307,7 +307,7 @@ impl Command for Type {
 struct Select {
     #[schemars(length(min = 1))]
     selector: String,
-    /// The option's label or value, or a JSON array of them
+    /// A label or value, or a JSON array of them
     value: String,
 }
 

@@ -10,7 +10,7 @@ pub fn commands() -> Vec<Entry> {
     vec![entry::<Navigate>(), entry::<Back>(), entry::<Forward>(), entry::<Reload>()]
 }
 
-/// Open an http(s) URL. The reply shows the page, with refs such as @e12 for its controls.
+/// Open an http(s) URL. The reply shows the page, with refs (@e12) for its controls.
 ///
 /// Waits for the load and for what the page then fetches, for at most 5 s after the document is
 /// parsed. An HTTP error with a body is a page like any other; the browser's own error page is a

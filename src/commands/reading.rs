@@ -196,7 +196,7 @@ impl Command for Find {
     }
 }
 
-/// Read the visible text of the page or of one part. Markdown keeps link addresses.
+/// Read the visible text of the page or one part. Markdown keeps link addresses.
 ///
 /// Leaves out what a person cannot see, scripts, SVG and frames. Each visible frame is named
 /// with a ref, by which it can be read. A [PDF](documents.md) is read page by page.

@@ -20,7 +20,7 @@ pub fn commands() -> Vec<Entry> {
     vec![entry::<Batch>(), entry::<Commands>(), entry::<Close>()]
 }
 
-/// Run any commands in order, listed as tools or not. Stops at the first failure; one report.
+/// Run any commands in order, listed or not. Stops at the first failure; one report.
 ///
 /// Each step is checked, recorded and timed as if it were called alone, and all are checked for
 /// bad arguments before the first runs. Reads share one read's budget.

@@ -17,7 +17,7 @@ pub fn commands() -> Vec<Entry> {
     vec![entry::<ReadTable>()]
 }
 
-/// Read all rows of a table, grid or list, also those that are drawn only by scrolling.
+/// Read all rows of a table, grid or list, also those drawn only by scrolling.
 ///
 /// The selector names the table, or an element around it. A cell that spans is repeated in each
 /// place that it covers, and several rows of headers are joined, as in `2030 / Sales`. JSON has an

@@ -52,7 +52,7 @@ async fn tabs_with(cx: &Context, id: TabId) -> Result<Arc<Tabs>> {
     Ok(tabs)
 }
 
-/// Open a tab and make it the current one. Any page command takes a tabId to use another.
+/// Open a tab and make it current. Any page command takes a tabId to use another.
 #[derive(Deserialize, JsonSchema)]
 struct TabOpen {
     #[schemars(length(min = 1))]

@@ -27,7 +27,7 @@ fn milliseconds(count: u32) -> Duration {
     Duration::from_millis(count.into())
 }
 
-/// Wait for something slow to appear (text=Done) or go, or for an address. Actions wait by themselves.
+/// Wait for something slow to appear (text=Done) or go, or for a URL. Actions wait by themselves.
 ///
 /// Text counts only when it is visible. Any other selector finds a hidden element too, unless
 /// `visible` is set. With `gone` it waits until nothing visible matches.

@@ -1,8 +1,6 @@
 //! Puts a reply together, within its budget.
 
-use std::{path::Path, sync::LazyLock, time::Duration};
-
-use regex::Regex;
+use std::{path::Path, time::Duration};
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -21,7 +19,7 @@ use crate::{
     engine,
     policy::{Masks, Spec, is_ruled_alike},
     report::{
-        ACTION_BUDGET, NEW_PAGE_BUDGET, READ_BUDGET, Report, View,
+        ACTION_BUDGET, NEW_PAGE_BUDGET, READ_BUDGET, View,
         paging::lines_within,
         text::{clip, length, lines, one_line, quote},
     },
@@ -171,8 +169,6 @@ async fn text_of(
     let trailing =
         lines(lines_within(&trailing, TRAILING_BUDGET).0.iter().cloned().chain(screenshots));
 
-    let trailing = lines([trailing, way_to_unlisted(caller, outcome, report).unwrap_or_default()]);
-
     let used = |texts: &[&str]| texts.iter().map(|part| length(part) + 1).sum::<usize>();
     // Beside a read, the report has what is left of a read's budget.
     let left = READ_BUDGET.saturating_sub(length(read)).max(LEAST_REPORT);
@@ -209,22 +205,6 @@ async fn text_of(
         None => String::new(),
     };
     lines([&*preamble, &error, read, &body, &trailing, &view])
-}
-
-/// An MCP client refuses a call to a tool that it was not shown.
-fn way_to_unlisted(caller: &Caller, outcome: &Outcome<Value>, report: &Report) -> Option<String> {
-    static NAME: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"\bbrowser_([a-z_]+)").expect("the pattern is fixed"));
-    let is_mcp = caller.front().ends_by.is_some() && caller.style.tools == Toolset::Core;
-    let advice = outcome.error.iter().flat_map(|error| &error.next_step);
-    let advice = advice.chain(&report.browser_news).filter(|_| is_mcp);
-    let mut names = advice.flat_map(|text| NAME.captures_iter(text));
-    let name =
-        names.find(|name| caller.catalog.lookup(&name[1]).is_ok_and(|it| !it.spec.listed))?;
-    Some(format!(
-        r#"note: {} is not listed; call browser_batch {{"steps":[{{"command":"{}","params":{{…}}}}]}}"#,
-        &name[0], &name[1]
-    ))
 }
 
 async fn view_of(caller: &Caller, parts: &ReplyParts, view: View, budget: usize) -> Result<String> {

@@ -104,7 +104,7 @@ impl Session {
     /// Calls may overlap. Those for one tab run in the order in which their futures are first
     /// polled. Dropping the future cancels the command.
     pub async fn call(&self, command: &str, mut params: Value) -> Result<Reply, Error> {
-        catalog().anchor_paths(command, &mut params);
+        catalog().anchor_paths(command, &mut params, None);
         let mut front = Front::default();
         front.working_folder = policy::working_folder();
         let call = Call {

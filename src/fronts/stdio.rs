@@ -17,7 +17,7 @@ use tokio::{
     task::JoinHandle,
 };
 
-use super::mcp::{Backend, McpServer};
+use super::mcp::{Backend, ListedRoots, McpServer};
 use crate::{
     approval::Front,
     base::{
@@ -60,6 +60,8 @@ impl HubClient {
 }
 
 impl Backend for HubClient {
+    const TAKES_ROOTS: bool = true;
+
     fn home(&self) -> &Home {
         &self.client.home
     }
@@ -81,6 +83,7 @@ impl Backend for HubClient {
         command: String,
         arguments: Value,
         mut front: Front,
+        roots: ListedRoots,
     ) -> Reply {
         front.follow(&self.sending).await;
         self.keep_lease();
@@ -88,7 +91,7 @@ impl Backend for HubClient {
         if let Err(error) = self.stored_flags.get_or_try_init(store_flags).await {
             return error.into();
         }
-        front.working_folder = policy::working_folder();
+        (front.working_folder, front.other_folders) = policy::client_folders(&roots.await);
         let (session, options) = (self.session.clone(), self.options.clone());
         self.client.call(Call { session, command, arguments, options, front }, true).await
     }

@@ -16,7 +16,7 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use tokio::time::{Instant, sleep, timeout};
 
-use super::{Call, daemon::Address, exchange::exchange};
+use super::{Call, daemon::Address, exchange::exchange, sandbox};
 use crate::{
     approval::Front,
     base::{
@@ -56,7 +56,11 @@ impl Client {
     async fn try_call(&self, mut call: Call, with_images: bool) -> Result<Reply> {
         limits::check_message(&call.arguments)?;
         // The hub does not know this process's working directory.
-        catalog().anchor_paths(&call.command, &mut call.arguments);
+        catalog().anchor_paths(
+            &call.command,
+            &mut call.arguments,
+            call.front.working_folder.as_deref(),
+        );
         let usual = Config::load(&self.home)?.browser.timeout();
         let time_limit =
             dispatch::longest_time(catalog(), &call.command, call.arguments.clone(), usual);
@@ -218,7 +222,7 @@ impl Client {
     ) -> Result<Vec<u8>> {
         let give_up_at = Instant::now() + TIME_TO_START_OR_STOP;
         loop {
-            let address = self.ensure_hub().await?;
+            let address = self.ensure_hub().await.map_err(sandbox::explain)?;
             let silent =
                 || self.unavailable(format!("the hub (process {}) does not answer", address.pid));
             let exchange = exchange(&self.home, &address, method.clone(), path, body, front);
@@ -232,6 +236,7 @@ impl Client {
                 Ok(Some((status, body))) if status != StatusCode::SERVICE_UNAVAILABLE => {
                     return Ok(body);
                 }
+                Ok(None) if sandbox::refusal().is_some() => return Err(sandbox::explain(silent())),
                 Ok(_) if Instant::now() < give_up_at => sleep(POLL_PAUSE * 10).await,
                 Ok(_) => return Err(silent().progress(NOT_STARTED)),
                 Err(cause) => {

@@ -3,7 +3,7 @@
 //! A front has the user key. It names its working folder in a header, and is sent a call's updates
 //! before the reply, each on a line of its own.
 
-use std::net::Ipv4Addr;
+use std::{net::Ipv4Addr, path::PathBuf};
 
 use http_body_util::{BodyExt, Full};
 use hyper::{Method, Request, StatusCode, body::Bytes, client::conn::http1, header};
@@ -25,8 +25,11 @@ use crate::{
 
 /// Percent-encoded, and empty for a front without one.
 pub const FOLDER_HEADER: &str = "pilotfish-working-folder";
+/// Each is percent-encoded, with commas between them.
+pub const OTHER_FOLDERS_HEADER: &str = "pilotfish-other-folders";
 /// In milliseconds, and empty for a front whose client waits however long it takes.
 pub const TIME_LEFT_HEADER: &str = "pilotfish-time-left";
+pub const BETWEEN_REQUESTS_HEADER: &str = "pilotfish-asks-between-requests";
 
 /// Returns `None` if nothing listens, so that nothing was sent.
 pub(super) async fn exchange(
@@ -43,8 +46,10 @@ pub(super) async fn exchange(
     stream.set_nodelay(true)?;
     let (mut sender, connection) = http1::handshake(TokioIo::new(stream)).await?;
     let _connection = AbortOnDropHandle::new(tokio::spawn(connection));
-    let folder = front.working_folder.as_ref().and_then(|folder| folder.to_str());
-    let folder = utf8_percent_encode(folder.unwrap_or_default(), NON_ALPHANUMERIC);
+    let encoded = |folder: &PathBuf| {
+        Some(utf8_percent_encode(folder.to_str()?, NON_ALPHANUMERIC).to_string())
+    };
+    let others: Vec<_> = front.other_folders.iter().filter_map(encoded).collect();
     let time_left = front.ends_by.map(|end| end.saturating_duration_since(Instant::now()));
     let request = Request::builder()
         .method(method)
@@ -53,7 +58,9 @@ pub(super) async fn exchange(
         .header(header::AUTHORIZATION, format!("Bearer {}", address.token))
         .header(USER_KEY_HEADER, user_key(home)?)
         .header(logging::HEADER, Detail::from_environment().map_or("", Detail::name))
-        .header(FOLDER_HEADER, folder.to_string())
+        .header(FOLDER_HEADER, front.working_folder.as_ref().and_then(encoded).unwrap_or_default())
+        .header(BETWEEN_REQUESTS_HEADER, front.asks_between_requests.to_string())
+        .header(OTHER_FOLDERS_HEADER, others.join(","))
         .header(
             TIME_LEFT_HEADER,
             time_left.map(|time| time.as_millis().to_string()).unwrap_or_default(),

@@ -8,6 +8,7 @@ mod housekeeping;
 mod leftovers;
 mod overview;
 mod page_keys;
+pub mod sandbox;
 pub mod unnamed;
 
 use std::{collections::BTreeMap, sync::Arc, time::Duration};
@@ -34,7 +35,9 @@ use crate::{
     session::{BrowserRequest, BrowserSources, Session, StorageState},
 };
 
-pub use exchange::{FOLDER_HEADER, TIME_LEFT_HEADER};
+pub use exchange::{
+    BETWEEN_REQUESTS_HEADER, FOLDER_HEADER, OTHER_FOLDERS_HEADER, TIME_LEFT_HEADER,
+};
 pub use overview::{Overview, no_such_session};
 
 pub struct Hub {

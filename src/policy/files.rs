@@ -18,6 +18,8 @@ pub struct UploadFolders<'a> {
     /// The session's folder. Its downloads and screenshots are the agent's own.
     pub session: &'a Path,
     pub working: Option<&'a Path>,
+    /// The other folders that the caller works in.
+    pub others: &'a [PathBuf],
     pub configured: &'a [PathBuf],
 }
 
@@ -39,11 +41,17 @@ impl UploadFolders<'_> {
         if is_pairing || self.home.private_paths().any(|own| is_under(&own)) {
             return Err(bad_file(path, &"it is one of Pilotfish's own files"));
         }
-        if self.working.is_some_and(is_under) || self.configured.iter().any(|each| is_under(each)) {
+        let mut listed = self.others.iter().chain(self.configured);
+        if self.working.is_some_and(is_under) || listed.any(|each| is_under(each)) {
             return Ok(real);
         }
         let working = match self.working {
-            Some(folder) => format!("the working folder, {},", folder.display()),
+            Some(folder) if self.others.is_empty() => {
+                format!("the working folder, {},", folder.display())
+            }
+            Some(folder) => {
+                format!("the working folder, {}, the client's other folders,", folder.display())
+            }
             None => "any working folder (this caller has none)".into(),
         };
         let cause = format!("{} is outside {working} and upload.folders", real.display());
@@ -66,10 +74,28 @@ impl UploadFolders<'_> {
     }
 }
 
-/// This process's. Desktop apps start their servers in the root or the user's home, which nobody
-/// chose to share.
+/// This process's, if it may be shared.
 pub fn working_folder() -> Option<PathBuf> {
-    let folder = env::current_dir().ok()?.canonicalize().ok()?;
+    shareable(&env::current_dir().ok()?)
+}
+
+/// The working folder and the others, for a client that has named these roots. One that started us
+/// outside them works in the first.
+pub fn client_folders(roots: &[PathBuf]) -> (Option<PathBuf>, Vec<PathBuf>) {
+    let mut folders: Vec<_> = roots.iter().filter_map(|root| shareable(root)).collect();
+    match working_folder() {
+        Some(own) if folders.iter().any(|root| own.starts_with(root)) => folders.insert(0, own),
+        own => folders.extend(own),
+    }
+    folders.dedup();
+    let mut folders = folders.into_iter();
+    (folders.next(), folders.collect())
+}
+
+/// Desktop apps start their servers in the root or the user's home, and an editor may have either
+/// open. They hold every key that the user has, so only `upload.folders` can share them.
+fn shareable(folder: &Path) -> Option<PathBuf> {
+    let folder = folder.canonicalize().ok().filter(|folder| folder.is_dir())?;
     let users_home = env::home_dir().and_then(|home| home.canonicalize().ok());
     let holds_users_home = users_home.is_some_and(|home| home.starts_with(&folder));
     (folder.parent().is_some() && !holds_users_home).then_some(folder)

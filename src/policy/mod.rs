@@ -16,7 +16,7 @@ mod url_rule;
 pub use concerns::{
     Concern, Risk, blocked_by_policy, check_script, is_payment_page, is_ruled_alike, site_of,
 };
-pub use files::{LARGEST_UPLOAD, UploadFolders, working_folder};
+pub use files::{LARGEST_UPLOAD, UploadFolders, client_folders, working_folder};
 pub use hosts::HostRules;
 pub use masks::Masks;
 pub use names::{PREFIXES, bare_name};

@@ -46,7 +46,7 @@ fn texts(inputs: Option<Map<String, Value>>) -> Result<BTreeMap<String, String>>
     inputs.unwrap_or_default().into_iter().map(text).collect()
 }
 
-/// Save this session's actions as a flow, to repeat the job in one call.
+/// Save this session's actions as a flow, to repeat them in one call.
 ///
 /// A [flow](flows.md) runs again without a model, and checks each step's outcome. It is kept in the
 /// home's `flows` folder. Failed actions and mere looks are left out, and a password is never

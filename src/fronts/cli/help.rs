@@ -10,8 +10,10 @@ const EXAMPLES: &str = include_str!("examples.txt");
 const WIDTH: usize = 100;
 
 const ENDING: &str = "\
-`pilotfish COMMAND --help` explains a command, its parameters and the global options.
+`pilotfish COMMAND --help` explains a command, and `pilotfish help options` the global options.
 Exit status: 0 done, 1 failed, 2 usage, 3 refused by policy.";
+
+const WAY_TO_OPTIONS: &str = "The global options, such as --session and --json, work here too: see `pilotfish help options`.";
 
 /// Takes the command while it has only the services. A list of all subcommands would bury them.
 pub fn with_overview(root: Command) -> Command {
@@ -40,6 +42,23 @@ pub fn with_examples(command: Command) -> Command {
     let details = command.get_after_help().map(ToString::to_string).unwrap_or_default();
     let text = format!("{details}\n\n{style}Examples:{style:#}\n{examples}");
     command.after_help(text.trim_start().to_owned())
+}
+
+/// They would be most of every subcommand's help, which points to their own page instead.
+pub fn without_global_options(root: Command) -> Command {
+    fn with_pointer(command: Command) -> Command {
+        let ending = command.get_after_help().map(|it| it.ansi().to_string()).unwrap_or_default();
+        let ending = format!("{ending}\n\n{WAY_TO_OPTIONS}");
+        command.after_help(ending.trim_start().to_owned()).mut_subcommands(with_pointer)
+    }
+    root.mut_args(|option| option.hide(true)).mut_subcommands(with_pointer)
+}
+
+/// `pilotfish help options`. It takes the command while that has only the global options.
+pub fn options_page(globals: Command) -> Command {
+    globals.disable_help_flag(true).disable_version_flag(true).help_template(
+        "These options go before or after any subcommand. `setup` writes them into the client's entry.\n\n{all-args}",
+    )
 }
 
 fn examples_of(name: &str) -> Option<String> {

@@ -38,7 +38,7 @@ use crate::{
     commands::catalog,
     dispatch::Reply,
     documents::pdf,
-    hub::client::Client,
+    hub::{client::Client, sandbox},
     policy::is_no_address,
 };
 
@@ -134,7 +134,8 @@ fn command_line() -> clap::Command {
 
 /// The skill file is read only for a subcommand that is not ours.
 fn parse(words: &[OsString]) -> Result<(Globals, ArgMatches), clap::Error> {
-    let matches = command_line().try_get_matches_from(words).or_else(|usage| {
+    let ours = help::without_global_options(command_line());
+    let matches = ours.try_get_matches_from(words).or_else(|usage| {
         let home = (usage.kind() == ErrorKind::InvalidSubcommand).then(Home::open);
         let Some(Ok(home)) = home else { return Err(usage) };
         let skill = catalog()
@@ -144,7 +145,7 @@ fn parse(words: &[OsString]) -> Result<(Globals, ArgMatches), clap::Error> {
         let mut added: Vec<_> =
             toolsets::added(catalog(), &skill, "").iter().map(subcommands::declare).collect();
         added.retain(|tool| ours.find_subcommand(tool.get_name()).is_none());
-        ours.subcommands(added).try_get_matches_from(words)
+        help::without_global_options(ours.subcommands(added)).try_get_matches_from(words)
     })?;
     let globals = Globals::from_arg_matches(&matches)?;
     // Those after the subcommand would silently replace those before it.
@@ -172,6 +173,11 @@ pub fn run_cli() -> ExitCode {
         return ExitCode::SUCCESS;
     }
     env::current_exe().into_iter().for_each(|program| _ = pdf::PROGRAM.set(program));
+    if words.get(1..).is_some_and(|given| given == ["help", "options"]) {
+        // A reader that has gone is no fault.
+        let _ = help::options_page(Globals::command()).print_long_help();
+        return ExitCode::SUCCESS;
+    }
     let wants_json = words.iter().any(|word| word == "--json");
     let (globals, matches) = match parse(&subcommands::join_switch_values(words)) {
         Ok(parsed) => parsed,
@@ -200,7 +206,7 @@ pub fn run_cli() -> ExitCode {
 
 /// The home and the environment are read only by what needs them, so `doctor` can report on both.
 async fn run(globals: &Globals, matches: &ArgMatches) -> Result<Option<Reply>> {
-    let client = || Home::open().map(|home| Client { home });
+    let client = || Home::open().map(|home| Client { home }).map_err(sandbox::explain);
     let options = || Options::from_environment().map(|environment| globals.flags.or(&environment));
     let named = globals.session.as_deref().filter(|name| !name.is_empty());
     let session: Option<SessionName> = named.map(str::parse).transpose()?;
@@ -235,7 +241,8 @@ async fn run(globals: &Globals, matches: &ArgMatches) -> Result<Option<Reply>> {
         }
         Service::Completions { shell } => completions(shell),
         Service::Stop => {
-            let was_running = progress::during(name, client()?.stop()).await?;
+            let was_running =
+                progress::during(name, client()?.stop()).await.map_err(sandbox::explain)?;
             let text = if was_running { "stopped the hub" } else { "no hub is running" };
             Reply::done(text, json!({ "stopped": was_running }))
         }

@@ -14,6 +14,7 @@ use crate::{
     base::{
         error::{Code, Error, Result},
         home::{Home, write_file},
+        kept_copy,
     },
     command::toolsets,
     commands::catalog,
@@ -58,7 +59,9 @@ impl Action {
                 let text = for_agents(&*catalog().load_skill(home)?);
                 return Ok(Reply::done(text.trim_end(), json!({ "skill": text })));
             }
-            Self::Install { to } => install(to, &for_agents(&*catalog().load_skill(home)?))?,
+            Self::Install { to } => {
+                install(to, &(for_agents(&*catalog().load_skill(home)?) + &way_to_run(home)?))?
+            }
             Self::Init => {
                 let path = Skill::path(home);
                 let text =
@@ -77,6 +80,15 @@ impl Action {
         };
         Ok(Reply::done(format!("wrote {}", path.display()), json!({ "path": path })))
     }
+}
+
+/// For a program that is on no `PATH`, as after `npx`.
+fn way_to_run(home: &Home) -> Result<String> {
+    let program = kept_copy::lasting_path()?.path;
+    Ok(match program == kept_copy::path_in(home.path()) {
+        true => format!("\nHere, type `{}` for `pilotfish`.\n", kept_copy::shell_word(&program)),
+        false => String::new(),
+    })
 }
 
 fn install(skills: Option<PathBuf>, text: &str) -> Result<PathBuf> {

@@ -22,7 +22,10 @@ use crate::{
         options::{Approve, Ask, Options},
     },
     dispatch::Reply,
-    hub::{Call, FOLDER_HEADER, TIME_LEFT_HEADER, daemon::Daemon},
+    hub::{
+        BETWEEN_REQUESTS_HEADER, Call, FOLDER_HEADER, OTHER_FOLDERS_HEADER, TIME_LEFT_HEADER,
+        daemon::Daemon,
+    },
     journal::{Answer, Answerer},
 };
 
@@ -90,6 +93,12 @@ pub async fn run(
     let folder = percent_decode(folder.as_bytes()).decode_utf8_lossy();
     let (mut front, mut updates) =
         Front::listening((!folder.is_empty()).then(|| (*folder).into()), asks);
+    let others = headers.get(OTHER_FOLDERS_HEADER).map(|all| all.as_bytes()).unwrap_or_default();
+    let others = others.split(|byte| *byte == b',').filter(|folder| !folder.is_empty());
+    front.other_folders =
+        others.map(|folder| (*percent_decode(folder).decode_utf8_lossy()).into()).collect();
+    front.asks_between_requests =
+        headers.get(BETWEEN_REQUESTS_HEADER).is_some_and(|it| it == "true");
     let time_left =
         headers.get(TIME_LEFT_HEADER).and_then(|time| time.to_str().ok()?.parse::<u32>().ok());
     front.ends_by = time_left.map(|time| Instant::now() + Duration::from_millis(time.into()));

@@ -27,7 +27,7 @@ use crate::{
         options::Toolset,
     },
     dispatch::Reply,
-    fronts::mcp::{Backend, LONGEST_MENDED, McpServer, without_null_arguments},
+    fronts::mcp::{Backend, LONGEST_MENDED, ListedRoots, McpServer, without_null_arguments},
     hub::{Call, daemon::Daemon},
     journal::{Answer, Answerer},
 };
@@ -65,6 +65,9 @@ impl OverHttp {
 }
 
 impl Backend for OverHttp {
+    /// Whoever has only the token could be the agent, which would give itself any folder.
+    const TAKES_ROOTS: bool = false;
+
     fn home(&self) -> &Home {
         &self.0.hub.home
     }
@@ -87,6 +90,7 @@ impl Backend for OverHttp {
         command: String,
         arguments: Value,
         front: Front,
+        _: ListedRoots,
     ) -> Reply {
         let call = self.query_of(request).and_then(|CallQuery { session, options, .. }| {
             let session = session.as_deref().map_or(Ok(SessionName::default()), str::parse)?;

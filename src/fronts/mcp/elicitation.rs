@@ -2,7 +2,7 @@
 //!
 //! Up to revision 2025-11-25 the server sends a request while the call runs. From 2026-07-28 it
 //! ends the call with a question, and the client repeats the call with the answer. The command is
-//! suspended in between, so it never runs twice.
+//! suspended in between, so it never runs twice. The client's roots are asked for in the same way.
 
 use std::{collections::HashMap, sync::Arc, time::Duration};
 
@@ -23,7 +23,10 @@ use tokio::{
 };
 use tokio_util::{sync::CancellationToken, task::AbortOnDropHandle};
 
-use super::{Backend, McpServer};
+use super::{
+    Backend, ListedRoots, McpServer,
+    roots::{RootsRequest, may_read_files},
+};
 use crate::{
     approval::{Front, Kind, Question, Update},
     base::error::{Code, Error, Result},
@@ -35,10 +38,13 @@ use crate::{
 /// How long after its question's end a suspended call keeps its reply.
 const TIME_TO_RETURN: Duration = Duration::from_secs(600);
 /// Clients give up on a call after 60 s. This leaves time for the reply.
-const LONGEST_HANDOVER: Duration = Duration::from_secs(45);
+const LONGEST_WAIT: Duration = Duration::from_secs(45);
+/// A client needs no person for this, and its later calls wait meanwhile.
+const TIME_TO_LIST_ROOTS: Duration = Duration::from_secs(15);
 /// A client that declines sooner than this has not shown the form to anyone.
 const TIME_TO_READ: Duration = Duration::from_secs(1);
-const INPUT: &str = "question";
+const QUESTION: &str = "question";
+const ROOTS: &str = "roots";
 
 pub enum Progress {
     Done(Reply),
@@ -59,8 +65,12 @@ pub struct SuspendedCalls(Arc<Mutex<HashMap<String, SuspendedCall>>>);
 
 struct SuspendedCall {
     running: PendingCall,
-    question: Question,
-    asked_at: Instant,
+    awaited: Awaited,
+}
+
+enum Awaited {
+    Answer { question: Box<Question>, asked_at: Instant },
+    Roots(RootsRequest),
 }
 
 impl<B: Backend> McpServer<B> {
@@ -70,11 +80,25 @@ impl<B: Backend> McpServer<B> {
         call: CallToolRequestParams,
         request: &RequestContext<RoleServer>,
     ) -> Progress {
-        let mut running = match self.take_up(call, request).await {
-            Ok(running) => running,
-            Err(error) => return Progress::Rejected(error),
+        let is_repeated = repeats_calls(request);
+        let has_roots =
+            B::TAKES_ROOTS && request.client_capabilities().is_some_and(|it| it.roots.is_some());
+        let mut running = match call.request_state.clone() {
+            Some(key) => match self.take_up(&key, call, request).await {
+                Ok(running) => running,
+                Err(error) => return Progress::Rejected(error),
+            },
+            None if has_roots && is_repeated && may_read_files(&call) => {
+                // It starts now, so that no later call overtakes it.
+                let (asking, roots) = self.roots.request();
+                let running = self.start(call, request, roots);
+                return Progress::NeedsInput(self.suspended.for_roots(running, asking));
+            }
+            None => {
+                let client = (has_roots && !is_repeated).then(|| request.peer.clone());
+                self.start(call, request, self.roots.current(client))
+            }
         };
-        let is_repeated = request.protocol_version() >= Some(ProtocolVersion::V_2026_07_28);
         let mut _shown = None;
         loop {
             let update = tokio::select! {
@@ -87,7 +111,7 @@ impl<B: Backend> McpServer<B> {
             };
             match update {
                 Update::Asks(question) if is_repeated => {
-                    return Progress::NeedsInput(self.suspended.suspend(running, *question));
+                    return Progress::NeedsInput(self.suspended.for_answer(running, question));
                 }
                 Update::Asks(question) => {
                     let settled = CancellationToken::new();
@@ -104,35 +128,42 @@ impl<B: Backend> McpServer<B> {
         &self,
         call: CallToolRequestParams,
         request: &RequestContext<RoleServer>,
+        roots: ListedRoots,
     ) -> PendingCall {
         let elicitation = request.client_capabilities().and_then(|client| client.elicitation);
         let has_forms = elicitation.is_some_and(|elicitation| elicitation.supports_form());
         let (mut front, updates) =
             Front::listening(None, has_forms && self.backend.speaks_for_user(request));
-        front.ends_by = Some(Instant::now() + LONGEST_HANDOVER);
+        front.asks_between_requests = front.can_ask && repeats_calls(request);
+        front.ends_by = Some(Instant::now() + LONGEST_WAIT);
         let (backend, request) = (Arc::clone(&self.backend), request.clone());
         let (command, arguments) = (call.name.into(), call.arguments.unwrap_or_default().into());
-        let reply = async move { backend.call(&request, command, arguments, front).await };
+        let reply = async move { backend.call(&request, command, arguments, front, roots).await };
         PendingCall { reply: AbortOnDropHandle::new(tokio::spawn(reply)), updates }
     }
 
     async fn take_up(
         &self,
-        mut call: CallToolRequestParams,
+        key: &str,
+        call: CallToolRequestParams,
         request: &RequestContext<RoleServer>,
     ) -> Result<PendingCall, Error> {
         let speaks_for_user = self.backend.speaks_for_user(request);
-        let Some(key) = call.request_state.take() else { return Ok(self.start(call, request)) };
-        let suspended = speaks_for_user.then(|| self.suspended.0.lock().remove(&key)).flatten();
-        let SuspendedCall { running, question, asked_at } = suspended.ok_or_else(|| {
+        let suspended = speaks_for_user.then(|| self.suspended.0.lock().remove(key)).flatten();
+        let SuspendedCall { running, awaited } = suspended.ok_or_else(|| {
             Error::new(Code::Unanswered, "no call waits for that answer")
                 .progress("not started")
                 .next_step("Call it again without requestState.")
         })?;
-        let result = call.input_responses.and_then(|mut responses| responses.remove(INPUT));
-        let result = result.and_then(|result| serde_json::from_value(result).ok());
-        let answer = result.and_then(|result| answer_in(&result, &question, asked_at));
-        self.backend.answer(&question.id, answer).await;
+        let response = |name| call.input_responses.and_then(|mut responses| responses.remove(name));
+        match awaited {
+            Awaited::Roots(asking) => asking.answer(response(ROOTS)),
+            Awaited::Answer { question, asked_at } => {
+                let result = response(QUESTION).and_then(|it| serde_json::from_value(it).ok());
+                let answer = result.and_then(|result| answer_in(&result, &question, asked_at));
+                self.backend.answer(&question.id, answer).await;
+            }
+        }
         Ok(running)
     }
 
@@ -159,21 +190,36 @@ impl<B: Backend> McpServer<B> {
 }
 
 impl SuspendedCalls {
-    fn suspend(&self, running: PendingCall, question: Question) -> InputRequiredResult {
-        let key = uuid::Uuid::new_v4().to_string();
+    fn for_answer(&self, running: PendingCall, question: Box<Question>) -> InputRequiredResult {
         let form = InputRequest::Elicitation(form_for(&question));
         let time_left =
             Duration::from_millis(question.expires_at.saturating_sub(unix_milliseconds()));
-        self.0
-            .lock()
-            .insert(key.clone(), SuspendedCall { running, question, asked_at: Instant::now() });
+        let awaited = Awaited::Answer { question, asked_at: Instant::now() };
+        let key = self.keep(SuspendedCall { running, awaited }, time_left + TIME_TO_RETURN);
+        InputRequiredResult::new(Some([(QUESTION.into(), form)].into()), Some(key))
+    }
+
+    fn for_roots(&self, running: PendingCall, asking: RootsRequest) -> InputRequiredResult {
+        let call = SuspendedCall { running, awaited: Awaited::Roots(asking) };
+        let key = self.keep(call, TIME_TO_LIST_ROOTS);
+        InputRequiredResult::new(Some([(ROOTS.into(), RootsRequest::input())].into()), Some(key))
+    }
+
+    /// Returns its key.
+    fn keep(&self, call: SuspendedCall, time: Duration) -> String {
+        let key = uuid::Uuid::new_v4().to_string();
+        self.0.lock().insert(key.clone(), call);
         let (suspended, abandoned) = (self.clone(), key.clone());
         tokio::spawn(async move {
-            sleep(time_left + TIME_TO_RETURN).await;
+            sleep(time).await;
             suspended.0.lock().remove(&abandoned);
         });
-        InputRequiredResult::new(Some([(INPUT.into(), form)].into()), Some(key))
+        key
     }
+}
+
+fn repeats_calls(request: &RequestContext<RoleServer>) -> bool {
+    request.protocol_version() >= Some(ProtocolVersion::V_2026_07_28)
 }
 
 /// Its one field is required and has no default, so a client cannot accept it unseen.

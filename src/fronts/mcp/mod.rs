@@ -1,22 +1,29 @@
 //! The MCP server, whatever carries it.
 
 mod elicitation;
+mod roots;
+mod tool_names;
 
 use std::{sync::Arc, time::Duration};
 
 use rmcp::{
     ErrorData, RoleServer, ServerHandler,
     model::{
-        CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
-        ListToolsResult, PaginatedRequestParams, ProgressNotificationParam, ServerCapabilities,
-        ServerConfig, SubscriptionFilter, Tool, ToolAnnotations,
+        CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, DiscoverResult,
+        Implementation, InitializeRequestParams, InitializeResult, ListToolsResult,
+        PaginatedRequestParams, ProgressNotificationParam, ServerCapabilities, ServerConfig,
+        SubscriptionFilter, Tool, ToolAnnotations,
     },
     service::{NotificationContext, RequestContext, SubscriptionContext},
 };
 use serde_json::Value;
 use tokio::time::{Instant, interval_at, sleep};
 
-use self::elicitation::{Progress, SuspendedCalls};
+pub use self::roots::Listed as ListedRoots;
+use self::{
+    elicitation::{Progress, SuspendedCalls},
+    roots::Roots,
+};
 use crate::{
     approval::Front,
     base::{
@@ -36,6 +43,9 @@ const SKILL_CHECK: Duration = Duration::from_secs(1);
 
 /// Where an MCP server's calls go.
 pub trait Backend: Send + Sync + 'static {
+    /// Whether its client may say which folders files are read from.
+    const TAKES_ROOTS: bool;
+
     fn home(&self) -> &Home;
 
     fn toolset(&self, request: &RequestContext<RoleServer>) -> Toolset;
@@ -49,6 +59,7 @@ pub trait Backend: Send + Sync + 'static {
         command: String,
         arguments: Value,
         front: Front,
+        roots: ListedRoots,
     ) -> impl Future<Output = Reply> + Send;
 
     /// `None` says that no person has answered in the client.
@@ -58,17 +69,29 @@ pub trait Backend: Send + Sync + 'static {
 pub struct McpServer<B> {
     backend: Arc<B>,
     suspended: SuspendedCalls,
+    roots: Roots,
 }
 
 impl<B> McpServer<B> {
     pub fn new(backend: Arc<B>) -> Self {
-        Self { backend, suspended: SuspendedCalls::default() }
+        Self { backend, suspended: SuspendedCalls::default(), roots: Roots::default() }
     }
 }
 
 impl<B> Clone for McpServer<B> {
     fn clone(&self) -> Self {
-        Self { backend: Arc::clone(&self.backend), suspended: self.suspended.clone() }
+        Self {
+            backend: Arc::clone(&self.backend),
+            suspended: self.suspended.clone(),
+            roots: self.roots.clone(),
+        }
+    }
+}
+
+impl<B: Backend> McpServer<B> {
+    fn instructions(&self, request: &RequestContext<RoleServer>) -> String {
+        let skill = Skill::load_or_built_in(self.backend.home());
+        tool_names::instructions(&skill, self.backend.toolset(request))
     }
 }
 
@@ -77,7 +100,27 @@ impl<B: Backend> ServerHandler for McpServer<B> {
         let capabilities = ServerCapabilities::builder().enable_tools().enable_tool_list_changed();
         ServerConfig::new(capabilities.build())
             .with_server_info(Implementation::new("pilotfish", env!("CARGO_PKG_VERSION")))
-            .with_instructions(Skill::load_or_built_in(self.backend.home()).instructions())
+    }
+
+    async fn initialize(
+        &self,
+        given: InitializeRequestParams,
+        request: RequestContext<RoleServer>,
+    ) -> Result<InitializeResult, ErrorData> {
+        request.peer.set_peer_info(given.clone());
+        Ok(self.negotiate_initialize(&given)?.with_instructions(self.instructions(&request)))
+    }
+
+    async fn discover(
+        &self,
+        request: RequestContext<RoleServer>,
+    ) -> Result<DiscoverResult, ErrorData> {
+        let info = self.get_info().with_instructions(self.instructions(&request));
+        Ok(DiscoverResult::from_server_info(self.supported_protocol_versions().into_owned(), info))
+    }
+
+    async fn on_roots_list_changed(&self, _: NotificationContext<RoleServer>) {
+        self.roots.forget();
     }
 
     async fn on_initialized(
@@ -149,7 +192,8 @@ impl<B: Backend> ServerHandler for McpServer<B> {
         // No structured content: a client that finds some shows the model nothing else.
         let images =
             reply.images.into_iter().map(|image| ContentBlock::image(image.data, image.media_type));
-        let content = std::iter::once(ContentBlock::text(reply.text)).chain(images).collect();
+        let text = tool_names::with_note(reply.text, &name, self.backend.toolset(&request));
+        let content = std::iter::once(ContentBlock::text(text)).chain(images).collect();
         Ok(if reply.success {
             CallToolResult::success(content)
         } else {

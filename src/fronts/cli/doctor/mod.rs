@@ -3,6 +3,7 @@
 mod browser;
 mod extension;
 mod hub;
+mod kept_copy;
 mod report;
 
 use report::{Finding, Report};
@@ -15,6 +16,7 @@ use crate::{
         options::{BrowserChoice, Options},
     },
     commands::catalog,
+    hub::sandbox,
     policy::{grants, secrets},
     session::Session,
 };
@@ -25,7 +27,7 @@ const LATER_LINKS: [&str; 6] = ["browser", "sandbox", "hub", "port", "pairing", 
 /// `flags` and the session say which browser is in use, as they would for a command.
 pub async fn examine(flags: &Options, session: &SessionName) -> Report {
     let mut report = Report::default();
-    let home = match writable_home() {
+    let home = match writable_home().map_err(sandbox::explain) {
         Ok(home) => home,
         Err(fault) => {
             report.add("home", Finding::Broken(fault));
@@ -55,7 +57,7 @@ pub async fn examine(flags: &Options, session: &SessionName) -> Report {
     let contact = match contact {
         Ok(contact) => contact,
         Err(fault) => {
-            report.add("hub", Finding::Broken(fault));
+            report.add("hub", Finding::Broken(sandbox::explain(fault)));
             return report.skip(&["port", "pairing", "versions"], "hub");
         }
     };
@@ -69,6 +71,7 @@ pub async fn examine(flags: &Options, session: &SessionName) -> Report {
     };
     report.add("pairing", extension::check_pairing(&home, status, &choice));
     let versions = extension::check_versions(status, wants_extension);
+    let versions = versions.chain(kept_copy::check(&home).await);
     report.add("versions", versions.fold(contact.check_version(), Finding::and));
     report
 }

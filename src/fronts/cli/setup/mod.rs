@@ -1,5 +1,6 @@
 //! `pilotfish setup`: the entry with which an MCP client starts Pilotfish.
 
+mod codex;
 mod file;
 mod json;
 mod toml;
@@ -18,6 +19,7 @@ use crate::{
     base::{
         error::{Code, Error, Result},
         home::Home,
+        kept_copy,
         logging::write_to_stderr,
         platform::{application_folder, variable},
     },
@@ -29,6 +31,7 @@ const NAME: &str = "pilotfish";
 
 #[derive(clap::Args)]
 pub struct Arguments {
+    /// The program that is to use Pilotfish. Any global option that you give goes into its entry
     #[arg(ignore_case = true)]
     client: Client,
     /// Merge the entry into the client's file for your user, and keep the rest of that file
@@ -63,9 +66,11 @@ struct Entry {
 impl Arguments {
     pub fn run(self, matches: &ArgMatches, as_json: bool) -> Result<Reply> {
         let Self { client, write, to } = self;
+        // A client that is started from the desktop has none of the shell's `PATH`.
+        let program = kept_copy::lasting_path()?;
         let entry = Entry {
             transport: client.transport(),
-            command: own_path()?,
+            command: as_text(program.path.into())?,
             args: [vec!["mcp".into()], global_options(matches)].concat(),
             env: environment()?,
         };
@@ -75,15 +80,34 @@ impl Arguments {
             Error::new(Code::BadArgument, "the client's file cannot be found")
                 .next_step("Name it with --to.")
         })?;
-        let changed = merges && file::edit(&path, |text| client.merge(text, &entry))?;
+        let mut notes = Vec::new();
+        if program.is_copy {
+            notes.push(format!(
+                "This program ran from a package cache, so the entry starts a copy of it, {}. To upgrade the copy, run setup again from the newer version.",
+                entry.command
+            ));
+        }
+        let mut sets_approval = matches!(client, Client::Codex);
+        let merge = |text: &str| {
+            let count = |text: &str| text.matches(codex::APPROVAL_MODE).count();
+            client.merge(text, &entry).inspect(|merged| sets_approval = count(merged) > count(text))
+        };
+        let changed = merges && file::edit(&path, merge)?;
+        if sets_approval {
+            notes.push(format!(
+                "With this entry Codex does not ask before each action, and Pilotfish still asks before a risky one. To be asked each time, set {} to \"prompt\".",
+                codex::APPROVAL_MODE
+            ));
+        }
+        let notes: String = notes.iter().map(|note| format!("\n{note}")).collect();
         let (shown, title) = (path.display(), client.title());
         let text = match (merges, changed) {
-            (_, true) => format!("wrote the entry to {shown}. Restart {title} to use it."),
-            (true, false) => format!("{shown} has this entry already"),
+            (_, true) => format!("wrote the entry to {shown}. Restart {title} to use it.{notes}"),
+            (true, false) => format!("{shown} has this entry already{notes}"),
             (false, false) => {
                 if !as_json {
                     write_to_stderr(&format!(
-                        "This belongs in {shown}. --write merges it there.\n"
+                        "This belongs in {shown}. --write merges it there.{notes}\n"
                     ));
                 }
                 let alone = client.merge("", &entry);
@@ -132,14 +156,6 @@ impl Client {
             _ => json::merge(text, "mcpServers", entry),
         }
     }
-}
-
-/// A client that is started from the desktop has none of the shell's `PATH`.
-fn own_path() -> Result<String> {
-    let path = env::current_exe().map_err(|cause| {
-        Error::new(Code::Storage, format!("this program's own path is unknown: {cause}"))
-    })?;
-    as_text(path.into())
 }
 
 /// Those of this command line, as they were typed.

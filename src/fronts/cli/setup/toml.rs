@@ -1,8 +1,8 @@
-//! Merges the entry into TOML.
+//! Merges the entry into Codex's TOML.
 
-use toml_edit::{DocumentMut, Item, Table, TableLike, TomlError, Value};
+use toml_edit::{Array, DocumentMut, Item, Table, TableLike, TomlError, Value};
 
-use super::{Entry, NAME};
+use super::{Entry, NAME, codex};
 use crate::base::error::Result;
 
 pub fn merge(text: &str, section: &str, entry: &Entry) -> Result<String, String> {
@@ -38,6 +38,23 @@ fn assign(document: &mut DocumentMut, section: &str, entry: &Entry) -> Result<()
     }
     set(own, "command", entry.command.as_str().into());
     set(own, "args", entry.args.iter().collect());
+    for (keys, value) in codex::settings() {
+        if !keys.iter().any(|key| own.contains_key(key)) {
+            set(own, keys[0], value);
+        }
+    }
+    let passed = own.entry("env_vars").or_insert(Array::new().into());
+    let passed = passed.as_array_mut().ok_or("env_vars is not an array")?;
+    for name in codex::variables() {
+        // An item is a name, or a table with one.
+        let is_it = |item: &Value| {
+            let named = item.as_inline_table().and_then(|table| table.get("name"));
+            named.unwrap_or(item).as_str() == Some(name)
+        };
+        if !passed.iter().any(is_it) {
+            passed.push(name);
+        }
+    }
     for (name, value) in &entry.env {
         set(table_in(own, "env")?, name, value.as_str().unwrap_or_default().into());
     }
