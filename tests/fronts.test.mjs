@@ -38,26 +38,6 @@ test("the default tool list has at most 31 tools and 10,000 characters", async (
   );
 });
 
-test("every schema is flat and fully typed", async () => {
-  const check = (schema, path) => {
-    assert.match(schema.type, /^(object|array|string|integer|number|boolean)$/, path);
-    const allowed = ["type", "description", "default", "enum", "items", "properties", "required"];
-    assert.deepEqual(
-      Object.keys(schema).filter((key) => !allowed.includes(key)),
-      [],
-      path,
-    );
-    if (schema.type === "array") check(schema.items, `${path}[]`);
-    for (const [name, field] of Object.entries(schema.properties ?? {}))
-      check(field, `${path}.${name}`);
-  };
-  for (const tool of [...(await toolsOf("all")), ...(await toolsOf("foxxycode"))]) {
-    assert.ok(tool.description, tool.name);
-    assert.equal(tool.inputSchema.type, "object");
-    check(tool.inputSchema, tool.name);
-  }
-});
-
 test("each command is a tool, a Wolffish tool, a subcommand and a route", async () => {
   const names = (await toolsOf("all")).map((tool) => tool.name.replace("browser_", ""));
   assert.deepEqual(

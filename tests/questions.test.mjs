@@ -16,24 +16,43 @@ const loadsOf = (url) => site.requests.filter(({ path }) => url.endsWith(path)).
 
 // The first spends its time waiting.
 describe("questions", { concurrency: 2 }, () => {
-  test("over MCP a hand-over ends its call within 50 s, stays open, and is resumed", async (t) => {
+  test("over MCP a wait for the user ends its call within 50 s, and the next call takes it up", async (t) => {
     const home = Home.for(t, ASKING);
-    const agent = await home.mcp("--session", "slow", "--vision", "off");
-    await agent.do("navigate", { url: site.page("Sign in") });
+    home.configure("approvals: {timeout_seconds: 600}");
+    const agentIn = (...flags) => home.mcp("--vision", "off", "--session", ...flags);
+    const [slow, asks, paused] = [
+      await agentIn("slow"),
+      await agentIn("asks", "--ask", "always"),
+      await agentIn("paused"),
+    ];
+    await slow.do("navigate", { url: site.page("Sign in") });
+    await paused.do("commands");
     const screen = await openScreen(t, home);
-    const steps = [{ command: "ask_user", params: { message: "Sign in" } }];
-    const { text } = await agent.call("batch", { steps }, { timeout: 50_000 });
-    assertShows(text, "error unanswered", "question is still open", "call this again");
-    const [{ id }] = screen.questions;
+    await screen.ask("pause", { session: "paused" });
+    const steps = [{ command: "ask_user", params: { message: "Sign in", timeout: 300_000 } }];
+    const url = site.page("Approved");
+    const [handover, approval, held] = await Promise.all([
+      slow.call("batch", { steps }, { timeout: 50_000 }),
+      asks.call("navigate", { url }, { timeout: 50_000 }),
+      paused.call("navigate", { url }, { timeout: 50_000 }),
+    ]);
+    for (const { text } of [handover, approval]) {
+      assertShows(text, "error unanswered", "question is still open", "call this again");
+    }
+    assertShows(held.text, "error paused", "Call it again");
+    const ids = () => screen.questions.map(({ id }) => id).sort();
+    const open = ids();
+    assert.deepEqual([open.length, loadsOf(url)], [2, 0]);
 
-    const resumed = agent.do("batch", { steps });
-    await until(() => screen.sessions[0].underWay.some(({ waitsFor }) => waitsFor === "person"));
-    assert.deepEqual(
-      screen.questions.map((question) => question.id),
-      [id],
-    );
-    await screen.answer("done");
+    const resumed = slow.do("batch", { steps });
+    const underWay = () => screen.sessions.flatMap((session) => session.underWay);
+    await until(() => underWay().some(({ waitsFor }) => waitsFor === "person"));
+    assert.deepEqual(ids(), open);
+    await screen.answer("done", "handover");
     assertShows(await resumed, "the user is done");
+    await screen.answer("once", "approval");
+    await asks.do("navigate", { url });
+    assert.equal(loadsOf(url), 1);
   });
 
   test("what a client answers by itself is not the user's answer", async (t) => {

@@ -4,13 +4,16 @@ import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import {
+  appendFileSync,
   chmodSync,
+  copyFileSync,
   existsSync,
   lstatSync,
   mkdirSync,
   readdirSync,
   readFileSync,
   realpathSync,
+  rmSync,
   statSync,
   symlinkSync,
   writeFileSync,
@@ -18,9 +21,18 @@ import {
 import { dirname, join } from "node:path";
 import { test } from "node:test";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
-import { assertShows, BINARY, Home } from "./support/rig.mjs";
+import { assertLacks, assertShows, BINARY, Home } from "./support/rig.mjs";
 
 const command = realpathSync(BINARY);
+const PASSED_ON = [
+  "DISPLAY WAYLAND_DISPLAY XAUTHORITY XDG_RUNTIME_DIR XDG_CURRENT_DESKTOP DBUS_SESSION_BUS_ADDRESS",
+  "http_proxy https_proxy all_proxy no_proxy HTTP_PROXY HTTPS_PROXY ALL_PROXY NO_PROXY BROWSER",
+].flatMap((names) => names.split(" ").map((name) => `"${name}"`));
+const FOR_CODEX = `default_tools_approval_mode = "approve"
+startup_timeout_sec = 30
+tool_timeout_sec = 600
+env_vars = [${PASSED_ON.join(", ")}]
+`;
 
 /** A user whose whole environment is a home folder of their own. */
 function newUser(t, env = {}) {
@@ -63,7 +75,7 @@ test("each client's entry is printed, and written to its file only on request", 
     [
       "codex",
       ".codex/config.toml",
-      `[mcp_servers.pilotfish]\ncommand = "${command}"\nargs = ["mcp"]\n`,
+      `[mcp_servers.pilotfish]\ncommand = "${command}"\nargs = ["mcp"]\n${FOR_CODEX}`,
     ],
   ]) {
     const { stdout, stderr } = await user.run("setup", client);
@@ -146,13 +158,76 @@ test("an earlier entry is brought up to date, and keeps what the user added", as
     json("BINARY", '["mcp", "--browser", "extension"]', 24000),
   );
   const toml = (program, port) =>
-    `[mcp_servers.pilotfish]\r\ncommand = "${program}" # mine\r\nargs = [ 'mcp' ]\r\nenv = { A = "1", PILOTFISH_PORT = "${port}" }\r\n\r\n[b]\r\n`;
+    `[mcp_servers.pilotfish]\r\ncommand = "${program}" # mine\r\nargs = [ 'mcp' ]\r\n${FOR_CODEX.replaceAll("\n", "\r\n")}env = { A = "1", PILOTFISH_PORT = "${port}" }\r\n\r\n[b]\r\n`;
   assert.equal(await user.merged("codex", toml("old", 1)), toml("BINARY", 24000));
+});
+
+test("Codex's entry keeps the user's own approval mode, time limits and variables", async (t) => {
+  const user = newUser(t);
+  assertShows((await user.run("setup", "codex", "--write")).text, "does not ask", '"prompt"');
+  const own = `[mcp_servers.pilotfish]
+default_tools_approval_mode = "prompt"
+startup_timeout_ms = 5000
+tool_timeout_sec = 90.5
+env_vars = ["MINE", { name = "DISPLAY" }`;
+  assert.equal(
+    await user.merged("codex", `${own}]\n`),
+    `${own}, ${PASSED_ON.slice(1).join(", ")}]\ncommand = "BINARY"\nargs = ["mcp"]\n`,
+  );
+  user.write("file", `${own}]\n`);
+  assertLacks((await user.run("setup", "codex", "--to", "file")).text, "does not ask");
+});
+
+test("an entry and a skill outlive a package runner's cache, and an upgrade replaces their copy", async (t) => {
+  const user = newUser(t);
+  const env = { HOME: user.home.path, PILOTFISH_HOME: user.home.path, PILOTFISH_PORT: "0" };
+  const [cached, kept] = [".npm/_npx/0a1b/pilotfish", "bin/pilotfish"].map(user.path);
+  mkdirSync(dirname(cached), { recursive: true });
+  copyFileSync(BINARY, cached);
+  const run = (...words) => execFileSync(cached, words, { env, encoding: "utf8" });
+  assertShows(run("setup", "cursor", "--write"), "package cache", kept);
+  const entry = JSON.parse(user.read(".cursor/mcp.json")).mcpServers.pilotfish;
+  assert.equal(entry.command, kept);
+  const earlier = await user.home.connect(new StdioClientTransport(entry));
+
+  // Another version, while the earlier one runs.
+  appendFileSync(cached, "0.2");
+  run("skill", "install");
+  assert.equal(statSync(kept).size, statSync(cached).size);
+  assertShows(user.read(".claude/skills/pilotfish/SKILL.md"), `type \`${kept}\``);
+  rmSync(user.path(".npm"), { recursive: true });
+  for (const agent of [earlier, await user.home.connect(new StdioClientTransport(entry))]) {
+    assertShows(await agent.do("commands"), "browser_ask_user");
+  }
+  assert.deepEqual(readdirSync(dirname(kept)), ["pilotfish"]);
+});
+
+test("a subcommand's help leaves the global options to their own page, and still takes them", async (t) => {
+  const user = newUser(t);
+  const [overview, page] = [await user.run("--help"), await user.run("help", "options")];
+  const listed = /Global options:\n(.*?), --help/s.exec(overview.stdout)[1].split(/,\s+/);
+  assert.ok(listed.length > 15);
+  assert.deepEqual(
+    page.stdout.match(/(?<=^ +)--[a-z-]+/gm),
+    listed.map((flag) => flag.trim()),
+  );
+  assertShows(overview.stdout, "pilotfish help options");
+
+  user.write("SKILL.md", "---\ntools: [{name: mine, executable: sh}]\n---\n");
+  for (const line of ["click --help", "mcp -h", "flow run --help", "help setup", "mine --help"]) {
+    const { stdout } = await user.home.cli(...line.split(" "));
+    assertShows(stdout, "Usage: pilotfish", "pilotfish help options");
+    assert.doesNotMatch(stdout, /^ +--(session|proxy)\b/m);
+  }
+  for (const line of ["--json secret list", "secret --json list", "secret list --json"]) {
+    assert.equal(JSON.parse((await user.run(...line.split(" "))).stdout).success, true);
+  }
+  assertShows((await user.run("back", "--sesion", "a")).text, "--session");
 });
 
 test("TOML keeps every byte, in each way of writing the servers", async (t) => {
   const user = newUser(t);
-  const entry = `[mcp_servers.pilotfish]\ncommand = "BINARY"\nargs = ["mcp"]\n`;
+  const entry = `[mcp_servers.pilotfish]\ncommand = "BINARY"\nargs = ["mcp"]\n${FOR_CODEX}`;
   const tables = `\ufeffmodel = 'a' # mine\r\n[mcp_servers.b]\r\ncommand = "b"\r\n[c]\r\n# d = 1`;
   assert.equal(
     await user.merged("codex", tables),
@@ -162,7 +237,7 @@ test("TOML keeps every byte, in each way of writing the servers", async (t) => {
   assert.equal(await user.merged("codex", dotted), `${dotted}\n${entry}`);
   assert.match(
     await user.merged("codex", `mcp_servers = { b = { command = "b" } }\n`),
-    /^mcp_servers = { b = { command = "b" } ?, pilotfish = { command = "BINARY", args = \["mcp"\] } }\n$/,
+    /^mcp_servers = { b = { command = "b" } ?, pilotfish = { command = "BINARY", args = \["mcp"\], .*"BROWSER"\] } }\n$/,
   );
   assert.equal(
     await user.merged("codex", `[mcp_servers.pilotfish]\nurl = "http://a.test"\n`),
