@@ -28,7 +28,7 @@ describe("questions", { concurrency: 2 }, () => {
     await slow.do("navigate", { url: site.page("Sign in") });
     await paused.do("commands");
     const screen = await openScreen(t, home);
-    await screen.ask("pause", { session: "paused" });
+    await screen.ask("standing", { session: "paused", standing: "paused" });
     const steps = [{ command: "ask_user", params: { message: "Sign in", timeout: 300_000 } }];
     const url = site.page("Approved");
     const [handover, approval, held] = await Promise.all([
