@@ -2,11 +2,19 @@
 
 import assert from "node:assert/strict";
 import { once } from "node:events";
-import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import {
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
 import { createServer } from "node:http";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { describe, test } from "node:test";
-import { assertShows, Home, until } from "./support/rig.mjs";
+import { assertShows, BINARY, Home, until } from "./support/rig.mjs";
 import { install, UserBrowser } from "./support/user-browser.mjs";
 
 const LINKS = ["home", "config", "browser", "sandbox", "hub", "port", "pairing", "versions"];
@@ -206,6 +214,19 @@ describe("doctor", { concurrency: true }, () => {
     assertShows(mended.pairing, "ok", "[chromium] is paired");
     assertShows(mended.versions, "ok", "[chromium] has the hub's extension");
     assertShows(mended.browser, "warning");
+  });
+
+  test("versions: the copy that setup made for the clients has been left behind", async (t) => {
+    const home = homeWithoutBrowser(t);
+    const copy = join(home.path, "bin/pilotfish");
+    mkdirSync(dirname(copy));
+    writeFileSync(copy, "#!/bin/sh\necho pilotfish 0.0.1\n", { mode: 0o755 });
+    const versions = async () =>
+      (await examine(home, ["browser"], ["--browser", "managed"])).versions;
+    assertShows(await versions(), "warning: ", `${copy}, is 0.0.1`, "Run setup again");
+    rmSync(copy);
+    symlinkSync(BINARY, copy);
+    assertShows(await versions(), "ok: ");
   });
 
   test("versions: the hub is another build, another version, or too old to say", async (t) => {

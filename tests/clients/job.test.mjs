@@ -5,6 +5,7 @@ import { once } from "node:events";
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
+import { setTimeout as pause } from "node:timers/promises";
 import WebSocket from "ws";
 import { openScreen } from "../support/page-socket.mjs";
 import { assertShows, BINARY, refOf, until } from "../support/rig.mjs";
@@ -115,6 +116,20 @@ for (const client of [CLAUDE_CODE, CODEX]) {
     });
   }
 }
+
+test("a person who takes over a minute with a client's form is waited for in the one call", async (t) => {
+  const slowly = async (client) => {
+    const [user, site] = [await newUser(t, client), await startExpenses(t)];
+    await user.setUp();
+    const run = user.start({ isAttended: true });
+    await user.model.call("browser_navigate", { url: site.door });
+    const answered = run.form().then((form) => pause(65_000).then(() => form.answer("done")));
+    const handedBack = user.model.call("browser_batch", HAND_OVER, answered);
+    assertShows((await handedBack).text, "the user is done");
+    await run.finish();
+  };
+  await Promise.all([CLAUDE_CODE, CODEX].map(slowly));
+});
 
 test("claude-code: a folder that the user adds can be uploaded from, unless it is their home", async (t) => {
   const [user, site] = [await newUser(t, CLAUDE_CODE), await startExpenses(t)];

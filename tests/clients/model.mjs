@@ -41,16 +41,17 @@ export async function startModel(test, api) {
     /** The request that the client is waiting on. */
     request: async () => (await turn()).body,
     /** Calls any tool of the client's, and returns `{text, images}` as the next request has them. */
-    async use(name, input) {
+    async use(name, input, meanwhile) {
       const [{ send }, id] = [await turn(), `call_${answered++}`];
       send(api.use(id, name, input));
+      await meanwhile;
       const result = api.resultOf((await turn()).body, id);
       assert.ok(result, `the client sent no result of ${name}`);
       return result;
     },
-    /** The same for one of Pilotfish's tools. */
-    call(name, input) {
-      return this.use(...api.wayTo(`mcp__pilotfish__${name}`, input));
+    /** The same for one of Pilotfish's tools. The result is looked for once `meanwhile` is over. */
+    call(name, input, meanwhile) {
+      return this.use(...api.wayTo(`mcp__pilotfish__${name}`, input), meanwhile);
     },
     async finish(words) {
       (await turn()).send(api.say(words));
