@@ -69,7 +69,9 @@ impl Command for ReadTable {
     async fn run(self, cx: &Context) -> Result<Outcome<Rows>> {
         let refuse = |cause: &str| Err(Error::new(Code::BadArgument, cause));
         match (&self.cursor, &self.selector) {
-            (None, None) => refuse("selector is required"),
+            (None, None) => {
+                refuse("selector is required: name the table by its ref, or by CSS such as `table`")
+            }
             (Some(_), _) if self.save => {
                 refuse("save writes the whole table, so it takes no cursor")
             }

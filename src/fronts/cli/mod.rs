@@ -13,6 +13,7 @@ mod setup;
 mod skill;
 mod state;
 mod subcommands;
+mod table_file;
 mod terminal;
 mod transcript;
 
@@ -26,7 +27,7 @@ use std::{
 use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand, error::ErrorKind};
 use serde_json::json;
 
-use self::serve::no_threads;
+use self::{serve::no_threads, table_file::TableFile};
 use super::{demo, stdio};
 use crate::{
     base::{
@@ -116,7 +117,7 @@ enum Service {
     },
     /// Serve a small shop on this machine, and buy from it
     Demo {
-        /// Only serve the shop, until you press Ctrl+C
+        /// Only serve the shop, on port 23180 if that is free, until you press Ctrl+C
         #[arg(long)]
         serve: bool,
     },
@@ -129,6 +130,7 @@ fn command_line() -> clap::Command {
         .about("Gives an AI agent a browser, over MCP, this command line and HTTP");
     help::with_overview(services)
         .subcommands(catalog().entries().iter().map(|entry| subcommands::declare(&Tool::of(entry))))
+        .mut_subcommands(table_file::with_flag)
         .mut_subcommands(help::with_examples)
 }
 
@@ -217,9 +219,14 @@ async fn run(globals: &Globals, matches: &ArgMatches) -> Result<Option<Reply>> {
             Ok(entry) => Tool::of(entry),
             Err(_) => toolsets::named(catalog(), command, &*catalog().load_skill(&client.home)?)?,
         };
-        let arguments = subcommands::arguments(&tool, given);
+        let mut arguments = subcommands::arguments(&tool, given);
+        let file = TableFile::asked_for(command, given, &mut arguments)?;
         progress::during(command, client.store_options(&session, &globals.flags)).await?;
-        return Ok(Some(terminal::call(&client, session, command, arguments, options).await));
+        let reply = terminal::call(&client, session, command, arguments, options).await;
+        return Ok(Some(match file {
+            Some(file) => file.write(reply)?,
+            None => reply,
+        }));
     };
     let name = matches.subcommand_name().unwrap_or_default();
     Ok(Some(match service {

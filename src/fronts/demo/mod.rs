@@ -14,6 +14,9 @@ use crate::{
     hub::{Call, Hub, unnamed},
 };
 
+/// The tutorial and the recipes name it, so that their commands can be pasted.
+const MANUALS_PORT: u16 = 23180;
+
 struct Agent<'a> {
     hub: &'a Hub,
     session: SessionName,
@@ -21,13 +24,27 @@ struct Agent<'a> {
 }
 
 pub async fn serve() -> Result<std::convert::Infallible> {
-    say(&format!("Serving a shop at {}", shop::serve().await?));
+    let (url, note) = match shop::serve(MANUALS_PORT, say).await {
+        Ok(url) => (url, String::new()),
+        Err(_) => (
+            shop::serve(0, say).await?,
+            format!(
+                "\nPort {MANUALS_PORT} is in use, so use this address where the manual has that port."
+            ),
+        ),
+    };
+    say(&format!(
+        "Serving a shop at {url}{note}\n\
+         It also has /account, /stock and /reviews. Sign in with any email and the password {}.\n\
+         Orders and sign-ins are listed here. Press Ctrl+C to end it.",
+        shop::PASSWORD
+    ));
     std::future::pending().await
 }
 
 /// Runs in this process, so it leaves no hub behind.
 pub async fn run(home: Home, options: Options) -> Result<()> {
-    let url = shop::serve().await?;
+    let url = shop::serve(0, |_| ()).await?;
     let hub = Hub::new(home, Options::default())?;
     let options =
         Options { tools: Some(Toolset::Core), browser: Some(BrowserChoice::Managed), ..options };
