@@ -107,8 +107,12 @@ impl Command for FlowSave {
 
         let place =
             path.as_ref().map_or(self.name.clone(), |path| format!("{} in {path}", self.name));
-        let mut text =
-            vec![format!("saved {}, {} as {}", signature(&flow), saved.extent, one_line(&place))];
+        let mut text = vec![format!(
+            "saved {} as {}, from {}",
+            signature(&flow),
+            one_line(&place),
+            saved.extent
+        )];
         text.extend(
             earlier.flatten().map(|copy| format!("the earlier one is now {}", copy.display())),
         );

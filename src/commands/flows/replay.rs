@@ -231,6 +231,11 @@ impl<'a> Replay<'a> {
         }
         let name = step.step.get("as").as_str().map_or(format!("step_{number}"), String::from);
         self.ran.files.extend(is_file.then(|| name.clone()));
+        // A saved table is an output twice: as text and as a file. No `as` has a dot in it.
+        if let Some(path) = data.get("path").filter(|path| path.is_string() && !is_file) {
+            self.ran.files.push(format!("{name}.file"));
+            self.ran.outputs.insert(format!("{name}.file"), path.clone());
+        }
         self.ran.outputs.insert(name, output);
     }
 

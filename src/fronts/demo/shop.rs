@@ -52,7 +52,10 @@ pub async fn serve(port: u16, log: Log) -> Result<String> {
         .route("/stock", get(Html(include_str!("stock.html"))))
         .route("/reviews", get(Html(include_str!("reviews.html"))))
         // Broken on purpose, for docs/recipes/check-your-app.md.
-        .route("/api/reviews", get(StatusCode::INTERNAL_SERVER_ERROR))
+        .route(
+            "/api/reviews",
+            get((StatusCode::INTERNAL_SERVER_ERROR, r#"{"error": "no database"}"#)),
+        )
         .route("/shop.css", get(([(header::CONTENT_TYPE, "text/css")], include_str!("shop.css"))))
         .route("/favicon.ico", get(StatusCode::NO_CONTENT))
         .with_state(log);
