@@ -33,6 +33,7 @@ function pageTitle() {
 const pageApi = {
   ...formsApi,
   adoptRoots,
+  aimAndPrepare,
   aimAt,
   aimThroughFrame,
   announceFrame,
@@ -65,6 +66,7 @@ const pageApi = {
   lateChanges,
   linkFrame,
   listenForFrames,
+  matchAndDescribe,
   matchRef,
   matchSelector,
   matchTarget,
@@ -76,6 +78,7 @@ const pageApi = {
   pdfAddress,
   pdfPart,
   peekDelivery,
+  planAndAim,
   planDrop,
   pointInFrame,
   queryElements,

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use futures_util::future::try_join;
+use serde::Deserialize;
 use serde_json::json;
 use tokio::time::timeout;
 
@@ -35,6 +36,38 @@ pub async fn begin(page: &Page, settling: Settling) -> Result<()> {
     let (held, late) =
         (hold_file_chooser(page, &page.tab.session), changes_in(&frames, "beginAction"));
     let ((), late) = try_join(held, late).await?;
+    note_begun(page, settling, late)
+}
+
+/// What the runtime answers when a call of another purpose has also begun the action.
+#[derive(Deserialize)]
+pub struct Begun {
+    late: Option<Difference>,
+}
+
+/// Whether a call into this frame can take all of an action's "before".
+pub fn may_begin_in(page: &Page, frame: &Runtime) -> bool {
+    let is_only_frame = frame.is_main()
+        && page.tab.state.borrow().frames.children_of(&frame.world.frame_id).is_empty();
+    is_only_frame && !page.has_acted() && is_painted(page)
+}
+
+/// Runs a call that may begin the action. `begun` takes the proof of that from its answer.
+pub async fn begin_with<T>(
+    page: &Page,
+    call: impl Future<Output = Result<T>>,
+    begun: impl FnOnce(&mut T) -> Option<Begun>,
+) -> Result<T> {
+    let (mut answer, ()) = try_join(call, hold_file_chooser(page, &page.tab.session)).await?;
+    if let Some(Begun { late }) = begun(&mut answer) {
+        let mut changes = Changes::default();
+        late.into_iter().for_each(|each| changes.add(each));
+        note_begun(page, Settling::AfterInput, changes)?;
+    }
+    Ok(answer)
+}
+
+fn note_begun(page: &Page, settling: Settling, late: Changes) -> Result<()> {
     page.tab.check_unblocked()?;
     page.limits.check_page(&page.tab.url())?;
     page.start_watching(settling, late);
@@ -61,11 +94,16 @@ async fn hold_file_chooser(page: &Page, session: &CdpSession) -> Result<()> {
 /// Waits until a new page would not drop input.
 pub async fn await_paint(page: &Page) -> Result<()> {
     let document = Some(page.tab.state.borrow().frames.documents);
-    if !page.tab.takes_early_input && page.tab.state.borrow().painted != document {
+    if !is_painted(page) {
         page.main().await?.run("untilPainted", json!([])).await?;
         page.tab.state.send_modify(|state| state.painted = document);
     }
     Ok(())
+}
+
+fn is_painted(page: &Page) -> bool {
+    let state = page.tab.state.borrow();
+    page.tab.takes_early_input || state.painted == Some(state.frames.documents)
 }
 
 /// What the page did on its own since the last reply.

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::{
+    action::Begun,
     locate::{focused_frame, labels, obstacle},
     page::Page,
     target::Target,
@@ -23,7 +24,8 @@ pub enum Purpose {
 }
 
 #[derive(Deserialize)]
-struct Aim {
+#[serde(rename_all = "camelCase")]
+pub struct Aim {
     point: Option<Point>,
     /// What a press would load in a new tab.
     opens: Option<String>,
@@ -32,11 +34,19 @@ struct Aim {
     cover: Option<Node>,
     #[serde(default)]
     controls: Vec<Node>,
+    /// What else the call has done (`extension/page/targets/preparing.js`).
+    pub begun: Option<Begun>,
+    #[serde(default)]
+    pub is_watching: bool,
 }
 
 /// Scrolls to the target, and finds where in the tab's viewport nothing covers it.
 pub async fn aim(page: &Page, target: &Target, purpose: Purpose) -> Result<Point> {
-    let mut aim: Aim = target.call("aimAt", json!([purpose])).await?;
+    reach(page, target, purpose, target.call("aimAt", json!([purpose])).await?).await
+}
+
+/// The same, from the answer of the target's own frame.
+pub async fn reach(page: &Page, target: &Target, purpose: Purpose, mut aim: Aim) -> Result<Point> {
     if clear_new_tab(page, aim.opens.as_deref()).await? {
         aim = target.call("aimAt", json!([purpose])).await?;
     }

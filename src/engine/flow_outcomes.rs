@@ -43,7 +43,7 @@ pub async fn note_focus(page: &Page) {
         && let Ok(Some((Some(node), frame))) = focused.await
         && WORKED.contains(&&*node.role)
     {
-        note_sighting(page, ":focus", &frame, &node).await;
+        note_sighting(page, ":focus", (&frame, &node), None).await;
     }
 }
 

@@ -54,15 +54,41 @@ pub async fn match_target<T: DeserializeOwned>(
     call_each(&frames, "matchTarget", json!([target])).await
 }
 
-/// Notes what a selector has found, if the command is being recorded.
-pub async fn note_sighting(page: &Page, selector: &str, runtime: &Runtime, node: &Node) {
+/// Asks a frame what a ref's id or a selector finds. For a command that is being recorded, the
+/// answer also describes the first match.
+pub async fn match_in<T: DeserializeOwned>(
+    page: &Page,
+    frame: &Runtime,
+    selector: &str,
+    ref_id: Option<u32>,
+) -> Result<T> {
+    let (matcher, sought) = match ref_id {
+        Some(id) => ("matchRef", json!(id)),
+        None => ("matchSelector", json!(selector)),
+    };
+    match page.records_targets.get().filter(|_| !page.sightings.lock().contains_key(selector)) {
+        Some(is_read) => frame.call("matchAndDescribe", json!([sought, is_read, selector])).await,
+        None => frame.call(matcher, json!([sought])).await,
+    }
+}
+
+/// Notes what a selector has found, if the command is being recorded. `description` is the one
+/// that came with the match.
+pub async fn note_sighting(
+    page: &Page,
+    selector: &str,
+    (runtime, node): (&Runtime, &Node),
+    description: Option<Value>,
+) {
     let (Some(is_read), Some(handle)) = (page.records_targets.get(), node.handle) else { return };
     if page.sightings.lock().get(selector).is_some_and(|seen| seen["key"] == *node.key) {
         return;
     }
     let described = async {
-        let mut seen: Value =
-            runtime.call("describeTarget", json!([handle.id, is_read, selector])).await?;
+        let mut seen = match description {
+            Some(seen) => seen,
+            None => runtime.call("describeTarget", json!([handle.id, is_read, selector])).await?,
+        };
         if let Some(parent) = runtime.parent().await? {
             let names: Vec<String> =
                 parent.call("frameNames", json!([runtime.world.frame_id])).await?;

@@ -3,11 +3,11 @@
 use std::{sync::Arc, time::Duration};
 
 use serde::Deserialize;
-use serde_json::json;
+use serde_json::{Value, json};
 use tokio::time::{Instant, sleep_until};
 
 use super::{
-    flow_targets::{is_target, match_target, note_sighting},
+    flow_targets::{is_target, match_in, match_target, note_sighting},
     frames::{call_each, link_children, shown_frames},
     page::Page,
     runtime::Runtime,
@@ -38,6 +38,8 @@ pub struct Matches {
     pub candidates: Vec<Node>,
     /// What is there in place of a flow's target.
     near: Vec<Node>,
+    /// The first candidate, as a flow would describe it.
+    sighting: Option<Value>,
 }
 
 #[derive(Deserialize)]
@@ -150,13 +152,13 @@ fn reads_as_words(selector: &str) -> bool {
 
 /// The best matches over all frames, and the frame of the first.
 pub async fn matches(page: &Page, selector: &str) -> Result<(Runtime, Matches)> {
-    let (runtime, matches) = match Refs::parse(selector) {
-        Some(number) => follow_ref(page, number).await?,
+    let (runtime, mut matches) = match Refs::parse(selector) {
+        Some(number) => follow_ref(page, selector, number).await?,
         None if is_target(selector) => target_matches(page, selector).await?,
         None => selector_matches(page, selector).await?,
     };
     if let Some(first) = matches.candidates.first() {
-        Box::pin(note_sighting(page, selector, &runtime, first)).await;
+        Box::pin(note_sighting(page, selector, (&runtime, first), matches.sighting.take())).await;
     }
     Ok((runtime, matches))
 }
@@ -180,7 +182,7 @@ async fn target_matches(page: &Page, selector: &str) -> Result<(Runtime, Matches
 
 async fn selector_matches(page: &Page, selector: &str) -> Result<(Runtime, Matches)> {
     let main = page.main().await?;
-    let matches: Matches = main.call("matchSelector", json!([selector])).await?;
+    let matches: Matches = match_in(page, &main, selector, None).await?;
     if let Some(fault) = matches.invalid {
         let cause =
             format!("selector syntax is incorrect: {}: {fault}", quote(&clip(selector, 200)));
@@ -209,7 +211,7 @@ async fn selector_matches(page: &Page, selector: &str) -> Result<(Runtime, Match
     Ok(best)
 }
 
-async fn follow_ref(page: &Page, number: u64) -> Result<(Runtime, Matches)> {
+async fn follow_ref(page: &Page, selector: &str, number: u64) -> Result<(Runtime, Matches)> {
     let stale = |cause| stale_ref(number, cause);
     let handle = page.refs.resolve(number, page.tab.id)?;
     // A tab that was attached anew has no worlds until they are asked for.
@@ -218,7 +220,7 @@ async fn follow_ref(page: &Page, number: u64) -> Result<(Runtime, Matches)> {
     }
     let runtime = Runtime::of_document(&page.tab, handle.document)
         .ok_or_else(|| ref_of_closed_page(number))?;
-    let matches: Matches = runtime.call("matchRef", json!([handle.id])).await?;
+    let matches: Matches = match_in(page, &runtime, selector, Some(handle.id)).await?;
     let Some(Retired { was, removed }) = &matches.retired else {
         return Ok((runtime, matches));
     };

@@ -6,8 +6,8 @@ use futures_util::future::try_join;
 use serde_json::json;
 
 use super::{
-    action::begin_on,
-    aim::{Purpose, aim},
+    action::{begin_on, begin_with, may_begin_in},
+    aim::{Aim, Purpose, reach},
     input::{clicks, hold, movement, release_leftovers, send_input},
     locate::{keep_trying, locate_now, obstacle},
     page::Page,
@@ -106,9 +106,22 @@ async fn attempt(
 /// Aims, begins the action, and makes sure that the pointer would reach the target's frame.
 async fn approach(page: &Page, target: &Target, strokes: Strokes) -> Result<Point> {
     let purpose = if strokes.presses { Purpose::Press } else { Purpose::Point };
-    let point = aim(page, target, purpose).await?;
-    let expected = target.runtime.run("watchInput", json!([target.id, strokes.holds]));
-    try_join(begin_on(page, target), expected).await?;
+    let begins = may_begin_in(page, &target.runtime);
+    // A watch stops stray clicks until the action ends, so it starts only within one.
+    let watches = (begins || (page.has_acted() && target.runtime.is_main()))
+        .then(|| json!({ "willHold": strokes.holds }));
+    let preparation = json!([purpose, { "begins": begins, "watches": watches }]);
+    let aimed = target.call::<Aim>("aimAndPrepare", preparation);
+    let aim = begin_with(page, aimed, |aim| aim.begun.take()).await?;
+    let is_watching = aim.is_watching;
+    let point = reach(page, target, purpose, aim).await?;
+    let watched = async {
+        match is_watching {
+            true => Ok(()),
+            false => target.runtime.run("watchInput", json!([target.id, strokes.holds])).await,
+        }
+    };
+    try_join(begin_on(page, target), watched).await?;
     if target.runtime.is_main() {
         return Ok(point);
     }

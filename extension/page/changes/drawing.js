@@ -1,32 +1,39 @@
-// Whether the page has been drawn since text went into it. The browser draws before it runs the
-// task that reads the text back, and settling then need not wait for a second frame.
+// Whether the page has been drawn since a click or a text went into it. The browser often draws
+// before settling begins, which then need not wait for a second frame.
 
-const LATER_INPUT_EVENTS = ["keydown", "pointermove", "pointerdown", "focusin", "scroll"];
+const LATER_INPUT_EVENTS = ["keydown", "pointermove", "pointerdown", "scroll"];
 
-/** @type {number | null} The count of mutations at that frame. */
-let mutationsWhenDrawn = null;
+/** @type {{mutations: number, focused: Element | null} | null} How things stood at that frame. */
+let whenDrawn = null;
 
 function forgetDrawing() {
-  mutationsWhenDrawn = null;
+  whenDrawn = null;
 }
 
 /** @param {Document | ShadowRoot} root */
 function watchForDrawing(root) {
   const options = { capture: true, passive: true };
   for (const type of LATER_INPUT_EVENTS) root.addEventListener(type, forgetDrawing, options);
-  root.addEventListener("input", awaitDrawing, options);
+  for (const type of ["input", "click"]) root.addEventListener(type, awaitDrawing, options);
 }
+
+let awaitsDrawing = false;
 
 function awaitDrawing() {
   forgetDrawing();
+  // Between actions the input is the user's, and nothing waits for it.
+  if (awaitsDrawing || !appearanceBefore) return;
+  awaitsDrawing = true;
   requestAnimationFrame(() => {
-    mutationsWhenDrawn = watch.mutations;
+    awaitsDrawing = false;
+    whenDrawn = { mutations: watch.mutations, focused: focusedElement() };
   });
 }
 
 /** Holds once for each input, and not if the page has work of its own for a frame. */
 function takeDrawing() {
-  const isDrawn = mutationsWhenDrawn === watch.mutations && askHook("askedForFrame") === false;
+  const isAsDrawn =
+    whenDrawn?.mutations === watch.mutations && whenDrawn.focused === focusedElement();
   forgetDrawing();
-  return isDrawn;
+  return isAsDrawn && askHook("askedForFrame") === false;
 }

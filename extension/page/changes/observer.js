@@ -28,6 +28,8 @@ const watch = {
   restyledAt: new WeakMap(),
   /** @type {Set<Document | ShadowRoot>} */
   roots: new Set(),
+  /** @type {(() => void) | null} Called once, when the count next goes up. */
+  onMutation: null,
   /** @type {MutationObserver | null} */
   observer: null,
 };
@@ -62,7 +64,7 @@ function onMutations(records) {
   noteRhythm(records, cause);
   noteRestyling(records, cause);
   watch.mutatedSinceBaseline = true;
-  if (cause !== "repeating") watch.mutations++;
+  if (cause !== "repeating") countMutation();
   if (cause === "idle" && watch.baseline && records.slice(0, 20).some(showsMessage)) {
     // It may be gone before the next command looks.
     nextFrame().then(notePassingText);
@@ -81,6 +83,18 @@ function onMutations(records) {
         passwordFields.add(record.target);
     }
   }
+}
+
+function countMutation() {
+  watch.mutations++;
+  watch.onMutation?.();
+  watch.onMutation = null;
+}
+
+function nextMutation() {
+  return waitFor((resolve) => {
+    watch.onMutation = resolve;
+  });
 }
 
 /** @param {MutationRecord} record */

@@ -33,7 +33,7 @@ async function settle({ limit, grace, drawn }) {
     const framesAsked = askHook("frames");
     let wasBusy = pendingWork().length > 0;
     // Frameworks render in a later task or frame, and run effects in one after that.
-    if (drawn && !takeDrawing()) await nextFrame();
+    if (drawn && !takeDrawing()) await (wasBusy ? nextFrameOrOutcome() : nextFrame());
     await nextTask();
     wasBusy ||= drawn && askHook("frames") !== framesAsked && framesLeft-- > 0;
     const now = performance.now();
@@ -58,6 +58,16 @@ async function settle({ limit, grace, drawn }) {
     }
     if (!drawn) await pause(10);
   }
+}
+
+/**
+ * Work that ends by changing the page is followed by one quiet frame, as a click that does so is.
+ * Work that ends unseen gets the rest of this frame too.
+ */
+async function nextFrameOrOutcome() {
+  const frame = nextFrame();
+  await Promise.race([frame, nextMutation().then(nextTask)]);
+  if (pendingWork().length > 0) await frame;
 }
 
 /** A long timer is worth a mention when the page has nothing to show yet but that it is busy. */

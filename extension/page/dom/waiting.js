@@ -1,11 +1,15 @@
 // Ways to wait: for a task, a frame, the first paint, or the end of an animation.
 
+/** @type {MediaQueryList | undefined} */
+let lacksScripting;
+
 /**
  * In a sandbox without scripts the runtime answers calls, but no callback of its own runs:
  * no listener, timer or observer. Nor is there anything to wait for.
  */
 function runsScripts() {
-  return !matchMedia("(scripting: none)").matches;
+  lacksScripting ??= matchMedia("(scripting: none)");
+  return !lacksScripting.matches;
 }
 
 /** @param {(resolve: (value?: unknown) => void) => void} schedule */
@@ -40,6 +44,8 @@ async function untilDrawn() {
 
 /** A browser drops input until a new page has painted content, or has had this long to do so. */
 const LONGEST_PAINT_HOLD = 700;
+/** It takes input from the frame after that paint, which by this time has long been drawn. */
+const PAINT_LAG = 200;
 
 let takesInput = false;
 
@@ -52,9 +58,10 @@ async function untilPainted() {
   const giveUpAt =
     Math.max(loading?.domInteractive || performance.now(), shownAt) + LONGEST_PAINT_HOLD;
   while (!takesInput && runsScripts() && !document.hidden) {
-    const hasPainted = performance.getEntriesByName("first-contentful-paint").length > 0;
-    await nextFrame();
-    takesInput = hasPainted || performance.now() > giveUpAt;
+    const [paint] = performance.getEntriesByName("first-contentful-paint");
+    const isLongPast = paint && performance.now() > Math.max(paint.startTime, shownAt) + PAINT_LAG;
+    if (!isLongPast) await nextFrame();
+    takesInput = paint !== undefined || performance.now() > giveUpAt;
   }
 }
 

@@ -22,7 +22,6 @@ const formsApi = {
   offerPaste,
   openSelect,
   pasteInto,
-  planField,
   readBack,
   readTyped,
   stageBytes,

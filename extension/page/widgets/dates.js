@@ -10,15 +10,13 @@ function monthNames() {
   if (monthsByName) return monthsByName;
   monthsByName = new Map([["sept", 9]]);
   const languages = ["en", navigator.language, document.documentElement.lang];
-  for (const language of languages.filter((tag) =>
-    /^[a-z]{2,3}(-[a-z]{2}|-[a-z]{4})?$/i.test(tag),
-  )) {
-    for (let month = 1; month <= 12; month++) {
-      for (const form of /** @type {const} */ (["long", "short"])) {
-        for (const day of /** @type {const} */ ([undefined, "numeric"])) {
-          const parts = new Intl.DateTimeFormat(language, { month: form, day }).formatToParts(
-            new Date(2000, month - 1),
-          );
+  const isTag = (/** @type {string} */ tag) => /^[a-z]{2,3}(-[a-z]{2}|-[a-z]{4})?$/i.test(tag);
+  for (const language of languages.filter(isTag)) {
+    for (const form of /** @type {const} */ (["long", "short"])) {
+      for (const day of /** @type {const} */ ([undefined, "numeric"])) {
+        const format = new Intl.DateTimeFormat(language, { month: form, day });
+        for (let month = 1; month <= 12; month++) {
+          const parts = format.formatToParts(new Date(2000, month - 1));
           const name = parts.find(({ type }) => type === "month")?.value.replace(".", "") ?? "";
           if (/^\p{L}+$/u.test(name)) monthsByName.set(name.toLowerCase(), month);
         }
@@ -57,9 +55,9 @@ function parseDate(text) {
   const [year, day] = isYearFirst
     ? [numbers[0], numbers[2]]
     : numbers.toSorted((a, b) => b.length - a.length);
+  if (year?.length !== 4) return undefined;
   const month = isYearFirst ? Number(numbers[1]) : monthsIn(text)[0];
-  const isReal =
-    year?.length === 4 && new Date(Number(year), month - 1, Number(day)).getMonth() === month - 1;
+  const isReal = new Date(Number(year), month - 1, Number(day)).getMonth() === month - 1;
   return isReal ? { year: Number(year), month, day: Number(day) } : undefined;
 }
 

@@ -78,11 +78,13 @@ class Widget {
 
   /** Call it before the field is touched. */
   noteScreen() {
-    this.#screen = new Set(shownNearViewport());
+    this.#screen = null;
     // It may have been opened before this command.
     const open = encloses(this.area, focusedElement()) && listOpenBeside(this.field, this.box);
     if (open) this.#opened.add(open);
-    this.#textsBefore = this.#piecesAround().map(({ text }) => text);
+    this.#textsBefore = this.#piecesAround(this.popups()).map(({ text }) => text);
+    // Last, since with it `popups` would search the screen for what cannot have appeared yet.
+    this.#screen = new Set(shownNearViewport());
     return this;
   }
 
@@ -206,13 +208,15 @@ class Widget {
     return [...parts.slice(0, 40), ...own].find(isSafe);
   }
 
-  /** @param {Element} scope */
-  #piecesOf(scope) {
-    const popups = new Set(this.#screen ? this.popups() : []);
+  /**
+   * @param {Element} scope
+   * @param {Element[]} popups left out
+   */
+  #piecesOf(scope, popups = this.#screen ? this.popups() : []) {
     const frame = this.box.getBoundingClientRect();
     const isLeftOut = (/** @type {Element} */ element, /** @type {CSSStyleDeclaration} */ style) =>
       (element.matches("label,legend") && !element.contains(this.field)) ||
-      popups.has(element) ||
+      popups.includes(element) ||
       (isOutOfFlow(style) &&
         !element.contains(this.field) &&
         !liesWithin(element.getBoundingClientRect(), frame, 14));
@@ -222,8 +226,9 @@ class Widget {
     );
   }
 
-  #piecesAround() {
-    return this.area.isConnected ? this.#piecesOf(this.area) : [];
+  /** @param {Element[]} [popups] */
+  #piecesAround(popups) {
+    return this.area.isConnected ? this.#piecesOf(this.area, popups) : [];
   }
 
   /** The texts in its frame. */

@@ -8,8 +8,8 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::{
-    action::begin_on,
-    aim::{Purpose, aim},
+    action::{begin_on, begin_with, may_begin_in},
+    aim::{Aim, Purpose, reach},
     flow_targets::wants_whole_names,
     keyboard::type_keys,
     locate::{keep_trying, locate_any, obstacle},
@@ -33,6 +33,7 @@ struct Field {
     line: Option<Node>,
     /// What must be within reach first. A group's member is aimed at later.
     surface: Option<Node>,
+    aim: Option<Aim>,
     takes_text: bool,
     is_pressed: bool,
     is_shown: bool,
@@ -140,7 +141,9 @@ pub async fn confirm_filled(page: &Page) -> Result<()> {
 async fn reach_field(page: &Page, selector: &str, way: Way) -> Result<(Target, bool)> {
     keep_trying(page, || async {
         let named = locate_any(page, selector).await?;
-        let Some(found) = named.call::<Option<Field>>("planField", json!([way])).await? else {
+        let planned = named.call("planAndAim", json!([way, may_begin_in(page, &named.runtime)]));
+        let begun = |found: &mut Option<Field>| found.as_mut()?.aim.as_mut()?.begun.take();
+        let Some(found) = begin_with(page, planned, begun).await? else {
             let next_step = match &*named.node.role {
                 "button" | "clickable" => "If it opens a list, click it and then the option.",
                 _ => "browser_snapshot lists the fields.",
@@ -151,11 +154,11 @@ async fn reach_field(page: &Page, selector: &str, way: Way) -> Result<(Target, b
             return Err(obstacle(page, "hidden", &named));
         }
         let field = found.line.map_or(Ok(named.clone()), |line| named.beside(line))?;
-        if let Some(surface) = found.surface {
+        if let Some((surface, aim)) = found.surface.zip(found.aim) {
             // An obstacle is told of the field, whichever part of it is aimed at.
             let surface = Target { node: field.node.clone(), ..field.beside(surface)? };
             let purpose = if found.is_pressed { Purpose::Press } else { Purpose::Edit };
-            aim(page, &surface, purpose).await?;
+            reach(page, &surface, purpose, aim).await?;
         }
         Ok((field, found.takes_text))
     })
