@@ -73,6 +73,10 @@ export class Agent {
     return { text, images };
   }
 
+  close() {
+    return this.#client.close();
+  }
+
   /** What the calls of a job cost. @param {() => Promise<unknown>} job @returns {Promise<Cost>} */
   async measure(job) {
     this.#spent = { ms: 0, characters: 0, calls: 0 };

@@ -76,6 +76,8 @@ export function formPage(action) {
 /** The answer repeats every value, so it shows that each field was set. @param {string[]} values */
 export const confirmation = (values) => `We will write to ${values.join(", ")}.`;
 
+export const VEC_TITLE = "Vec in std::vec";
+
 export const LISTING_TITLE = "All products";
 export const LAST_PRODUCT = "Brass sextant";
 

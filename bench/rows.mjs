@@ -1,6 +1,7 @@
 // The rows of the comparison, in the order in which they run: the work, its check and its targets.
 
 import { expectShown, expectViewportJpeg, refOf } from "./checks.mjs";
+import { fillAndSendForm, loadVecPage } from "./floors.mjs";
 import { confirmation, FORM_BUTTON, FORM_FIELDS } from "./pages.mjs";
 
 /**
@@ -10,9 +11,9 @@ import { confirmation, FORM_BUTTON, FORM_FIELDS } from "./pages.mjs";
  */
 
 /**
- * The most that Pilotfish may take: a ratio to the best peer, an amount, or in extension mode a
- * ratio to managed mode.
- * @typedef {{measure: Measure, most: number, of: "best peer" | "amount" | "managed"}} Target
+ * The most that Pilotfish may take: a ratio to the best peer or to a bare Chromium, an amount, or
+ * in extension mode a ratio to managed mode.
+ * @typedef {{measure: Measure, most: number, of: "best peer" | "bare" | "amount" | "managed"}} Target
  */
 
 /**
@@ -22,6 +23,7 @@ import { confirmation, FORM_BUTTON, FORM_FIELDS } from "./pages.mjs";
  * @property {Measure[]} measures
  * @property {Target[]} targets
  * @property {boolean} [needsAllRows]
+ * @property {import("./floors.mjs").Floor} [floor]
  * @property {(visitor: Visitor, start: Sample) => Promise<Sample[]>} run
  */
 
@@ -46,7 +48,7 @@ export const ROWS = [
     title: "Click, and see the text that it changed",
     measures: ["ms", "characters", "calls"],
     targets: [
-      { measure: "ms", most: 0.6, of: "best peer" },
+      { measure: "ms", most: 0.4, of: "best peer" },
       { measure: "characters", most: 0.6, of: "best peer" },
       { measure: "ms", most: 2, of: "managed" },
     ],
@@ -73,18 +75,33 @@ export const ROWS = [
     title: "Open a form, set five fields, submit, see the result",
     measures: ["ms", "characters", "calls"],
     targets: [
-      { measure: "ms", most: 0.6, of: "best peer" },
+      { measure: "ms", most: 0.7, of: "best peer" },
       { measure: "characters", most: 0.4, of: "best peer" },
       { measure: "calls", most: 7, of: "amount" },
-      { measure: "ms", most: 2, of: "managed" },
+      { measure: "ms", most: 1.3, of: "managed" },
     ],
-    run: async (visitor) => [await visitor.agent.measure(() => sendForm(visitor))],
+    floor: fillAndSendForm,
+    run: (visitor) => repeat(() => visitor.agent.measure(() => sendForm(visitor))),
+  },
+  {
+    name: "form-at-once",
+    title: "The same form in the fewest calls",
+    measures: ["ms", "characters", "calls"],
+    targets: [
+      { measure: "ms", most: 0.6, of: "best peer" },
+      { measure: "calls", most: 2, of: "amount" },
+    ],
+    run: (visitor) =>
+      visitor.withBatchTools((batcher) =>
+        repeat(() => batcher.agent.measure(() => sendFormAtOnce(batcher))),
+      ),
   },
   {
     name: "open",
     title: "Open the `Vec` page and see it",
     measures: ["ms", "characters", "calls"],
-    targets: [{ measure: "ms", most: 0.4, of: "best peer" }],
+    targets: [{ measure: "ms", most: 1.2, of: "bare" }],
+    floor: loadVecPage,
     async run(visitor) {
       const url = await visitor.site.vec();
       const open = async () => expectVecPage(visitor, await visitor.open(url, "content"));
@@ -149,6 +166,18 @@ async function sendForm(visitor) {
     await steps.fill(refOf(tool, view, "textbox", label), value);
   }
   const shown = await steps.clickAndSee(refOf(tool, view, "button", FORM_BUTTON));
+  expectShown(shown, confirmation(FORM_FIELDS.map(({ value }) => value)));
+}
+
+/** @param {Visitor} visitor */
+async function sendFormAtOnce(visitor) {
+  const { site, steps, tool } = visitor;
+  const view = await (steps.openAndSee?.(site.form) ?? visitor.open(site.form, "controls"));
+  const fields = FORM_FIELDS.map((field) => ({
+    ...field,
+    ref: refOf(tool, view, "textbox", field.label),
+  }));
+  const shown = await steps.sendFormAndSee(fields, refOf(tool, view, "button", FORM_BUTTON));
   expectShown(shown, confirmation(FORM_FIELDS.map(({ value }) => value)));
 }
 

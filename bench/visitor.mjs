@@ -15,11 +15,15 @@ export class Visitor {
   url;
   #basketButton = "";
   #clicks = 0;
+  /** @type {import("./agent.mjs").Server | undefined} */
+  #server;
+  #setup;
 
   /** @param {Tool} tool @param {Sandbox} sandbox @param {Setup} setup @param {string} [label] */
   constructor(tool, sandbox, setup, label = tool.name) {
     this.tool = tool;
     this.sandbox = sandbox;
+    this.#setup = setup;
     this.site = setup.site;
     this.agent = new Agent(label, setup.verbose);
     this.steps = tool.steps(this.agent);
@@ -30,10 +34,26 @@ export class Visitor {
    * @param {import("./agent.mjs").Server} server
    */
   start(server) {
+    this.#server = server;
     return this.agent.measure(async () => {
       await this.agent.connect(server, this.sandbox);
       expectShown(await this.steps.navigate(this.site.product), PRODUCT_NAME);
     });
+  }
+
+  /**
+   * Runs a job as a client that is shown the tool's form and batch tools. Where its default list
+   * lacks them, that is a second client of the same browser.
+   * @template Result
+   * @param {(visitor: Visitor) => Promise<Result>} job
+   */
+  async withBatchTools(job) {
+    const [flags, server] = [this.tool.batchFlags, this.#server];
+    if (!flags || !server) return job(this);
+    const second = new Visitor(this.tool, this.sandbox, this.#setup);
+    await second.start({ ...server, args: [...server.args, ...flags] });
+    this.url = undefined;
+    return job(second).finally(() => second.agent.close());
   }
 
   /**

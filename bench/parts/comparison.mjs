@@ -7,6 +7,7 @@ import { rotated, Series } from "../statistics.mjs";
 import { amount, NO_FIGURE, number, ratio, summary, table, verdict } from "../tables.mjs";
 import { isPeer } from "../tools/index.mjs";
 import { extension, managed } from "../tools/pilotfish.mjs";
+import { startUserBrowser } from "../user-browser.mjs";
 import { Visitor } from "../visitor.mjs";
 
 /**
@@ -14,14 +15,19 @@ import { Visitor } from "../visitor.mjs";
  * @typedef {import("../rows.mjs").Row} Row
  * @typedef {import("../rows.mjs").Target} Target
  * @typedef {import("../tools/index.mjs").Tool} Tool
- * @typedef {(row: Row, tool: Tool) => Series} Results
+ * @typedef {Pick<Tool, "name" | "title">} Column
+ * @typedef {(row: Row, column: Column) => Series} Results
  */
+
+/** @type {Column} */
+const BARE = { name: "bare", title: "Bare Chromium" };
 
 const MEASURE_NAMES = { ms: "time", characters: "characters", calls: "calls", megabytes: "memory" };
 
 const NOTES = `Medians, with quartiles in brackets.
 Each call but a tool's first follows a pause of ${PAUSE_MS} ms that is not counted.
 The form's request ends within that pause, so only a tool that waits for the answer pays for it.
+A bare Chromium is driven over its pipe, and waits for one frame after each step.
 Characters are those of the replies' text, and for the tool list those of its names, descriptions
 and input schemas as JSON. Memory is the sum of the resident set sizes (RSS) of a tool's own
 processes, without the browser's: for Pilotfish, \`pilotfish mcp\` and its hub.`;
@@ -37,6 +43,12 @@ export async function compare(setup) {
         Sandbox.use((sandbox) => runRows(tool, sandbox, setup, results)),
       );
     }
+    const rows = setup.rows.filter((row) => row.floor);
+    const floors = rows.map((row) => results(row, BARE));
+    if (rows.length > 0)
+      await orFail(BARE.name, floors, () =>
+        Sandbox.use((sandbox) => runFloors(rows, sandbox, setup, results)),
+      );
   }
   const sections = ["## Comparison", figures(setup, results), NOTES, targets(setup, results)];
   return sections.filter(Boolean).join("\n\n");
@@ -68,13 +80,24 @@ async function runRows(tool, sandbox, setup, results) {
   }
 }
 
+/** @param {Row[]} rows @param {Sandbox} sandbox @param {Setup} setup @param {Results} results */
+async function runFloors(rows, sandbox, { chromium, site }, results) {
+  const tab = await startUserBrowser(sandbox, chromium);
+  await tab("Page.navigate", { url: site.product });
+  await sandbox.untilQuiet();
+  for (const row of rows) {
+    if (row.floor) results(row, BARE).samples.push(await row.floor(tab, site));
+  }
+}
+
 /** @param {Setup} setup @param {Results} results */
 function figures({ rows, tools }, results) {
   return table(
-    ["Work", ...tools.map(({ title }) => title)],
+    ["Work", ...tools.map(({ title }) => title), BARE.title],
     rows.map((row) => [
       row.title,
       ...tools.map((tool) => summary(results(row, tool), row.measures)),
+      summary(results(row, BARE), ["ms"]),
     ]),
   );
 }
@@ -87,9 +110,13 @@ function targets({ rows, tools }, results) {
   const peers = tools.filter(isPeer);
   const lines = rows.flatMap((row) =>
     row.targets.flatMap((target) => {
-      const rivals = { "best peer": peers, managed: [managed], amount: [] }[target.of];
+      const rivals = { "best peer": peers, managed: [managed], bare: [BARE], amount: [] }[
+        target.of
+      ];
       const subject = target.of === "managed" ? extension : managed;
-      const hasRivals = target.of === "amount" || rivals.some((tool) => tools.includes(tool));
+      const hasRivals =
+        target.of === "amount" ||
+        rivals.some((rival) => rival === BARE || tools.some((tool) => tool === rival));
       return tools.includes(subject) && hasRivals
         ? [judge(row, target, subject, rivals, results)]
         : [];
@@ -100,7 +127,7 @@ function targets({ rows, tools }, results) {
 }
 
 /**
- * @param {Row} row @param {Target} target @param {Tool} subject @param {Tool[]} rivals
+ * @param {Row} row @param {Target} target @param {Tool} subject @param {Column[]} rivals
  * @param {Results} results
  */
 function judge(row, { measure, most, of }, subject, rivals, results) {

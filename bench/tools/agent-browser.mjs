@@ -16,6 +16,7 @@ export const agentBrowser = {
   name: "agent-browser",
   title: "agent-browser",
   package: PACKAGE,
+  batchFlags: ["--tools", "core,debug"],
   refPattern: /ref=(e\d+)/,
   async prepare(sandbox, { chromium }) {
     // Its install script, which is not run, would do this.
@@ -46,6 +47,21 @@ export const agentBrowser = {
       // The page's text is shorter than a snapshot, and than a `delta` one, which comes as JSON.
       return (await agent.call("agent_browser_get_text", { selector: "body" })).text;
     },
+    openAndSee: (url) => batch(agent, ["open", url], ["snapshot", "-i"]),
+    // Within one call the page gets no pause, so it has to be waited for.
+    sendFormAndSee: (fields, button) =>
+      batch(
+        agent,
+        ...fields.map(({ ref, value }) => ["fill", `@${ref}`, value]),
+        ["click", `@${button}`],
+        ["wait", "--load", "networkidle"],
+        ["get", "text", "body"],
+      ),
     screenshot: () => agent.call("agent_browser_screenshot", { format: "jpeg", quality: 80 }),
   }),
 };
+
+/** @param {import("../agent.mjs").Agent} agent @param {string[][]} commands */
+async function batch(agent, ...commands) {
+  return (await agent.call("agent_browser_batch", { commands, bail: true, ...PLAIN_REPLY })).text;
+}

@@ -43,6 +43,12 @@ export const chromeDevtools = {
       const read = { function: "() => document.body.innerText", waitForStableDom: false };
       return (await agent.call("evaluate_script", read)).text;
     },
+    async sendFormAndSee(fields, uid) {
+      await agent.call("fill_form", {
+        elements: fields.map(({ ref, value }) => ({ uid: ref, value })),
+      });
+      return (await agent.call("click", { uid, includeSnapshot: true })).text;
+    },
     screenshot: () => agent.call("take_screenshot", { format: "jpeg", quality: 80 }),
   }),
 };

@@ -23,6 +23,9 @@ import { playwright } from "./playwright.mjs";
  * @property {(need: Need) => Promise<string>} snapshot
  * @property {(ref: string, text: string) => Promise<unknown>} fill
  * @property {(ref: string) => Promise<string>} clickAndSee
+ * @property {(url: string) => Promise<string>} [openAndSee] Where a batch can do both.
+ * @property {(fields: {ref: string, label: string, value: string}[], button: string) =>
+ *   Promise<string>} sendFormAndSee In as few calls as the tool allows.
  * @property {() => Promise<import("../agent.mjs").Reply>} screenshot
  */
 
@@ -33,6 +36,7 @@ import { playwright } from "./playwright.mjs";
  * @property {string} [package] A peer's name on npm.
  * @property {boolean} [showsNewPage] Whether a navigation's reply has the page in it.
  * @property {boolean} [usesRunningBrowser]
+ * @property {string[]} [batchFlags] What makes its server list a batch tool.
  * @property {RegExp} refPattern Captures the ref on a line of a snapshot.
  * @property {(sandbox: Sandbox, setup: import("../main.mjs").Setup) =>
  *   Promise<import("../agent.mjs").Server>} prepare Is not timed.

@@ -21,6 +21,10 @@ const BOTH_MODES = {
     snapshot: async () => (await agent.call("browser_snapshot")).text,
     fill: (selector, text) => agent.call("browser_fill", { selector, text }),
     clickAndSee: async (selector) => (await agent.call("browser_click", { selector })).text,
+    async sendFormAndSee(given) {
+      const fields = given.map(({ ref, value }) => ({ selector: ref, value }));
+      return (await agent.call("browser_fill_form", { fields, submit: true })).text;
+    },
     screenshot: () => agent.call("browser_screenshot", { format: "jpeg" }),
   }),
 };

@@ -39,6 +39,16 @@ export const playwright = {
       const read = { function: "() => document.body.innerText" };
       return (await agent.call("browser_evaluate", read)).text;
     },
+    async sendFormAndSee(given, button) {
+      const fields = given.map(({ ref, label, value }) => ({
+        target: ref,
+        name: label,
+        type: "textbox",
+        value,
+      }));
+      await agent.call("browser_fill_form", { fields });
+      return this.clickAndSee(button);
+    },
     screenshot: () => agent.call("browser_take_screenshot", { type: "jpeg" }),
   }),
 };
