@@ -14,6 +14,7 @@ use pdf_extract::{Document, PlainTextOutput, output_doc_page};
 use serde::{Deserialize, Serialize};
 use tokio::{io::AsyncWriteExt, process::Command, task::spawn_blocking};
 
+use super::glyph_widths;
 use crate::base::error::{Code, Error, Result};
 
 pub const LARGEST: usize = 50 << 20;
@@ -70,6 +71,7 @@ pub fn extract(bytes: &[u8]) -> Extracted {
     if document.is_encrypted() && document.decrypt("").is_err() {
         return Extracted::Locked;
     }
+    glyph_widths::spell_out(&mut document);
     let text_of = |number| {
         let mut text = String::new();
         let read = || output_doc_page(&document, &mut PlainTextOutput::new(&mut text), number);

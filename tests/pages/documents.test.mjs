@@ -60,6 +60,21 @@ test("the answer to a form is read without sending it again, unless the browser 
   assert.equal(rig.site.requests.filter(({ path }) => path === "/statement").length, 1);
 });
 
+test("kerning and fonts of one width put no spaces into a PDF's words", async () => {
+  const words = "The rent is due monthly. To leave, give three months' notice: 1,100,234.";
+  const fonts = ["serif", "sans-serif", "monospace"];
+  const terms = await printed(
+    fonts.map((font) => `<p style="font-family: ${font}">${words}`).join(""),
+  );
+  await rig.do("navigate", { url: serve("/terms", terms) });
+  assert.deepEqual(
+    fenced(await rig.do("read_page"))
+      .split("\n")
+      .slice(1),
+    [words, words, words],
+  );
+});
+
 test("one that is scanned or damaged says so", async () => {
   const cases = [
     [await printed('<svg><circle r="50"/></svg>'), "probably scanned"],
