@@ -97,6 +97,29 @@ describe("questions", { concurrency: 2 }, () => {
     assertShows(await agent.fails("denied", "navigate", { url }), "Denied by user");
   });
 
+  test("a batch or a flow that has to wait for the user says from which step to go on", async (t) => {
+    const home = Home.for(t, ASKING);
+    const agent = await home.mcp("--session", "steps", "--vision", "off");
+    const [first, second] = [site.page("First"), site.page("Second")];
+    const steps = [first, second].map((url) => ({ command: "navigate", params: { url } }));
+    await agent.do("batch", { steps });
+    const press = { command: "keypress", params: { key: "Escape" } };
+    await agent.do("batch", { steps: [press] });
+    await agent.do("flow_save", { name: "both" });
+    const asks = "confirm_patterns: [{pattern: keypress, reason: To be sure}]";
+    writeFileSync(join(home.path, "SKILL.md"), `---\n${asks}\n---\n`);
+
+    const inBatch = await agent.fails("unanswered", "batch", { steps: [...steps, press] });
+    assertShows(inBatch, "still open", "repeat only from step 3");
+    const inFlow = await agent.fails("unanswered", "flow_run", { name: "both" });
+    const from = Number(/to go on, call browser_flow_run with from: (\d)/.exec(inFlow)?.[1]);
+    assertShows(inFlow, `stopped at step ${from} `);
+    const loads = loadsOf(second);
+    await (await openScreen(t, home)).answer("once");
+    assertShows(await agent.do("flow_run", { name: "both", from }), "went as expected");
+    assert.equal(loadsOf(second), loads);
+  });
+
   test("a kept answer holds for no other call, and a hand-over ends with its tab", async (t) => {
     const home = Home.for(t, ASKING);
     const run = (...words) => home.cli("--vision", "off", ...words);

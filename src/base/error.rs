@@ -138,6 +138,11 @@ impl Code {
             BadUrl | Stopped | Paused | Blocked | Denied | Unanswered | HostRulesUnsupported
         )
     }
+
+    /// Whether the caller is told to call again, since the user may still come.
+    pub fn awaits_user(self) -> bool {
+        matches!(self, Code::Unanswered | Code::Paused)
+    }
 }
 
 impl fmt::Display for Code {

@@ -131,7 +131,12 @@ impl Command for Batch {
             if !outcome.text.is_empty() {
                 texts.push(format!("{number}. {}", outcome.text));
             }
-            if let Some(failure) = outcome.error {
+            if let Some(mut failure) = outcome.error {
+                if failure.code.awaits_user() && number > 1 {
+                    let rest =
+                        format!("The earlier steps are done: repeat only from step {number}.");
+                    failure.next_step = failure.next_step.map(|own| format!("{own} {rest}"));
+                }
                 let own =
                     failure.progress.as_ref().map(|own| format!(": {own}")).unwrap_or_default();
                 let place = format!(

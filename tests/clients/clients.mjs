@@ -21,7 +21,8 @@ const TASK = "Send the receipt.";
 export const CLAUDE_CODE = {
   name: "claude-code",
   api: MESSAGES,
-  program: installed("@anthropic-ai/claude-code/cli-wrapper.cjs"),
+  // Its launcher would not pass a signal on.
+  program: installed(`@anthropic-ai/claude-code-${process.platform}-${process.arch}/claude`),
   prepare: (_home, url) => ({
     ANTHROPIC_BASE_URL: url,
     ANTHROPIC_API_KEY: "dummy",
@@ -111,7 +112,7 @@ export async function newUser(test, client, variables = {}) {
   };
 
   const run = (words) => {
-    const child = spawn(process.execPath, [client.program, ...words], {
+    const child = spawn(client.program, words, {
       env: home.env,
       cwd: project,
     });

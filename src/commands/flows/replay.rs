@@ -256,15 +256,20 @@ impl<'a> Replay<'a> {
     }
 
     fn advice(&self, error: &Error, next: usize) -> Option<String> {
+        let way_from = |step: usize| match self.caller.front().ends_by {
+            Some(_) => format!("call browser_flow_run with from: {step}"),
+            None => {
+                format!("run the flow with --from {step} in session {}", self.cx.session().name)
+            }
+        };
+        if error.code.awaits_user() && next > 2 {
+            let rest = format!("The earlier steps are done: to go on, {}.", way_from(next - 1));
+            return error.next_step.as_ref().map(|own| format!("{own} {rest}"));
+        }
         if error.code.is_refusal() {
             return error.next_step.clone();
         }
-        let go_on = match self.caller.front().ends_by {
-            Some(_) => format!("call browser_flow_run with from: {next}"),
-            None => {
-                format!("run the flow with --from {next} in session {}", self.cx.session().name)
-            }
-        };
+        let go_on = way_from(next);
         let is_last = next > self.flow.steps.len();
         let open = self.ran.tab_id.map(|id| format!("Tab {id} stays open."));
         let way = match error.code {
