@@ -33,6 +33,7 @@ use crate::{
     policy::HostRules,
 };
 
+pub use devtools::is_unfinished_download;
 pub use extension::Extension;
 pub use pool::Pool;
 pub use services::*;

@@ -2,8 +2,6 @@
 
 use std::path::{Component, Path};
 
-use base64::{Engine, engine::general_purpose::STANDARD};
-
 use super::prelude::*;
 use crate::{
     browser::Download as Started, dispatch::download_lines, driver::Upload, policy::LARGEST_UPLOAD,
@@ -26,7 +24,18 @@ struct FileUpload {
     /// Files on this machine
     paths: Option<Vec<String>>,
     /// Or their content
-    files: Option<Vec<Upload>>,
+    files: Option<Vec<GivenFile>>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+#[schemars(rename = "Upload")]
+struct GivenFile {
+    #[schemars(length(min = 1))]
+    name: String,
+    /// Base64
+    content: String,
+    mime_type: Option<String>,
 }
 
 impl Command for FileUpload {
@@ -55,10 +64,10 @@ impl Command for FileUpload {
     }
 }
 
-/// Every file in plain base64, with its type.
-fn gather(cx: &Context, mut files: Vec<Upload>, paths: &[String]) -> Result<Vec<Upload>> {
-    let mut room = LARGEST_UPLOAD;
-    for Upload { name, content, .. } in &mut files {
+/// Checks every file, and opens those on disk.
+fn gather(cx: &Context, given: Vec<GivenFile>, paths: &[String]) -> Result<Vec<Upload>> {
+    let (mut files, mut room) = (Vec::new(), LARGEST_UPLOAD);
+    for GivenFile { name, mut content, mime_type } in given {
         content.retain(|letter| !letter.is_ascii_whitespace());
         room = room.checked_sub(content.len() as u64 / 4 * 3).ok_or_else(|| {
             Error::new(
@@ -76,17 +85,13 @@ fn gather(cx: &Context, mut files: Vec<Upload>, paths: &[String]) -> Result<Vec<
                 format!("the content of {name:.80?} is not bare base64"),
             ));
         }
+        files.push(Upload::of_base64(name, mime_type, content));
     }
     for path in paths.iter().map(Path::new) {
-        let bytes = cx.caller.gate.upload_folders().read(path, room)?;
-        room = room.saturating_sub(bytes.len() as u64);
+        let (file, length) = cx.caller.gate.upload_folders().open(path, room)?;
+        room -= length;
         let name = path.file_name().unwrap_or_default().to_string_lossy().into();
-        files.push(Upload { name, content: STANDARD.encode(bytes), mime_type: None });
-    }
-    for Upload { name, mime_type, .. } in &mut files {
-        mime_type.get_or_insert_with(|| {
-            mime_guess::from_path(name).first_raw().unwrap_or_default().into()
-        });
+        files.push(Upload::of_file(name, file, length)?);
     }
     Ok(files)
 }

@@ -116,16 +116,6 @@ pub enum Submission {
     },
 }
 
-#[derive(Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
-pub struct Upload {
-    #[schemars(length(min = 1))]
-    pub name: String,
-    /// Base64
-    pub content: String,
-    pub mime_type: Option<String>,
-}
-
 /// What a word is taken for when it is one option's label and another's value.
 #[derive(Clone, Copy, PartialEq, Serialize)]
 #[serde(rename_all = "lowercase")]

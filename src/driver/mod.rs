@@ -12,6 +12,7 @@ mod reading;
 mod search;
 mod table;
 mod table_text;
+mod upload;
 
 use std::time::Duration;
 
@@ -29,7 +30,7 @@ pub use elements::Element;
 pub use geometry::{Control, Measures, Point, Rect};
 pub use input::{
     Button, DragKind, Dragged, Ending, FocusLeft, Gesture, OptionKey, Reached, Scrolled, Scrolling,
-    Spot, Submission, Upload,
+    Spot, Submission,
 };
 pub use keys::{Chord, Modifier};
 pub use limits::Limits;
@@ -38,6 +39,7 @@ pub use reading::{MoreNodes, Reading};
 pub use search::Found;
 pub use table::{MOST_ROWS, PageTable, Stop, Table};
 pub use table_text::TableFormat;
+pub use upload::Upload;
 
 /// One command's use of one tab.
 #[async_trait]

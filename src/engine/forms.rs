@@ -20,8 +20,6 @@ use crate::{
     report::{Node, Refusal, text::clip},
 };
 
-/// Base64 characters in one message to the page. A multiple of four.
-const CHUNK_LENGTH: usize = 8 << 20;
 const TIME_TO_OPEN_CHOOSER: Duration = Duration::from_secs(2);
 
 pub async fn move_focus(page: &Page, selector: &str) -> Result<(Node, Option<FocusLeft>)> {
@@ -74,14 +72,11 @@ pub async fn upload(page: &Page, selector: &str, files: &[Upload]) -> Result<Nod
         return Err(refuse("opened no file chooser").progress("clicked, but not uploaded"));
     }
     begin_on(page, &target).await?;
-    for Upload { name, content, mime_type } in files {
-        for chunk in content.as_bytes().chunks(CHUNK_LENGTH) {
-            target.runtime.run("stageBytes", json!([String::from_utf8_lossy(chunk)])).await?;
+    for file in files {
+        for piece in file.pieces() {
+            target.runtime.run("stageBytes", json!([piece?])).await?;
         }
-        target
-            .runtime
-            .run("stageFile", json!([name, mime_type.as_deref().unwrap_or_default()]))
-            .await?;
+        target.runtime.run("stageFile", json!([file.name, file.mime_type])).await?;
     }
     // A page that opened a dialog or left has had its files.
     page.act_unless_left(target.runtime.run("deliverFiles", json!([target.id, way]))).await?;

@@ -164,8 +164,8 @@ impl Daemon {
 
     /// Returns once the hub has been told to end, or has gone idle, and its browsers are closed.
     pub async fn run(&self, ends_when_idle: bool) {
-        let home = self.hub.home.clone();
-        tokio::task::spawn_blocking(move || leftovers::remove(&home));
+        let (home, started) = (self.hub.home.clone(), std::time::SystemTime::now());
+        tokio::task::spawn_blocking(move || leftovers::remove(&home, started));
         tokio::select! {
             () = self.stop.cancelled() => {}
             () = platform::termination() => {}
@@ -190,6 +190,7 @@ impl Daemon {
         let mut idle_time = Config::default().idle_time();
         loop {
             self.catch_up_journals();
+            self.hub.forget_ended_sessions();
             // A slip in the file must not close a browser that it keeps open.
             idle_time = Config::load(home).map_or(idle_time, |config| config.idle_time());
             let is_idle =

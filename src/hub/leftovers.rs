@@ -1,14 +1,28 @@
 //! Removing what a hub that was killed had half written or half deleted.
 
-use std::{fs, path::Path, time::Duration};
+use std::{
+    fs,
+    path::Path,
+    time::{Duration, SystemTime},
+};
 
-use crate::base::home::Home;
+use crate::{base::home::Home, browser::is_unfinished_download};
 
 /// A younger draft may be one that is being written.
 const LONGEST_DRAFT: Duration = Duration::from_secs(60);
+/// A file's time is taken from a clock that may lag by so much.
+const CLOCK_STEP: Duration = Duration::from_millis(20);
 
 /// It blocks. What cannot be removed is tried again by the next hub.
-pub fn remove(home: &Home) {
+pub fn remove(home: &Home, hub_started: SystemTime) {
+    for name in home.session_names() {
+        for part in named(&home.session(&name).join("downloads"), is_unfinished_download) {
+            let written = part.metadata().and_then(|part| part.modified());
+            if written.is_ok_and(|at| at < hub_started - CLOCK_STEP) {
+                let _ = fs::remove_file(part.path());
+            }
+        }
+    }
     for removed_session in named(&home.sessions(), |name| name.starts_with(".removed-")) {
         let _ = fs::remove_dir_all(removed_session.path());
     }

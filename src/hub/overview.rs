@@ -10,9 +10,12 @@ use crate::{
         error::{Code, Error, Result},
         home::SessionName,
     },
-    journal::{Audience, Summary, UnderWay},
+    journal::{Audience, Journal, Summary, UnderWay},
     session::{RunState, Session},
 };
+
+/// A browser is sent its list at every change, for as long as it runs.
+const MOST_ENDED_IN_PANEL: usize = 50;
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -34,7 +37,15 @@ pub struct Overview {
 impl Hub {
     /// The latest first. It may have to read the journals, and so blocks.
     pub fn overviews(&self, audience: &Audience) -> Vec<Overview> {
-        let names = self.home.session_names().filter(|name| self.is_shown_to(audience, name));
+        let (mut ended, others): (Vec<_>, Vec<_>) =
+            self.home.session_names().partition(|name| self.is_forgotten(name));
+        if matches!(audience, Audience::Browser(_)) {
+            ended.sort_by_cached_key(|name| {
+                Reverse(Journal::last_written(&self.home.session(name)))
+            });
+            ended.truncate(MOST_ENDED_IN_PANEL);
+        }
+        let names = others.into_iter().chain(ended).filter(|name| self.is_shown_to(audience, name));
         let mut all: Vec<_> = names.filter_map(|name| self.overview(audience, name)).collect();
         all.sort_by_cached_key(|each| (Reverse(each.summary.last_timestamp), each.name.clone()));
         all
@@ -42,7 +53,10 @@ impl Hub {
 
     fn overview(&self, audience: &Audience, name: SessionName) -> Option<Overview> {
         self.check_session(&name).ok()?;
-        let session = self.session(&name).ok();
+        let session = match self.is_forgotten(&name) {
+            true => Session::open(&self.home, &name).map(Arc::new).ok(),
+            false => self.session(&name).ok(),
+        };
         let tabs = session.as_ref().and_then(|session| session.tabs().ok());
         // The journal has no mark of the browser in which a command is under way.
         let is_elsewhere = matches!(audience, Audience::Browser(own)

@@ -42,7 +42,7 @@ pub(super) fn marked_at(folder: &Path) -> Option<SystemTime> {
 }
 
 fn is_over(folder: &Path) -> bool {
-    File::open(folder.join(MARK_FILE)).is_ok_and(|mark| mark.try_lock().is_ok())
+    File::open(folder.join(MARK_FILE)).is_ok_and(|mark| mark.try_lock_shared().is_ok())
 }
 
 impl Hub {
@@ -54,6 +54,28 @@ impl Hub {
         if marked_at(&session.folder).is_some() {
             session.remove_profile().await;
         }
+    }
+
+    /// Drops from memory the unnamed sessions that are over. Their folders stay, and they are
+    /// opened again when they are asked for.
+    pub fn forget_ended_sessions(&self) {
+        let mut sessions = self.sessions.lock();
+        sessions.retain(|_, session| {
+            // Whoever still holds it must not meet a second one of that name.
+            Arc::strong_count(session) > 1
+                || session.is_in_use()
+                || session.expects_tabs()
+                || !is_over(&session.folder)
+                || session.journal.catch_up().is_err()
+        });
+        self.library.drop_unread(|name| {
+            !sessions.contains_key(name) && marked_at(&self.home.session(name)).is_some()
+        });
+    }
+
+    /// Whether a session is unnamed, over and not in memory.
+    pub(super) fn is_forgotten(&self, name: &SessionName) -> bool {
+        !self.sessions.lock().contains_key(name) && is_over(&self.home.session(name))
     }
 
     /// Ends those whose client went while no hub was there to see it.

@@ -4,6 +4,7 @@ use std::{
     collections::{BTreeSet, HashMap},
     fmt,
     fs::{self, File},
+    hash::{DefaultHasher, Hash, Hasher},
     io::{self, BufRead, BufReader, Read, Seek, SeekFrom},
     ops::Range,
     path::PathBuf,
@@ -39,7 +40,9 @@ pub struct Index {
 }
 
 struct Listed {
-    event: Event,
+    /// The rest stays in the file, since there is one of these for every command.
+    id_hash: u64,
+    timestamp: u64,
     browser: Option<Arc<str>>,
     url: Option<Arc<str>>,
     first_line: Range<u64>,
@@ -160,10 +163,9 @@ impl Index {
             self.unended.insert(line.id.clone(), position);
             self.running.extend((line.timestamp >= self.live_since).then_some(position));
         }
-        let Record { id, r#type, title, timestamp, .. } = line;
-        let r#type = EventType::deserialize(Value::from(r#type)).unwrap_or(EventType::Unknown);
         self.commands.push(Listed {
-            event: Event { id, r#type, title, timestamp },
+            id_hash: hash_of(&line.id),
+            timestamp: line.timestamp,
             browser: None,
             url: None,
             first_line: span,
@@ -181,7 +183,7 @@ impl Index {
         let latest = || self.shown(audience, self.commands.len()).map(|at| &self.commands[at]);
         Summary {
             event_count: self.commands.len() - hidden.map(|(_, count)| count).sum::<usize>(),
-            last_timestamp: latest().next().map(|listed| listed.event.timestamp),
+            last_timestamp: latest().next().map(|listed| listed.timestamp),
             last_url: latest().take(20).find_map(|listed| listed.url.as_deref().map(String::from)),
             busy: !self.running.is_empty(),
             mark: self.mark(),
@@ -214,11 +216,25 @@ impl Index {
         self.counts_by_browser.get(browser).copied().unwrap_or_default()
     }
 
+    /// When the last command in one of the user's browsers began.
+    pub fn last_in(&self, browser: &str) -> Option<u64> {
+        self.listed_in(browser).next().map(|listed| listed.timestamp)
+    }
+
     /// The commands that have run in one of the user's browsers, the newest first.
-    pub fn events_in(&self, browser: &str) -> impl Iterator<Item = &Event> {
+    pub fn events_in(&self, browser: &str) -> impl Iterator<Item = Event> {
+        let mut file = File::open(&self.path).ok();
+        self.listed_in(browser).filter_map(move |listed| {
+            let Record { id, r#type, title, timestamp, .. } =
+                listed.read(file.as_mut()?, &listed.first_line)?;
+            let r#type = EventType::deserialize(Value::from(r#type)).unwrap_or(EventType::Unknown);
+            Some(Event { id, r#type, title, timestamp })
+        })
+    }
+
+    fn listed_in(&self, browser: &str) -> impl Iterator<Item = &Listed> {
         let ran_there = move |listed: &&Listed| listed.browser.as_deref() == Some(browser);
-        let there = self.commands.iter().rev().filter(ran_there);
-        there.take(self.count_in(browser)).map(|listed| &listed.event)
+        self.commands.iter().rev().filter(ran_there).take(self.count_in(browser))
     }
 
     fn is_for(&self, audience: &Audience, position: usize) -> bool {
@@ -237,16 +253,10 @@ impl Index {
 
     fn record(&self, file: &mut File, position: usize) -> Option<Record> {
         let listed = &self.commands[position];
-        let mut read = |span: &Range<u64>| {
-            let mut line = vec![0; usize::try_from(span.end - span.start).ok()?];
-            file.seek(SeekFrom::Start(span.start)).and_then(|_| file.read_exact(&mut line)).ok()?;
-            // The file may have been replaced since it was indexed.
-            Record::of_line(&line).filter(|record| record.id == listed.event.id)
-        };
-        let mut record = read(&listed.first_line)?;
+        let mut record = listed.read(file, &listed.first_line)?;
         record.position = position;
         if let Some(span) = &listed.second_line {
-            return Some(record.ended_by(read(span)?));
+            return Some(record.ended_by(listed.read(file, span)?));
         }
         let outcome = if self.running.contains(&position) { "running" } else { "unfinished" };
         record.outcome = record.version.map(|_| outcome.into());
@@ -254,7 +264,22 @@ impl Index {
     }
 }
 
-/// An index lasts as long as the hub, and most commands run where the one before did.
+impl Listed {
+    fn read(&self, file: &mut File, span: &Range<u64>) -> Option<Record> {
+        let mut line = vec![0; usize::try_from(span.end - span.start).ok()?];
+        file.seek(SeekFrom::Start(span.start)).and_then(|_| file.read_exact(&mut line)).ok()?;
+        // The file may have been replaced since it was indexed.
+        Record::of_line(&line).filter(|record| hash_of(&record.id) == self.id_hash)
+    }
+}
+
+fn hash_of(id: &str) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    id.hash(&mut hasher);
+    hasher.finish()
+}
+
+/// An index may last as long as the hub, and most commands run where the one before did.
 fn shared(text: Option<String>, earlier: &Option<Arc<str>>) -> Option<Arc<str>> {
     text.map(|text| {
         earlier.clone().filter(|earlier| **earlier == *text).unwrap_or_else(|| text.into())

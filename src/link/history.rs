@@ -40,7 +40,8 @@ impl Feed {
         let summary = |name: SessionName| {
             let begun = begun.filter(|(session, _)| **session == name).map(|(_, event)| event);
             let (last, count) = self.library.read(&name, |index| {
-                let last = begun.or_else(|| index.events_in(&link.id).next())?.timestamp;
+                let last =
+                    begun.map(|event| event.timestamp).or_else(|| index.last_in(&link.id))?;
                 Some((last, index.count_in(&link.id) + usize::from(begun.is_some())))
             })?;
             Some((last, count, name))
@@ -60,8 +61,8 @@ fn on_the_wire(link: &Link, event: &Event) -> Value {
     event
 }
 
-fn oldest_first<'a>(link: &Link, newest_first: impl Iterator<Item = &'a Event>) -> Vec<Value> {
-    let mut events: Vec<_> = newest_first.map(|event| on_the_wire(link, event)).collect();
+fn oldest_first(link: &Link, newest_first: impl Iterator<Item = Event>) -> Vec<Value> {
+    let mut events: Vec<_> = newest_first.map(|event| on_the_wire(link, &event)).collect();
     events.reverse();
     events
 }
@@ -77,7 +78,10 @@ impl Channel {
             return link.announce("event_logged", on_the_wire(link, event));
         }
         let events = feed.library.read(session, |index| {
-            oldest_first(link, iter::once(event).chain(index.events_in(&link.id)).take(MOST_SYNCED))
+            oldest_first(
+                link,
+                iter::once(event.clone()).chain(index.events_in(&link.id)).take(MOST_SYNCED),
+            )
         });
         link.announce(
             "events_sync",

@@ -60,8 +60,8 @@ impl UploadFolders<'_> {
             .next_step("The user can add its folder to upload.folders in config.yaml."))
     }
 
-    /// Reads a file of up to `room` bytes.
-    pub fn read(&self, path: &Path, room: u64) -> Result<Vec<u8>> {
+    /// Opens a file of up to `room` bytes. Returns it with its length.
+    pub fn open(&self, path: &Path, room: u64) -> Result<(fs::File, u64)> {
         let real = self.resolve(path)?;
         match fs::metadata(&real).map_err(|cause| bad_file(path, &cause))? {
             file if !file.is_file() => Err(bad_file(path, &"it is not a file")),
@@ -69,7 +69,9 @@ impl UploadFolders<'_> {
                 let limit = format!("an upload may have {} MiB in all", LARGEST_UPLOAD >> 20);
                 Err(bad_file(path, &limit))
             }
-            _ => fs::read(&real).map_err(|cause| bad_file(path, &cause)),
+            file => {
+                Ok((fs::File::open(&real).map_err(|cause| bad_file(path, &cause))?, file.len()))
+            }
         }
     }
 }

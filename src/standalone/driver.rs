@@ -230,6 +230,11 @@ impl Driver for StandalonePage {
     }
 
     async fn upload(&self, selector: &str, files: &[Upload]) -> Result<Node> {
+        // The wire protocol has one message for all of it.
+        let on_the_wire = |file: &Upload| {
+            Ok(json!({ "name": file.name, "content": file.whole()?, "mimeType": file.mime_type }))
+        };
+        let files = files.iter().map(on_the_wire).collect::<Result<Vec<_>>>()?;
         self.act("browser_file_upload", json!({ "selector": selector, "files": files })).await
     }
 

@@ -18,6 +18,9 @@ use crate::{
     cdp::protocol::{DownloadProgress, DownloadWillBegin},
 };
 
+/// The ending that Chromium gives a file until all of it is there.
+const UNFINISHED: &str = "crdownload";
+
 /// A download's path, or why it failed.
 type Ending = Result<PathBuf, String>;
 
@@ -79,9 +82,12 @@ impl Downloads {
         self.running.insert(download.guid, ActiveDownload { id, name, waiter, events });
     }
 
-    /// Lets the commands that wait know that no ending will come.
+    /// Lets the commands that wait know that no ending will come, and removes what has arrived.
     pub fn abandon(&mut self) {
-        self.running.clear();
+        for guid in self.running.drain().map(|(guid, _)| guid).filter(|_| self.remote.is_none()) {
+            // What cannot be removed yet is tried again by the next hub.
+            let _ = fs::remove_file(self.folder.join(format!("{guid}.{UNFINISHED}")));
+        }
         self.expected.clear();
     }
 
@@ -122,6 +128,12 @@ impl ActiveDownload {
             let _ = self.events.send(BrowserEvent::DownloadEnded { id, ending });
         }
     }
+}
+
+/// Whether a file's name is that of a download which our Chromium has not finished.
+pub fn is_unfinished_download(name: &str) -> bool {
+    name.split_once('.')
+        .is_some_and(|(id, ending)| ending == UNFINISHED && uuid::Uuid::try_parse(id).is_ok())
 }
 
 fn free_path(folder: &Path, name: &str) -> PathBuf {

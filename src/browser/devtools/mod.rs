@@ -41,6 +41,7 @@ use crate::{
 };
 
 pub use chromium::Chromium;
+pub use downloads::is_unfinished_download;
 
 const FOLDER_ELSEWHERE: &str = "/tmp/pilotfish-downloads-";
 const TIME_TO_REFUSE: Duration = Duration::from_millis(500);

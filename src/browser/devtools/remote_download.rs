@@ -15,8 +15,8 @@ use crate::{
     cdp::protocol::SetInputFiles,
 };
 
-/// Other sessions' messages pass between the pieces.
-const PIECE: usize = 2 << 20;
+/// Other sessions' messages pass between the pieces, and a file's size costs no memory.
+const PIECE: usize = 512 << 10;
 
 const FILE_INPUT: &str = "
     var readPiece = (from, to) => new Promise((done, fail) => {

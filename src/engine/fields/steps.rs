@@ -44,7 +44,6 @@ pub struct Request<'a> {
     pub replaces: bool,
     #[serde(rename = "isWhole")]
     pub is_whole: bool,
-    #[serde(skip)]
     pub humanize: bool,
 }
 

@@ -140,6 +140,8 @@ async fn lease(State(daemon): State<Arc<Daemon>>, Path(name): Path<String>) -> R
         // The caller outlives a hub that ends, and finds its tabs again through the next.
         if !hub_ended.is_cancelled() {
             hub.end_session(&session).await;
+            drop(session);
+            hub.forget_ended_sessions();
         }
     });
     daemon.stop.cancelled().await;
