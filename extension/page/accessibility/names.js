@@ -153,13 +153,13 @@ function namePartsOf(element, named) {
  * @returns {(Element | string)[]}
  */
 function namePartsIn(element, { textTransform }) {
-  const parts = childrenOf(element).flatMap(
-    /** @returns {(Element | string)[]} */
-    (child) => {
-      if (child instanceof Text) return [inCase(child.data.replace(/\s+/g, " "), textTransform)];
-      return child instanceof Element ? [child] : [];
-    },
-  );
+  /** @type {(Element | string)[]} */
+  const parts = [];
+  for (const child of childrenOf(element)) {
+    if (child instanceof Text) parts.push(inCase(child.data.replace(/\s+/g, " "), textTransform));
+    else if (child instanceof Element) parts.push(child);
+  }
+  if (mayBeDecorated?.(element) === false) return parts;
   return [generatedTextOf(element, "::before"), ...parts, generatedTextOf(element, "::after")];
 }
 

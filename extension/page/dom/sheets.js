@@ -5,6 +5,7 @@
  * @property {number} length how many rules the sheet had
  * @property {{selector: string, rule: CSSStyleRule}[]} rules
  * @property {string[]} writers selectors of the elements to which it adds text
+ * @property {string[]} decorators selectors of those to which it adds any content, text or not
  * @property {boolean} isWhole false if some of it is from another origin, and cannot be read
  */
 
@@ -36,7 +37,7 @@ function indexOfSheet(sheet) {
   const length = list?.length ?? -1;
   if (known?.length === length) return known;
   /** @type {SheetIndex} */
-  const index = { length, rules: [], writers: [], isWhole: true };
+  const index = { length, rules: [], writers: [], decorators: [], isWhole: true };
   indexRules(index, list, "");
   sheetIndexes.set(sheet, index);
   return index;
@@ -54,8 +55,12 @@ function indexRules(index, list, outer) {
       const own = rule.selectorText;
       const selector = outer ? own.replaceAll("&", () => `:is(${outer})`) : own;
       index.rules.push({ selector, rule });
-      if (/:(before|after)/.test(selector) && mayWriteText(rule.style.content))
-        index.writers.push(selector.replace(PSEUDO_ELEMENT, ":is(*)"));
+      const content = /:(before|after)/.test(selector) ? rule.style.content : "";
+      if (/["(]|inherit/.test(content) && content !== '""') {
+        const owners = selector.replace(PSEUDO_ELEMENT, ":is(*)");
+        index.decorators.push(owners);
+        if (mayWriteText(content)) index.writers.push(owners);
+      }
       if (rule.cssRules.length > 0) indexRules(index, rule.cssRules, selector);
     } else if (rule instanceof CSSImportRule) {
       indexRules(index, readableRulesOf(rule.styleSheet), outer);
@@ -68,14 +73,39 @@ function mayWriteText(content) {
   return /["(]/.test(content) && isWorthReading(content);
 }
 
-/** A quick test for the elements that may have generated text. It holds until the page runs again. */
-function generatedTextTest() {
+/**
+ * A quick test for the elements that may have generated text. It holds until the page runs again.
+ * @param {"writers" | "decorators"} kind
+ */
+function generatedTextTest(kind = "writers") {
   const sheets = sheetsIn(document);
-  const selector = sheets.flatMap((sheet) => sheet.writers).join();
+  const selector = sheets.flatMap((sheet) => sheet[kind]).join();
   if (sheets.some((sheet) => !sheet.isWhole) || selector.length > 4000) return () => true;
   const css = `:is(${selector})`;
   return (/** @type {Element} */ element) =>
-    (selector !== "" && element.matches(css)) || element.getRootNode() !== document;
+    (selector !== "" && element.matches(css)) ||
+    element.getRootNode() !== document ||
+    // A shadow tree's own sheets reach its host, and what is slotted into it.
+    Boolean(shadowOf(element) ?? element.assignedSlot);
+}
+
+/** @type {((element: Element) => boolean) | undefined} */
+let mayBeDecorated;
+
+/**
+ * Runs a job that names many elements, and in which the page does not run. Asking an element for
+ * its generated text is slow, so only those that the sheets select are asked meanwhile.
+ * @template T
+ * @param {() => T} job
+ */
+function withKnownWriters(job) {
+  const earlier = mayBeDecorated;
+  mayBeDecorated ??= generatedTextTest("decorators");
+  try {
+    return job();
+  } finally {
+    mayBeDecorated = earlier;
+  }
 }
 
 /**

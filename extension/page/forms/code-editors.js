@@ -112,8 +112,7 @@ async function pasteInto(id, text) {
   const before = textIn(editor);
   if (!text)
     synthesizeKey({ key: "Backspace", code: "Backspace", keyCode: 8, text: "", modifiers: [] });
-  else if (fireClipboard("paste", text) === undefined)
-    document.execCommand("insertText", false, text);
+  else if (fireClipboard("paste", text) === undefined) insertInFocused(text);
   const giveUpAt = performance.now() + TIME_TO_RENDER;
   while (textIn(editor) === before && before !== text && performance.now() < giveUpAt)
     await pause(10);

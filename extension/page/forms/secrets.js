@@ -26,7 +26,7 @@ async function enterSecret(id, text, replaces) {
   passwordFields.add(field);
   showDotsIn(field);
   const wanted = (replaces ? "" : field.value) + text;
-  document.execCommand("insertText", false, text);
+  insertInFocused(text);
   const held = await readBack(id, wanted);
   commitField(id);
   return held;

@@ -7,6 +7,7 @@
  * @property {boolean} [isWhole] whether an option must be named whole, as in a flow
  * @property {"label" | "value"} [first] what a word is taken for, where it could be either
  * @property {boolean} [replaces]
+ * @property {boolean} [humanize] whether keys come at a person's pace
  *
  * @typedef {{do: "press", line: ReturnType<typeof publish>}
  *   | {do: "drag", line: ReturnType<typeof publish>, by: Point}

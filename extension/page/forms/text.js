@@ -72,7 +72,7 @@ async function* enterText(field, text) {
   setting.isGiven = true;
   const keys = watchKeys(field);
   const wantsOnlyKeys = isTypable && listensOnlyForKeys(field);
-  if (!wantsOnlyKeys) yield { do: "insert", text, id };
+  if (!wantsOnlyKeys) yield* insertByInput(id, text);
   const match = wantsOnlyKeys ? "" : await read();
   const tookKeys = keys.stop();
   const isRefused = (match === "different" || match === "advanced") && wantsKeys(id, text);
@@ -154,7 +154,7 @@ async function* paste(text) {
 async function* clearText(field) {
   await focusOrFail(field, true);
   if (textIn(field) === "") return;
-  yield { do: "insert", text: "", id: refIdOf(field) };
+  yield* insertByInput(refIdOf(field), "");
   await nextTask();
   await focusOrFail(field, true);
 }
@@ -196,13 +196,16 @@ async function* typeText(field, text, replaces) {
   const isUncleared =
     replaces && hasWords(before) && !isCodeEditor(field) && textIn(field) === before;
   setting.isGiven = true;
-  yield { do: "type", text, id };
+  const hasInserted = yield* typeOrInsert(field, text);
   // Replacing a text with itself, or pressing Enter, rightly leaves the field as it was.
   const isAnyResult = replaces || !text || text.includes("\n");
   const { match } = await (isAnyResult ? readAsItIs(id) : readTyped(id));
   const hasKeptOld = isUncleared && textIn(field).includes(before) && !text.includes(before);
   if (match === "different" || hasKeptOld) throw valueDiffers(textResult("different"));
-  return textResult(match);
+  const result = textResult(match);
+  return hasInserted
+    ? { ...result, note: words`its middle went in at once, without keys` }
+    : result;
 }
 
 /**

@@ -9,17 +9,7 @@ const SIDE_CSS = "nav,aside,footer,[role=navigation],[role=complementary],[role=
  */
 function searchPage(text, limit) {
   const query = searchable(text);
-  const lines = new Walker(pageRoot(), { withAriaHidden: true }).take(Number.POSITIVE_INFINITY);
-  const modal = openModal();
-  const front = modal ? [modal, ...popupsOver(modal)] : [pageRoot()];
-  const ranked = rankLines(lines, query);
-  for (const hit of ranked) {
-    const line = lines[hit.at];
-    if (!modal || front.some((part) => encloses(part, line.element))) continue;
-    hit.score /= 4;
-    line.states = [...(line.states ?? []), "(behind the modal dialog)"];
-  }
-  ranked.sort((a, b) => b.score - a.score);
+  const { lines, ranked, total } = withKnownWriters(() => searchLines(query, limit));
   const marked = withOddOnesMarked(
     lines,
     ranked.slice(0, limit).map(({ at }) => lines[at]),
@@ -32,15 +22,80 @@ function searchPage(text, limit) {
       hasRef: true,
       name: excerpt(lines[at].name, query),
     }),
-    under: placeOf(lines, at),
+    under: placeNameOf(lines[placeOf(lines, at)]),
   }));
-  const section = ranked.length > 0 ? sectionAround(lines, ranked[0].at).map(publish) : [];
+  const { start, end } =
+    ranked.length > 0 ? sectionAround(lines, ranked[0].at) : { start: 0, end: 0 };
+  const section = lines.slice(start, end).map(publish);
   const folded = ranked.length > 0 ? [] : foldedHits(query).slice(0, limit).map(publishSummary);
   const partial = lines
     .filter((line) => line.isPartial)
     .slice(0, 3)
     .map(publish);
-  return { total: ranked.length, hits, section, folded: [...folded, ...partial] };
+  return { total, hits, section, folded: [...folded, ...partial] };
+}
+
+/**
+ * Walks as little of the page as gives the hits, and all that is shown with the first of them.
+ * @param {string} query
+ * @param {number} limit
+ */
+function searchLines(query, limit) {
+  const walk = (/** @type {SearchScope | undefined} */ scope) => {
+    const walker = new Walker(pageRoot(), { withAriaHidden: true, scope });
+    const lines = walker.take(Number.POSITIVE_INFINITY);
+    const ranked = withModalFirst(lines, rankLines(lines, query));
+    const shown = ranked.slice(0, Math.max(limit, 1)).map(({ at }) => at);
+    return { lines, ranked, shown, total: ranked.length, gaps: walker.gaps };
+  };
+  const scope = SearchScope.of(query);
+  const first = walk(scope);
+  if (!scope || first.total === 0) return first;
+  const hits = first.shown.map((at) => first.lines[at]);
+  scope.keepOnly(hits);
+  while (scope.widenAround(hits)) {
+    const { lines, ranked, shown, gaps } = walk(scope);
+    const hasSameHits = hits.every((hit, rank) => lines[shown[rank]]?.element === hit.element);
+    if (hasSameHits && hasSurroundings(lines, shown, gaps, scope))
+      return { lines, ranked, total: first.total };
+  }
+  return walk(undefined);
+}
+
+/**
+ * Whether a narrowed walk has the best hit's section, and the heading over each hit.
+ * @param {Line[]} lines
+ * @param {number[]} shown
+ * @param {number[]} gaps
+ * @param {SearchScope} scope
+ */
+function hasSurroundings(lines, shown, gaps, scope) {
+  const { start, end } = sectionAround(lines, shown[0]);
+  // The lines just outside a section decide where it ends.
+  if (gaps.some((gap) => gap >= start - 4 && gap <= end + 4)) return false;
+  return shown.every(
+    (at) =>
+      levelOf(lines[at]) > 0 ||
+      holderOf(lines, at) >= 0 ||
+      scope.hasHeadingsBetween(lines[placeOf(lines, at)]?.element, lines[at].element),
+  );
+}
+
+/**
+ * Sorts the hits, the best first. One behind a modal dialog counts for less, and says where it is.
+ * @param {Line[]} lines
+ * @param {{at: number, score: number}[]} hits
+ */
+function withModalFirst(lines, hits) {
+  const modal = openModal();
+  const front = modal ? [modal, ...popupsOver(modal)] : [];
+  for (const hit of modal ? hits : []) {
+    const line = lines[hit.at];
+    if (front.some((part) => encloses(part, line.element))) continue;
+    hit.score /= 4;
+    line.states = [...(line.states ?? []), "(behind the modal dialog)"];
+  }
+  return hits.sort((a, b) => b.score - a.score);
 }
 
 /**
@@ -48,7 +103,13 @@ function searchPage(text, limit) {
  * @param {string | null | undefined} text
  */
 function searchable(text) {
-  return comparable(text)
+  return withoutAccents(comparable(text));
+}
+
+/** @param {string} text */
+function withoutAccents(text) {
+  if (!/[\u0080-\uffff]/.test(text)) return text;
+  return text
     .normalize("NFD")
     .replace(/[\u0300-\u036f]/g, "")
     .normalize();
@@ -82,14 +143,18 @@ function rankLines(lines, query) {
  */
 function weigh(line, match, query) {
   const { element, role } = line;
-  const letters = (/** @type {string} */ text) => text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
   const anchor = (element.querySelector("[id]") ?? element).closest("[id]")?.getAttribute("id");
-  const isAnchored = hasWords(query) && letters(anchor ?? "").endsWith(letters(query));
+  const isAnchored = anchor && hasWords(query) && lettersOf(anchor).endsWith(lettersOf(query));
   let score = match + (isAnchored ? 25 : 0);
   if (levelOf(line) > 0) score += 30;
   else if (role === "link") score *= /^#./.test(element.getAttribute("href") ?? "") ? 0.7 : 0.85;
   else if (line.hasRef) score += 15;
   return element.closest(SIDE_CSS) ? score / 2 : score;
+}
+
+/** @param {string} text */
+function lettersOf(text) {
+  return text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
 }
 
 /**
@@ -137,19 +202,24 @@ function holderOf(lines, at) {
 }
 
 /**
- * The row or heading that tells a hit from its like.
+ * The index of the row or heading that tells a hit from its like, or -1.
  * @param {Line[]} lines
  * @param {number} at
  */
 function placeOf(lines, at) {
-  if (levelOf(lines[at]) > 0) return undefined;
+  if (levelOf(lines[at]) > 0) return -1;
   let place = holderOf(lines, at);
   for (let back = at - 1; place < 0 && back >= 0; back--) {
     // A card's heading heads only the card.
     const isCardLink = lines[back].hasRef && lines[back].element.localName !== "summary";
     if (levelOf(lines[back]) > 0 && !isCardLink) place = back;
   }
-  return place < 0 ? undefined : clip(lines[place].name, 80);
+  return place;
+}
+
+/** @param {Line | undefined} place */
+function placeNameOf(place) {
+  return place && clip(place.name, 80);
 }
 
 /**
@@ -179,7 +249,7 @@ function sectionAround(lines, at) {
   const last = Math.min(lines.length, at + (isHeading(hit) ? SECTION_LINES : 10));
   let end = at + 1;
   while (end < last && !(isHeading(end) && levelOf(lines[end]) <= level)) end++;
-  return lines.slice(start, end);
+  return { start, end };
 }
 
 /**

@@ -8,6 +8,7 @@
  * @property {Set<Element>} [folded] blocks that get one line
  * @property {string} [signpost] a line of ours to put first, if the walk finds anything
  * @property {(parent: Element) => Node[]} [children] narrows the walk
+ * @property {SearchScope} [scope] narrows it without cutting any line short
  * @property {boolean} [withAriaHidden] include what is `aria-hidden` even where it is out of sight
  *
  * @typedef {object} Visit
@@ -20,6 +21,7 @@
  * @property {boolean} faded
  * @property {boolean} showsText
  * @property {boolean} keepsBreaks
+ * @property {boolean} isWhole whether all its content is walked, whatever the scope
  * @property {boolean} [isLegible] known once it has had text
  * @property {CSSStyleDeclaration} [style]
  * @property {string} [trailer] generated text that follows its content
@@ -61,6 +63,8 @@ class Walker {
   hasMetAriaHidden = false;
   /** Whether it has left out what lies behind an open menu or dialog. */
   hasMetVeiled = false;
+  /** @type {number[]} For each part that the scope left out, how many lines came before it. */
+  gaps = [];
 
   /**
    * @param {Element} root
@@ -79,6 +83,7 @@ class Walker {
       faded: false,
       showsText: false,
       keepsBreaks: false,
+      isWhole: !options.scope,
       flow: "block",
       header: options.signpost
         ? { element: document.documentElement, depth: 0, role: options.signpost, name: "" }
@@ -107,6 +112,7 @@ class Walker {
     else if (node === this.#options.until) for (const open of this.#stack) open.children = [];
     else if (node instanceof Text) this.#addText(node.data, visit);
     else if (node instanceof Element) this.#enter(node, visit);
+    else if (node === GAP) this.gaps.push(this.#lines.length);
   }
 
   /** @param {Visit} visit */
@@ -150,9 +156,23 @@ class Walker {
     let role = !visible || (isCell && row.isGrid) ? "" : shownRoleOf(element, style);
     if (role === "clickable" && onlyFramesControl(element)) role = "";
     /** @type {Visit} */
-    const visit = { ...parent, element, style, children: [], next: 0, faded };
-    visit.header = visit.isLegible = visit.trailer = undefined;
-    visit.flow = isInline(style) ? "inline" : "block";
+    const visit = {
+      element,
+      style,
+      faded,
+      children: [],
+      next: 0,
+      flow: isInline(style) ? "inline" : "block",
+      depth: parent.depth,
+      block: parent.block,
+      muted: parent.muted,
+      showsText: parent.showsText,
+      keepsBreaks: parent.keepsBreaks,
+      isWhole: parent.isWhole,
+      header: undefined,
+      isLegible: undefined,
+      trailer: undefined,
+    };
 
     if (isCell) {
       if (row.cells.length > 0) this.#run.text += CELL_GAP;
@@ -184,7 +204,12 @@ class Walker {
 
     visit.showsText = visible && !faded && !visit.muted && !foldsContent(element, style);
     visit.keepsBreaks = !this.#joining && style.whiteSpaceCollapse !== "collapse";
-    visit.children = this.#childrenToWalk(element);
+    const { scope } = this.#options;
+    visit.isWhole ||= scope?.takesWhole(element) ?? true;
+    visit.children =
+      !scope || visit.isWhole || this.#joining || visit.flow !== "block"
+        ? this.#childrenToWalk(element)
+        : scope.narrow(element, () => this.#childrenToWalk(element));
     this.#stack.push(visit);
     if (visit.showsText) this.#addStyledText(visit, style);
   }

@@ -93,8 +93,10 @@ function tabFrom(element, step) {
  */
 function editText(element, inputType, command, data) {
   const init = { bubbles: true, cancelable: true, composed: true, inputType, data };
-  if (element.dispatchEvent(new InputEvent("beforeinput", init)))
-    document.execCommand(command, false, data);
+  if (!element.dispatchEvent(new InputEvent("beforeinput", init))) return;
+  if (command === "insertText") return insertInFocused(data ?? "");
+  thinOutSelected();
+  document.execCommand(command, false, data);
 }
 
 /**

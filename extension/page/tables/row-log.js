@@ -1,5 +1,8 @@
 // The rows that were seen while a table was scrolled, each once.
 
+/** A text that differs counts as much as a row that is this many rows from its place. */
+const MISMATCH_COST = 10;
+
 /** The rows that have been seen, each once. */
 class RowLog {
   /** @type {SeenRow[]} */

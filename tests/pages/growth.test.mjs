@@ -1,0 +1,75 @@
+// Long texts and large pages. Their speed is in the benchmark; here is what makes it, and what must
+// stay the same.
+
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { assertLacks, assertShows, useRig, withoutRefs } from "../support/rig.mjs";
+import { QUERIES, searchedPage } from "../support/searched-page.mjs";
+
+const rig = await useRig();
+
+const linesOf = (count) =>
+  Array.from({ length: count }, (_, at) => (at % 7 ? `  ${at}  <b>&amp;\t한😀 ` : "")).join("\n");
+const EVENT_LOG = `<script>
+  const events = [];
+  for (const type of ["beforeinput", "input", "change"])
+    field.addEventListener(type, (event) => events.push(event.isTrusted ? type : "untrusted"));
+  const held = () => field.value ?? (field.children.length ? [...field.children] : [field])
+    .map((line) => line.textContent.replaceAll("\\u00a0", " ")).join("\\n");
+</script>`;
+
+for (const [field, last] of [
+  ['<textarea id="field">old</textarea>', ["change"]],
+  ['<div id="field" contenteditable>old</div>', []],
+  ['<div id="field" contenteditable="plaintext-only">old</div>', []],
+]) {
+  test(`many lines go in at once in ${field}, also under Trusted Types`, async () => {
+    const policy = `<meta http-equiv="content-security-policy" content="require-trusted-types-for 'script'; trusted-types 'none'">`;
+    await rig.open(policy + field + EVENT_LOG);
+    const text = linesOf(201);
+    await rig.do("fill", { selector: "#field", text });
+    assert.deepEqual(await rig.value("[events, held()]"), [
+      ["beforeinput", "input", "input", ...last],
+      text,
+    ]);
+    for (const next of ["short", text, ""]) {
+      await rig.do("fill", { selector: "#field", text: next });
+      assert.equal(await rig.value("held()"), next);
+    }
+  });
+}
+
+test("a page can still refuse or cut a text of many lines, and that is told", async () => {
+  await rig.open(`<textarea id="short" maxlength="50"></textarea><textarea id="shut">old</textarea>
+    <script>shut.onbeforeinput = (event) => event.preventDefault()</script>`);
+  for (const selector of ["#short", "#shut"])
+    await rig.fails("value_differs", "fill", { selector, text: linesOf(200) });
+  assert.deepEqual(await rig.value("[short.value.length <= 50, shut.value]"), [true, "old"]);
+});
+
+test("a page that listens only for keys finds many lines there when the key comes up", async () => {
+  await rig.open(`<textarea onkeyup="window.seen = this.value"></textarea>`);
+  await rig.do("fill", { selector: "textarea", text: linesOf(30) });
+  assert.equal(await rig.value("seen"), linesOf(30));
+});
+
+test("a long text is typed at its ends, and the reply says that its middle was not", async () => {
+  await rig.open(`<textarea id="field">Dear </textarea>${EVENT_LOG}`);
+  const text = "one of many lines\n".repeat(500);
+  assertShows(await rig.do("type", { selector: "#field", text }), "its middle went in at once");
+  assert.ok(await rig.value(`held() === ${JSON.stringify(`Dear ${text}`)}`));
+  assert.ok((await rig.value("events.length")) < 500);
+});
+
+test("find shows the same on a page so large that it walks only parts", async () => {
+  const replies = [];
+  for (const entries of [100, 400]) {
+    await rig.open(searchedPage(entries));
+    const found = [];
+    for (const text of QUERIES) found.push(withoutRefs(await rig.do("find", { text })));
+    replies.push(found.map((reply) => reply.replace(/page-\d+|page-text \w+|Log #!*/g, "")));
+  }
+  assert.deepEqual(replies[1], replies[0]);
+  assertShows(replies[1][0], "A lighthouse stands");
+  assertLacks(replies[1][QUERIES.indexOf("reef")], "Hidden reef");
+});
