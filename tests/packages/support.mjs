@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { execFile } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, mkdirSync, mkdtempSync, readdirSync, rmSync } from "node:fs";
+import { existsSync, mkdirSync, mkdtempSync, readdirSync, rmSync, symlinkSync } from "node:fs";
 import { createServer } from "node:http";
 import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
@@ -46,7 +46,7 @@ export class Machine {
     );
     this.env = {
       ...Object.fromEntries(outside),
-      PATH: process.env.PATH.split(delimiter).filter(lacksRust).join(delimiter),
+      PATH: pathWithoutRust(this.folder),
       // Chrome on macOS wants the real home's keychain.
       ...(process.platform === "linux" && { HOME: home }),
       npm_config_cache: join(home, "npm"),
@@ -100,8 +100,18 @@ export class Machine {
   }
 }
 
-function lacksRust(folder) {
-  return !["cargo", "rustc"].some((name) =>
-    existsSync(join(folder, IS_WINDOWS ? `${name}.exe` : name)),
-  );
+/** Rust may share a folder with Node.js or the browser, so links to the rest stand in for that. */
+function pathWithoutRust(scratch) {
+  const isRust = (name) => /^(cargo|rust)/.test(name);
+  const folders = process.env.PATH.split(delimiter).flatMap((folder) => {
+    if (!existsSync(join(folder, IS_WINDOWS ? "rustc.exe" : "rustc"))) return [folder];
+    // Few users may make links on Windows, where Rust has a folder of its own.
+    if (IS_WINDOWS) return [];
+    const links = mkdtempSync(join(scratch, "path-"));
+    for (const name of readdirSync(folder).filter((each) => !isRust(each))) {
+      symlinkSync(join(folder, name), join(links, name));
+    }
+    return [links];
+  });
+  return folders.join(delimiter);
 }
