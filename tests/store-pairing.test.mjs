@@ -151,7 +151,7 @@ test("a hub with another secret gets nothing, until its own code is entered", as
 
 test("forgetting the pairing ends the link", async () => {
   const linked = async () => (await home.http("GET", "/v1/status")).data.extensions.length;
-  assert.equal(await linked(), 1);
+  await until(async () => (await linked()) === 1);
   await panel.press("Settings");
   await panel.press("Forget the pairing");
   await panel.lists(".masthead .status", ["Not paired"]);

@@ -162,9 +162,13 @@ export class UserBrowser {
       .map((target) => target.tabId);
   }
 
+  /** Returns once it has gone, so that nothing attaches to a worker that is ending. */
   async stopWorker() {
-    await this.cdp("Target.closeTarget", {
-      targetId: (await this.target("/worker/main.js")).targetId,
+    const { targetId } = await this.target("/worker/main.js");
+    await this.cdp("Target.closeTarget", { targetId });
+    await until(async () => {
+      const { targetInfos } = await this.cdp("Target.getTargets");
+      return targetInfos.every((target) => target.targetId !== targetId);
     });
   }
 
