@@ -15,11 +15,12 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        script: [test, test-long, conformance, check-install]
+        script: [test, test-long, conformance, check-install, check-source-install]
     runs-on: ubuntu-latest
     container:
       image: rust:1.95-bookworm
-      options: --init --shm-size=2g
+      # Some of the long tests mount files in namespaces of their own.
+      options: --init --shm-size=2g --security-opt seccomp=unconfined --security-opt apparmor=unconfined
     timeout-minutes: 45
     steps:
       - uses: actions/checkout@v5
@@ -29,6 +30,17 @@ jobs:
       - run: git config --global --add safe.directory "$GITHUB_WORKSPACE"
       - run: apt-get update && apt-get install -y --no-install-recommends chromium
       - run: scripts/${{ matrix.script }}
+
+  targets:
+    name: Clippy for Windows and macOS
+    runs-on: ubuntu-latest
+    timeout-minutes: 20
+    steps:
+      - uses: actions/checkout@v5
+      - run: rustup toolchain install 1.95 --profile minimal --component clippy
+      - run: rustup default 1.95
+      - run: rustup target add x86_64-pc-windows-msvc aarch64-apple-darwin
+      - run: scripts/check-targets
 
   # With the runner's own Chrome. The full suite needs X11 and other Unix tools.
   portable:
