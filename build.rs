@@ -3,6 +3,7 @@ use std::{
     hash::{DefaultHasher, Hash, Hasher},
     io,
     path::Path,
+    process::Command,
 };
 
 /// Names the build after its source, since builds from git share one version.
@@ -14,7 +15,16 @@ fn main() -> io::Result<()> {
         hash_files(Path::new(folder), &mut hasher)?;
     }
     println!("cargo::rustc-env=PILOTFISH_BUILD={:08x}", hasher.finish() >> 32);
+    println!("cargo::rustc-env=PILOTFISH_BUILD_DATE={}", commit_date().unwrap_or_default());
     Ok(())
+}
+
+/// Tells which of two builds of one version is the newer. Unpacked source has none.
+fn commit_date() -> Option<u64> {
+    // Git would otherwise answer for whatever repository the source lies in.
+    fs::metadata(".git").ok()?;
+    let printed = Command::new("git").args(["log", "-1", "--format=%ct"]).output().ok()?;
+    String::from_utf8(printed.stdout).ok()?.trim().parse().ok()
 }
 
 fn hash_files(folder: &Path, hasher: &mut DefaultHasher) -> io::Result<()> {

@@ -17,6 +17,7 @@ use crate::{
         options::{Ask, BrowserChoice},
         tabs::{BLANK, TabId},
     },
+    browser::signs_in_by_itself,
     engine::RequestSettings,
     policy::{self, Concern, Facts, Risk, Skill, Spec, UploadFolders},
     session::BrowserRequest,
@@ -148,6 +149,7 @@ impl Gate {
 
     pub fn has_logins(&self) -> bool {
         self.asker.session.has_logins(&self.browser.placement)
+            || signs_in_by_itself(&self.browser.config.browser)
     }
 
     pub fn upload_folders(&self) -> UploadFolders<'_> {

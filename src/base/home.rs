@@ -21,7 +21,7 @@ use super::{
 pub struct Home(PathBuf);
 
 impl Home {
-    /// `PILOTFISH_HOME`, else in the platform's data folder.
+    /// `PILOTFISH_HOME`, else the system's usual place.
     pub fn location() -> Result<PathBuf> {
         if let Some(folder) = platform::variable("PILOTFISH_HOME") {
             return Ok(folder.into());
@@ -29,7 +29,7 @@ impl Home {
         let folders = etcetera::base_strategy::choose_native_strategy().map_err(|cause| {
             Error::new(Code::Storage, cause.to_string()).next_step("Set PILOTFISH_HOME.")
         })?;
-        Ok(folders.data_dir().join("pilotfish"))
+        Ok(platform::default_home(&folders.data_dir(), folders.home_dir()))
     }
 
     /// Creates it, for its owner only.
@@ -101,17 +101,27 @@ pub fn read_text(path: &Path) -> io::Result<String> {
 
 /// Replaces a file at once, so that a reader never sees half of it. Only its owner can read it.
 pub fn write_file(path: &Path, bytes: &[u8]) -> Result<()> {
-    let write = || -> io::Result<()> {
-        draft_for(path, bytes)?.persist(path)?;
-        Ok(())
-    };
-    write().map_err(Error::storage("write", path))
+    let written = draft_for(path, bytes).and_then(|draft| put_in_place(draft, path));
+    written.map(drop).map_err(Error::storage("write", path))
+}
+
+/// The draft's own `persist` fails on Windows while anyone has the earlier file open.
+pub fn put_in_place(draft: NamedTempFile, path: &Path) -> io::Result<fs::File> {
+    let (file, drafted) = draft.keep()?;
+    fs::rename(&drafted, path).inspect_err(|_| _ = fs::remove_file(&drafted))?;
+    Ok(file)
 }
 
 pub fn draft_for(path: &Path, bytes: &[u8]) -> io::Result<NamedTempFile> {
     let mut draft = NamedTempFile::new_in(path.parent().unwrap_or(path))?;
     draft.write_all(bytes)?;
     Ok(draft)
+}
+
+/// Removes a folder that may hold a browser's profile.
+pub fn remove_folder(folder: &Path) -> io::Result<()> {
+    platform::snap::remove_linked_folder(folder)?;
+    fs::remove_dir_all(folder)
 }
 
 pub fn write_json(path: &Path, value: &impl Serialize) -> Result<()> {

@@ -1,6 +1,7 @@
 //! What every layer may use: errors, the home, settings, limits, deadlines and the platform.
 
 pub mod browser_options;
+pub mod build;
 pub mod config;
 pub mod deadline;
 pub mod embedded;

@@ -15,8 +15,8 @@ use tokio::time::{Instant, sleep};
 use crate::base::{
     endpoint::Endpoint,
     error::{Error, Result},
-    home::{Home, draft_for, read_json},
-    platform,
+    home::{Home, draft_for, put_in_place, read_json, remove_folder},
+    platform::{self, snap},
 };
 
 const FORMAT_VERSION: u32 = 1;
@@ -66,7 +66,7 @@ impl Note {
             platform::create_private_dir(&folder)?;
             let draft = draft_for(&path, &stored(leftover))?;
             draft.as_file().lock()?;
-            Ok(draft.persist(&path)?)
+            put_in_place(draft, &path)
         };
         Ok(Self { file: write().map_err(Error::storage("write", &path))?, path })
     }
@@ -134,9 +134,11 @@ impl TemporaryFolder {
     /// The Chromium of a hub that was killed goes on writing here after it has given up its lock,
     /// and nothing tells when it has ended.
     pub async fn remove_until_quiet(self) {
-        let begun = Instant::now();
+        let (begun, linked) = (Instant::now(), snap::linked_folder(&self.path));
         while begun.elapsed() < TIME_FOR_CHROMIUM_TO_END {
-            let _ = tokio::fs::remove_dir_all(&self.path).await;
+            for folder in linked.iter().chain([&self.path]) {
+                let _ = tokio::fs::remove_dir_all(folder).await;
+            }
             sleep(REMOVAL_PAUSE).await;
         }
     }
@@ -144,7 +146,7 @@ impl TemporaryFolder {
 
 impl Drop for TemporaryFolder {
     fn drop(&mut self) {
-        if fs::remove_dir_all(&self.path).is_ok() || !self.path.exists() {
+        if remove_folder(&self.path).is_ok() || !self.path.exists() {
             self.note.settle();
         }
     }

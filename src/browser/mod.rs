@@ -40,7 +40,8 @@ pub use services::*;
 
 pub use windows::*;
 
-pub const PROFILE_FOLDER: &str = "browser-profile";
+pub use crate::base::platform::snap::PROFILE_FOLDER;
+
 const USUAL_VIEWPORT: Viewport = Viewport(1280, 720);
 /// Chromium would go past the proxy for this machine's own addresses.
 const NO_BYPASS: &str = "<-loopback>";
@@ -206,6 +207,23 @@ fn check_launching(config: &BrowserConfig) -> Result<()> {
         return Ok(());
     };
     Err(Error::new(Code::LaunchForbidden, cause).next_step(next_step))
+}
+
+/// Whether the browser that we would start may have the user's logins though nobody entered them.
+pub fn signs_in_by_itself(config: &BrowserConfig) -> bool {
+    #[cfg(feature = "launcher")]
+    {
+        use crate::{base::platform, cdp::launch::find_browser};
+        // Elsewhere no browser does, and each call would search for one.
+        cfg!(windows)
+            && find_browser(config.executable())
+                .is_ok_and(|it| platform::signs_in_by_itself(platform::System::CURRENT, &it))
+    }
+    #[cfg(not(feature = "launcher"))]
+    {
+        let _ = config;
+        false
+    }
 }
 
 fn cannot_hold_hosts(why: &str) -> Error {

@@ -234,11 +234,12 @@ async fn launch(
     let (passing, rules) = shared.unzip();
     #[cfg(feature = "launcher")]
     {
-        let (profile, is_headless) =
-            (folder.join(super::PROFILE_FOLDER), is_headless(placement, config));
         let process =
-            cdp::launch::Process::start(config, &profile, &switches(placement, config)).await?;
-        let chromium = Chromium::here(process.session.clone(), is_headless, folder, rules);
+            cdp::launch::Process::start(config, folder, &switches(placement, config)).await?;
+        let is_headless = is_headless(placement, config);
+        let mut chromium =
+            Chromium::here(process.session.clone(), is_headless, &process.folder, rules);
+        chromium.saves_in = (process.folder != folder).then(|| process.folder.join("downloads"));
         Ok(ChromiumHandle::new(chromium, Hold::Process(Box::new(process), passing)))
     }
     #[cfg(not(feature = "launcher"))]

@@ -8,10 +8,10 @@ use std::{
     time::Duration,
 };
 
-use parking_lot::Mutex;
 use tokio::{
     io::{AsyncBufReadExt, BufReader},
-    process::{Child, ChildStderr, Command},
+    process::{ChildStderr, Command},
+    sync::watch,
     time::timeout,
 };
 use tokio_util::task::AbortOnDropHandle;
@@ -19,11 +19,16 @@ use tokio_util::task::AbortOnDropHandle;
 use super::{
     CdpSession, browser_gone, pipe, profile,
     protocol::{CloseBrowser, GetVersion},
+    switches,
 };
 use crate::base::{
     config::BrowserConfig,
     error::{Code, Error, Result},
-    platform, watchdog,
+    platform::{
+        self, ProcessTree, System,
+        snap::{self, PROFILE_FOLDER},
+    },
+    watchdog,
 };
 
 /// A short `timeout_seconds` is meant for pages, and must still let a browser start.
@@ -31,90 +36,57 @@ const LEAST_TIME_TO_START: Duration = Duration::from_secs(10);
 const TIME_TO_CLOSE: Duration = Duration::from_secs(10);
 const STDERR_LINES_KEPT: usize = 12;
 
-const FLAGS: &[&str] = &[
-    "--remote-debugging-pipe",
-    // Lets the pipe, and nothing else, load the extension that holds host rules.
-    "--enable-unsafe-extension-debugging",
-    "--no-startup-window",
-    "--no-first-run",
-    "--no-default-browser-check",
-    "--disable-search-engine-choice-screen",
-    "--hide-crash-restore-bubble",
-    // Keeps session cookies, which hold most logins, across a restart.
-    "--restore-last-session",
-    // The system's key store may ask for a password that nobody is there to type.
-    "--password-store=basic",
-    "--use-mock-keychain",
-    // Otherwise clicks before a page's first paint are acknowledged and dropped.
-    "--allow-pre-commit-input",
-    "--disable-back-forward-cache",
-    "--disable-auto-reload",
-    "--disable-smooth-scrolling",
-    "--disable-background-timer-throttling",
-    "--disable-backgrounding-occluded-windows",
-    "--disable-renderer-backgrounding",
-    "--disable-hang-monitor",
-    // No traffic that a page did not ask for.
-    "--disable-background-networking",
-    "--disable-breakpad",
-    "--disable-client-side-phishing-detection",
-    "--disable-component-extensions-with-background-pages",
-    "--disable-component-update",
-    "--disable-default-apps",
-    "--disable-domain-reliability",
-    "--disable-quic",
-    "--disable-sync",
-    "--metrics-recording-only",
-    "--no-pings",
-    // No switch turns off the checks for a Google account, push messages and updates. Chromium
-    // refuses to connect to port 1, so this ends them before a packet is sent.
-    "--gcm-checkin-url=https://localhost:1",
-    "--gaia-url=https://localhost:1",
-    "--component-updater=url-source=https://localhost:1",
+/// What a browser prints when a policy keeps it from taking our pipe, and that policy's name.
+const POLICIES: [(&str, &str); 2] = [
+    ("remote debugging is disallowed", "RemoteDebuggingAllowed"),
+    ("remote debugging requires a non-default data directory", "UserDataDir"),
 ];
-/// The tools that a page offers to agents.
-const ENABLED: &str = "WebMCP,DevToolsWebMCPSupport";
-/// RenderDocument slows each load within a site.
-const DISABLED: &str = "AimEnabled,AimServerEligibilityEnabled,AimServerRequestOnStartupEnabled,\
-     AutofillServerCommunication,MediaRouter,NetworkTimeServiceQuerying,OptimizationHints,\
-     RenderDocument,Translate,WebUIOmniboxAimPopup,WebUIOmniboxPopup";
 
 /// A browser that we started. Dropping it kills it; [`Process::close`] lets it save first.
 pub struct Process {
-    child: Arc<tokio::sync::Mutex<Child>>,
-    profile: PathBuf,
+    child: Arc<tokio::sync::Mutex<ProcessTree>>,
+    /// Where it can keep files, and has its profile.
+    pub folder: PathBuf,
     _watch: AbortOnDropHandle<()>,
     pub session: CdpSession,
 }
 
 impl Process {
-    /// `switches` come after ours, and so overrule them.
-    pub async fn start(
-        config: &BrowserConfig,
-        profile: &Path,
-        switches: &[String],
-    ) -> Result<Self> {
-        let program = find_browser(config.executable())?;
-        profile::prepare(profile).await?;
+    /// Its profile belongs in `folder`. `switches` come after ours, and so overrule them.
+    pub async fn start(config: &BrowserConfig, folder: &Path, switches: &[String]) -> Result<Self> {
+        let program = browser_for(config, folder)?;
+        let folder = snap::folder_for(&program, folder)
+            .map_err(Error::storage("give Snap's browser the profile in", folder))?;
+        let profile = folder.join(PROFILE_FOLDER);
+        profile::prepare(&profile).await?;
         let failed = |cause: String| {
             Error::new(Code::LaunchFailed, format!("{} {cause}", program.display())).next_step(
                 "Mend that, or name another browser as browser.executable_path in config.yaml.",
             )
         };
 
-        let mut piped = platform::spawn_piped(command(&program, profile, switches))
+        let mut command = Command::new(&program);
+        command.args(switches::for_browser(&profile, switches));
+        command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::piped());
+        let mut piped = platform::spawn_piped(command)
             .map_err(|cause| failed(format!("cannot be run: {cause}")))?;
-        let last_words = Arc::default();
-        let stderr =
-            tokio::spawn(keep_last_lines(piped.child.stderr.take(), Arc::clone(&last_words)));
+        let (lines, mut last_words) = watch::channel(VecDeque::new());
+        let stderr = tokio::spawn(keep_last_lines(piped.child.take_streams().2, lines));
         let session = CdpSession::connect(pipe::transport(piped.from_browser, piped.to_browser));
         let child = Arc::new(tokio::sync::Mutex::new(piped.child));
         let watch = kill_if_frozen(session.clone(), Arc::clone(&child), config.timeout());
         let _watch = AbortOnDropHandle::new(tokio::spawn(watch));
-        let process = Self { child, profile: profile.into(), _watch, session };
+        let process = Self { child, folder, _watch, session };
 
         let limit = config.timeout().max(LEAST_TIME_TO_START);
-        let what_happened = match timeout(limit, process.session.call(GetVersion {})).await {
+        let is_forbidden =
+            async { last_words.wait_for(|it| policy_in(it).is_some()).await.is_ok() };
+        let answer = tokio::select! {
+            answer = timeout(limit, process.session.call(GetVersion {})) => answer,
+            // It would run on without answering.
+            true = is_forbidden => Ok(Err(browser_gone())),
+        };
+        let what_happened = match answer {
             Ok(Ok(_)) => return Ok(process),
             Ok(Err(_)) => {
                 match timeout(Duration::from_secs(1), process.child.lock().await.wait()).await {
@@ -127,7 +99,15 @@ impl Process {
         drop(process);
         // A process that it left behind may hold its stderr open.
         let _ = timeout(Duration::from_millis(500), stderr).await;
-        let printed = Vec::from(last_words.lock().clone()).join("\n  ");
+        let last_words = last_words.borrow().clone();
+        if let Some(policy) = policy_in(&last_words) {
+            let cause = format!("may not be driven: this machine's policy {policy} forbids it");
+            return Err(failed(cause).next_step(
+                "Ask its administrator to change that, or for a browser that may be driven, \
+                 and name that as browser.executable_path in config.yaml.",
+            ));
+        }
+        let printed = Vec::from(last_words).join("\n  ");
         Err(failed(match printed.is_empty() {
             true => format!("{what_happened} and printed nothing"),
             false => format!("{what_happened}. It printed:\n  {printed}"),
@@ -141,26 +121,28 @@ impl Process {
         self.session.end(browser_gone());
         let mut child = self.child.lock().await;
         if timeout(TIME_TO_CLOSE, child.wait()).await.is_err() {
-            platform::kill_tree(&mut child);
+            child.kill();
         }
         if child.wait().await.is_ok_and(|status| !status.success()) {
-            profile::remove_stale_lock(&self.profile).await;
+            profile::remove_stale_lock(&self.folder.join(PROFILE_FOLDER)).await;
         }
     }
 }
 
 impl Drop for Process {
     fn drop(&mut self) {
-        // The watch holds it only to kill it.
-        if let Ok(mut child) = self.child.try_lock() {
-            platform::kill_tree(&mut child);
+        // The watch holds it only to kill it, and lets go of it later than this.
+        if let Ok(mut child) = self.child.try_lock()
+            && !child.was_waited_for()
+        {
+            child.kill();
         }
     }
 }
 
 async fn kill_if_frozen(
     session: CdpSession,
-    child: Arc<tokio::sync::Mutex<Child>>,
+    child: Arc<tokio::sync::Mutex<ProcessTree>>,
     usual: Duration,
 ) {
     // A start has a limit of its own.
@@ -169,7 +151,16 @@ async fn kill_if_frozen(
     watchdog::until_silent(watchdog::USUAL_PAUSE, patience, || session.call(GetVersion {})).await;
     let cause = format!("the browser did not answer for {} s, and was ended", patience.as_secs());
     session.end(Error { cause, ..browser_gone() });
-    platform::kill_tree(&mut *child.lock().await);
+    child.lock().await.kill();
+}
+
+/// The program for the profile in this folder.
+pub fn browser_for(config: &BrowserConfig, folder: &Path) -> Result<PathBuf> {
+    let separate = || platform::separate_browser(System::CURRENT, &folder.join(PROFILE_FOLDER));
+    match config.executable() {
+        None => separate().map_or_else(|| find_browser(None), Ok),
+        configured => find_browser(configured),
+    }
 }
 
 pub fn find_browser(configured: Option<&PathBuf>) -> Result<PathBuf> {
@@ -180,62 +171,44 @@ pub fn find_browser(configured: Option<&PathBuf>) -> Result<PathBuf> {
             Error::new(Code::NoBrowser, cause)
                 .next_step("Correct it in config.yaml, or remove it to use an installed browser.")
         }),
-        None => first_installed(platform::browser_candidates()),
+        None => first_installed(platform::browser_candidates()).ok_or_else(|| {
+            let how = platform::install_command().map(|command| format!(" with `{command}`"));
+            Error::new(Code::NoBrowser, "found no Chrome, Chromium, Brave or Edge").next_step(
+                format!(
+                    "Install one{}, or set browser.executable_path in config.yaml.",
+                    how.unwrap_or_default()
+                ),
+            )
+        }),
     }
 }
 
-fn first_installed(candidates: Vec<PathBuf>) -> Result<PathBuf> {
-    candidates.into_iter().find_map(|candidate| which::which(candidate).ok()).ok_or_else(|| {
-        Error::new(Code::NoBrowser, "found no Chrome, Chromium, Brave or Edge")
-            .next_step("Install one, or set browser.executable_path in config.yaml.")
-    })
+/// Ubuntu has a `chromium-browser` that only asks for a snap to be installed.
+fn first_installed(candidates: Vec<PathBuf>) -> Option<PathBuf> {
+    let mut programs = candidates.into_iter().filter_map(|candidate| which::which(candidate).ok());
+    programs.find(|program| snap::command_behind(program).is_none_or(|command| command.exists()))
 }
 
-fn command(program: &Path, profile: &Path, switches: &[String]) -> Command {
-    let mut data_dir = std::ffi::OsString::from("--user-data-dir=");
-    data_dir.push(profile);
-    let mut command = Command::new(program);
-    command.args(FLAGS).arg(data_dir);
-    // Chromium refuses to run as root with its sandbox.
-    if platform::is_root() {
-        command.arg("--no-sandbox");
-    }
-    // Of two such switches only the last would count.
-    let mut switches = switches.to_vec();
-    for (name, ours) in [("--disable-features=", DISABLED), ("--enable-features=", ENABLED)] {
-        let theirs = switches.extract_if(.., |switch| switch.starts_with(name));
-        let theirs: String = theirs.map(|switch| format!(",{}", &switch[name.len()..])).collect();
-        command.arg(format!("{name}{ours}{theirs}"));
-    }
-    command.args(switches);
-    command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::piped());
-    command
+fn policy_in(printed: &VecDeque<String>) -> Option<&'static str> {
+    let is_printed = |words: &str| printed.iter().any(|line| line.contains(words));
+    POLICIES.into_iter().find(|(words, _)| is_printed(words)).map(|(_, policy)| policy)
 }
 
 /// Also keeps the pipe drained, without which the browser would block on it.
-async fn keep_last_lines(stderr: Option<ChildStderr>, kept: Arc<Mutex<VecDeque<String>>>) {
+async fn keep_last_lines(stderr: Option<ChildStderr>, kept: watch::Sender<VecDeque<String>>) {
     let Some(stderr) = stderr else { return };
     let mut lines = BufReader::new(stderr).split(b'\n');
     while let Ok(Some(line)) = lines.next_segment().await {
-        let mut kept = kept.lock();
-        if kept.len() == STDERR_LINES_KEPT {
-            kept.pop_front();
-        }
-        kept.push_back(format!("{:.300}", String::from_utf8_lossy(&line).trim_end()));
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_machine_without_a_browser_is_told_what_to_install() {
-        let error = first_installed(vec!["no-such-browser".into()]).unwrap_err();
-        assert_eq!(
-            error.to_string(),
-            "error no_browser: found no Chrome, Chromium, Brave or Edge. \
-             Install one, or set browser.executable_path in config.yaml."
-        );
+        kept.send_if_modified(|kept| {
+            // Nothing that follows may push a policy's line out.
+            if policy_in(kept).is_some() {
+                return false;
+            }
+            if kept.len() == STDERR_LINES_KEPT {
+                kept.pop_front();
+            }
+            kept.push_back(format!("{:.300}", String::from_utf8_lossy(&line).trim_end()));
+            true
+        });
     }
 }

@@ -12,5 +12,7 @@ mod profile;
 pub mod protocol;
 pub mod socket;
 pub mod stream;
+#[cfg(feature = "launcher")]
+mod switches;
 
 pub use connection::{Acknowledgement, CdpSession, Transport, browser_gone};

@@ -6,7 +6,7 @@ use tokio::io::{AsyncRead, AsyncReadExt, AsyncWriteExt};
 
 use super::{catalog, prelude::*};
 use crate::{
-    base::{limits::LARGEST_VALUE, platform::Family, tabs::TabId},
+    base::{limits::LARGEST_VALUE, platform::ProcessTree, tabs::TabId},
     command::check_for,
     dispatch::LONGEST_REPORT,
     policy::bare_name,
@@ -151,21 +151,22 @@ impl Command for RunTool {
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .stderr(Stdio::piped());
-        let (mut child, family) = Family::spawn(&mut command)
+        let mut child = ProcessTree::spawn(command)
             .map_err(|cause| failed(format!("cannot run {}: {cause}", program.display())))?;
 
-        let (stdin, stdout, stderr) =
-            (child.stdin.take(), child.stdout.take(), child.stderr.take());
+        let (stdin, stdout, stderr) = child.take_streams();
         let write = async {
             // It need not read its input.
             let _ = stdin?.write_all(format!("{input}\n").as_bytes()).await;
             Some(())
         };
-        let ended = async {
-            // What it leaves running would hold its output open.
-            let _family = family;
-            tokio::join!(write, child.wait()).1
+        let exit = async move {
+            let status = child.wait().await;
+            // What it leaves running would hold its streams open.
+            child.kill();
+            status
         };
+        let ended = async { tokio::join!(write, exit).1 };
         let ran = async { tokio::try_join!(read(stdout), read(stderr), ended) };
         let (output, complaint, status) = match cx.tab.limits.give_up.run(ran).await {
             Some(ran) => ran.map_err(|cause| failed(format!("was ended: {cause}")))?,

@@ -227,6 +227,23 @@ impl Chord {
             ([Modifier::Meta], "KeyX") => vec!["cut"],
             ([Modifier::Meta], "KeyZ") => vec!["undo"],
             ([Modifier::Shift, Modifier::Meta], "KeyZ") => vec!["redo"],
+            ([Modifier::Meta], "Backspace") => vec!["deleteToBeginningOfLine"],
+            ([Modifier::Meta], "ArrowLeft") => vec!["moveToLeftEndOfLine"],
+            ([Modifier::Meta], "ArrowRight") => vec!["moveToRightEndOfLine"],
+            ([Modifier::Meta], "ArrowUp") => vec!["moveToBeginningOfDocument"],
+            ([Modifier::Meta], "ArrowDown") => vec!["moveToEndOfDocument"],
+            ([Modifier::Shift, Modifier::Meta], "ArrowLeft") => {
+                vec!["moveToLeftEndOfLineAndModifySelection"]
+            }
+            ([Modifier::Shift, Modifier::Meta], "ArrowRight") => {
+                vec!["moveToRightEndOfLineAndModifySelection"]
+            }
+            ([Modifier::Shift, Modifier::Meta], "ArrowUp") => {
+                vec!["moveToBeginningOfDocumentAndModifySelection"]
+            }
+            ([Modifier::Shift, Modifier::Meta], "ArrowDown") => {
+                vec!["moveToEndOfDocumentAndModifySelection"]
+            }
             _ => Vec::new(),
         }
     }

@@ -21,7 +21,10 @@ use super::{
     format::Header,
 };
 use crate::{
-    base::{home::draft_for, tabs::TabId},
+    base::{
+        home::{draft_for, put_in_place},
+        tabs::TabId,
+    },
     journal::unix_milliseconds,
 };
 
@@ -254,7 +257,7 @@ fn rewrite(path: &Path, is_kept: impl Fn(usize, usize, &[u8]) -> bool) -> io::Re
     let kept: Vec<_> =
         lines.iter().enumerate().skip_while(is_dropped).map(|(_, line)| *line).collect();
     if kept.len() < lines.len() {
-        draft_for(path, &kept.join(&b'\n'))?.persist(path)?;
+        put_in_place(draft_for(path, &kept.join(&b'\n'))?, path)?;
     }
     Ok(())
 }

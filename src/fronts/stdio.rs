@@ -29,7 +29,7 @@ use crate::{
         platform,
     },
     dispatch::Reply,
-    hub::{Call, client::Client, unnamed},
+    hub::{Call, client::Client, replacement, unnamed},
     journal::{Answer, Answerer},
     policy,
 };
@@ -93,7 +93,12 @@ impl Backend for HubClient {
         }
         (front.working_folder, front.other_folders) = policy::client_folders(&roots.await);
         let (session, options) = (self.session.clone(), self.options.clone());
-        self.client.call(Call { session, command, arguments, options, front }, true).await
+        let mut reply =
+            self.client.call(Call { session, command, arguments, options, front }, true).await;
+        if let Some(notice) = replacement::take_notice() {
+            reply.text = format!("{}\n{notice}", reply.text);
+        }
+        reply
     }
 
     async fn answer(&self, question: &str, answer: Option<Answer>) {

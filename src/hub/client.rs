@@ -16,7 +16,7 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use tokio::time::{Instant, sleep, timeout};
 
-use super::{Call, daemon::Address, exchange::exchange, sandbox};
+use super::{Call, daemon::Address, exchange::exchange, replacement::ON_DEMAND, sandbox};
 use crate::{
     approval::Front,
     base::{
@@ -34,10 +34,12 @@ use crate::{
 };
 
 /// Covers a hub that is still closing its browsers.
-const TIME_TO_START_OR_STOP: Duration = Duration::from_secs(30);
+pub(super) const TIME_TO_START_OR_STOP: Duration = Duration::from_secs(30);
 const TIME_TO_DIE: Duration = Duration::from_secs(2);
 const POLL_PAUSE: Duration = Duration::from_millis(3);
 const RESPAWN_PAUSE: Duration = Duration::from_millis(200);
+/// For a hub that is not our child, and so cannot be seen to end.
+const TIME_TO_APPEAR: Duration = Duration::from_secs(5);
 
 /// Asked for early: once an upgrade has replaced the file, Linux names it as deleted.
 static PROGRAM: LazyLock<io::Result<PathBuf>> = LazyLock::new(env::current_exe);
@@ -164,10 +166,7 @@ impl Client {
         let stopped = async {
             // A hub that is ending already may not answer.
             self.tell(&address, Method::POST, "/v1/stop").await;
-            while Address::find(&self.home)?.is_some_and(|found| found.pid == address.pid) {
-                sleep(POLL_PAUSE).await;
-            }
-            Ok(true)
+            self.wait_for_end(&address).await.map(|()| true)
         };
         let stuck = || self.unavailable(format!("the hub (process {}) does not end", address.pid));
         tokio::select! {
@@ -176,9 +175,16 @@ impl Client {
         }
     }
 
+    pub(super) async fn wait_for_end(&self, hub: &Address) -> Result<()> {
+        while Address::find(&self.home)?.is_some_and(|found| found.pid == hub.pid) {
+            sleep(POLL_PAUSE).await;
+        }
+        Ok(())
+    }
+
     /// Returns only if the hub has fallen silent, and has been ended for it. While it holds its
     /// lock, no other hub can start.
-    async fn kill_if_frozen(&self, address: &Address) -> Error {
+    pub(super) async fn kill_if_frozen(&self, address: &Address) -> Error {
         let patience =
             watchdog::patience(Config::load(&self.home).unwrap_or_default().browser.timeout());
         watchdog::until_silent(watchdog::USUAL_PAUSE, patience, || {
@@ -194,7 +200,7 @@ impl Client {
         hub_lost(format!("the hub did not answer for {} s, and was ended", patience.as_secs()))
     }
 
-    fn is_running(&self, hub: &Address) -> bool {
+    pub(super) fn is_running(&self, hub: &Address) -> bool {
         Address::find(&self.home).is_ok_and(|found| found.as_ref() == Some(hub))
     }
 
@@ -251,14 +257,18 @@ impl Client {
     pub async fn ensure_hub(&self) -> Result<Address> {
         LazyLock::force(&PROGRAM);
         let give_up_at = Instant::now() + TIME_TO_START_OR_STOP;
-        let mut started: Option<(Child, Instant)> = None;
+        let mut started: Option<(Option<Child>, Instant)> = None;
         let found = loop {
             if let Some(address) = Address::find(&self.home)? {
+                if Box::pin(self.end_if_older(&address)).await {
+                    continue;
+                }
                 break Ok(address);
             }
             let is_due = match &mut started {
                 None => true,
-                Some((hub, at)) => match hub.try_wait().ok().flatten() {
+                Some((None, at)) => at.elapsed() > TIME_TO_APPEAR,
+                Some((Some(hub), at)) => match hub.try_wait().ok().flatten() {
                     Some(status) if !status.success() => {
                         break Err(self.unavailable(format!("the hub did not start ({status})")));
                     }
@@ -269,18 +279,18 @@ impl Client {
                 break Err(self.unavailable("the hub did not start in time".into()));
             }
             if is_due {
-                started = Some((self.spawn_hub()?, Instant::now()));
+                started = Some((self.spawn_hub().await?, Instant::now()));
             }
             sleep(POLL_PAUSE).await;
         };
-        if let Some((mut hub, _)) = started {
+        if let Some((Some(mut hub), _)) = started {
             // A long-lived front would otherwise keep an ended hub as a zombie.
             std::thread::spawn(move || hub.wait());
         }
         found
     }
 
-    fn spawn_hub(&self) -> Result<Child> {
+    async fn spawn_hub(&self) -> Result<Option<Child>> {
         // A fault in the settings is told here, where someone is listening.
         Config::load(&self.home)?.port()?;
         // A hub without a log is better than none.
@@ -288,7 +298,7 @@ impl Client {
         let failed =
             |cause: &io::Error| self.unavailable(format!("the hub cannot be started: {cause}"));
         let mut command = Command::new(PROGRAM.as_ref().map_err(failed)?);
-        command.args(["serve", "--on-demand"]).env("PILOTFISH_HOME", self.home.path());
+        command.args(["serve", ON_DEMAND]).env("PILOTFISH_HOME", self.home.path());
         // It is this process's alone, and the hub's children would inherit it.
         command.env_remove("PILOTFISH_APPROVE");
         command
@@ -296,7 +306,7 @@ impl Client {
             .stdin(Stdio::null())
             .stdout(Stdio::null())
             .stderr(log.map_or_else(|_| Stdio::null(), Stdio::from));
-        platform::spawn_detached(&mut command).map_err(|cause| failed(&cause))
+        platform::spawn_hub(command).await.map_err(|cause| failed(&cause))
     }
 
     fn unavailable(&self, cause: String) -> Error {

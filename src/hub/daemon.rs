@@ -7,7 +7,10 @@
 use std::{
     fs::{self, File, TryLockError},
     net::Ipv4Addr,
-    sync::Arc,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+    },
     time::Duration,
 };
 
@@ -21,6 +24,7 @@ use tokio_util::{
 use super::{Call, Hub, leftovers, page_keys::PageKeys};
 use crate::{
     base::{
+        build::Build,
         config::Config,
         error::{Code, Error, Result},
         home::{Home, new_secret, read_json, write_json},
@@ -47,6 +51,11 @@ pub struct Address {
     pub pid_space: Option<String>,
     pub port: u16,
     pub token: String,
+    /// The first release has neither of these.
+    pub build: Option<Build>,
+    /// Whether a client started it, and not `pilotfish serve`.
+    #[serde(rename = "onDemand")]
+    pub on_demand: Option<bool>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -71,6 +80,9 @@ pub struct Daemon {
     pub pages: TaskTracker,
     /// Cancelled to end the hub.
     pub stop: CancellationToken,
+    on_demand: bool,
+    /// It ends for a newer hub, not because the user wants its browsers closed.
+    is_replaced: AtomicBool,
     /// Commands run here. Requests are read on one thread, which keeps them in their order.
     workers: tokio::runtime::Handle,
     _locks: [File; 2],
@@ -99,6 +111,7 @@ impl Daemon {
     pub async fn start(
         home: Home,
         options: Options,
+        on_demand: bool,
         workers: tokio::runtime::Handle,
     ) -> Result<Option<(Self, TcpListener)>> {
         let claim = lock_file(&home, "hub.claim")?;
@@ -115,7 +128,7 @@ impl Daemon {
         let stored = UserKey { version: FORMAT_VERSION, key: user_key.clone() };
         write_json(&home.file(USER_KEY_FILE), &stored)?;
         let (listener, port) = listen(configured).await?;
-        publish(&hub, &token, port, configured)?;
+        publish(&hub, &token, on_demand, port, configured)?;
         let ready = lock_file(&home, "hub.lock")?;
         ready.lock().map_err(Error::storage("lock", &home.file("hub.lock")))?;
 
@@ -132,6 +145,8 @@ impl Daemon {
             page_keys,
             pages: TaskTracker::new(),
             stop: CancellationToken::new(),
+            on_demand,
+            is_replaced: AtomicBool::new(false),
             workers,
             _locks: [ready, claim],
         };
@@ -157,22 +172,34 @@ impl Daemon {
             return None;
         }
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, configured)).await.ok()?;
-        let published = publish(&self.hub, &self.token, configured, configured);
+        let published = publish(&self.hub, &self.token, self.on_demand, configured, configured);
         published.inspect_err(|error| tracing::warn!(%error, "the hub stays on its port")).ok()?;
         Some(listener)
     }
 
+    /// Ends the hub if nobody would lose anything by that. Returns whether it does.
+    pub fn stop_if_idle(&self) -> bool {
+        let is_idle = self.pages.is_empty()
+            && self.hub.questions.watch().borrow().is_empty()
+            && !self.hub.open_sessions().iter().any(|session| session.is_in_use());
+        if is_idle {
+            self.is_replaced.store(true, Ordering::Relaxed);
+            self.stop.cancel();
+        }
+        is_idle
+    }
+
     /// Returns once the hub has been told to end, or has gone idle, and its browsers are closed.
-    pub async fn run(&self, ends_when_idle: bool) {
+    pub async fn run(&self) {
         let (home, started) = (self.hub.home.clone(), std::time::SystemTime::now());
         tokio::task::spawn_blocking(move || leftovers::remove(&home, started));
         tokio::select! {
             () = self.stop.cancelled() => {}
             () = platform::termination() => {}
-            () = self.until_unwanted(ends_when_idle) => {}
+            () = self.until_unwanted() => {}
             () = self.hub.keep_sweeping() => {}
         }
-        let was_asked_to = self.stop.is_cancelled();
+        let was_asked_to = self.stop.is_cancelled() && !self.is_replaced.load(Ordering::Relaxed);
         self.stop.cancel();
         self.hub.close_browsers().await;
         if was_asked_to {
@@ -184,7 +211,7 @@ impl Daemon {
         self.hub.peers.disconnect_all();
     }
 
-    async fn until_unwanted(&self, ends_when_idle: bool) {
+    async fn until_unwanted(&self) {
         let home = &self.hub.home;
         let started = std::time::Instant::now();
         let mut idle_time = Config::default().idle_time();
@@ -196,7 +223,7 @@ impl Daemon {
             let is_idle =
                 self.hub.close_idle_browsers(idle_time).await && started.elapsed() >= idle_time;
             // Without its file nobody can find this hub, or stop it.
-            if (is_idle && ends_when_idle && self.pages.is_empty())
+            if (is_idle && self.on_demand && self.pages.is_empty())
                 || !home.file(ADDRESS_FILE).exists()
             {
                 return;
@@ -218,13 +245,15 @@ impl Daemon {
 }
 
 /// Tells clients and extensions where the hub is.
-fn publish(hub: &Hub, token: &str, port: u16, configured: u16) -> Result<()> {
+fn publish(hub: &Hub, token: &str, on_demand: bool, port: u16, configured: u16) -> Result<()> {
     let address = Address {
         version: FORMAT_VERSION,
         pid: std::process::id(),
         pid_space: Some(platform::pid_space()),
         port,
         token: token.into(),
+        build: Some(Build::ours()),
+        on_demand: Some(on_demand),
     };
     write_json(&hub.home.file(ADDRESS_FILE), &address)?;
     hub.peers.listen_on(port, configured);

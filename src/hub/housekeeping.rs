@@ -10,7 +10,7 @@ use crate::{
     base::{
         config::Config,
         error::{Code, Error, Result},
-        home::SessionName,
+        home::{SessionName, remove_folder},
     },
     flow,
     journal::{Journal, Pruned, Retention},
@@ -42,7 +42,7 @@ impl Hub {
             sessions.remove(name);
         }
         self.library.forget(name);
-        fs::remove_dir_all(&aside).map_err(Error::storage("remove", &aside))
+        remove_folder(&aside).map_err(Error::storage("remove", &aside))
     }
 
     /// Applies the settings' retention. It blocks.

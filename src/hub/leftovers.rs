@@ -6,7 +6,10 @@ use std::{
     time::{Duration, SystemTime},
 };
 
-use crate::{base::home::Home, browser::is_unfinished_download};
+use crate::{
+    base::home::{Home, remove_folder},
+    browser::is_unfinished_download,
+};
 
 /// A younger draft may be one that is being written.
 const LONGEST_DRAFT: Duration = Duration::from_secs(60);
@@ -24,7 +27,7 @@ pub fn remove(home: &Home, hub_started: SystemTime) {
         }
     }
     for removed_session in named(&home.sessions(), |name| name.starts_with(".removed-")) {
-        let _ = fs::remove_dir_all(removed_session.path());
+        let _ = remove_folder(&removed_session.path());
     }
     let sessions = home.session_names().map(|name| home.session(&name));
     for folder in sessions.chain([home.path().into()]) {

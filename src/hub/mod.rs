@@ -8,6 +8,7 @@ mod housekeeping;
 mod leftovers;
 mod overview;
 mod page_keys;
+pub mod replacement;
 pub mod sandbox;
 pub mod unnamed;
 

@@ -15,7 +15,7 @@ use serde::Serialize;
 use tempfile::NamedTempFile;
 
 use super::{FILE, Library, Record, assets};
-use crate::base::config::RetentionConfig;
+use crate::base::{config::RetentionConfig, home::put_in_place};
 
 #[derive(Clone, Copy)]
 pub struct Retention {
@@ -106,7 +106,7 @@ impl Library {
         io::copy(&mut journal, &mut draft)?;
         draft.as_file().set_modified(journal.metadata()?.modified()?)?;
         drop(journal);
-        draft.persist(folder.join(FILE))?;
+        put_in_place(draft, &folder.join(FILE))?;
         Ok(dropped)
     }
 }

@@ -17,6 +17,7 @@ use crate::{
         config::ExtensionConfig,
         error::{Code, Error, Result},
         options::{BrowserChoice, Placement},
+        platform::snap,
         tabs::TabId,
     },
     browser::{Browser, Extension, OnLeave, PROFILE_FOLDER, SessionResources},
@@ -268,7 +269,7 @@ impl Session {
     /// What cannot be removed is tried again later.
     pub async fn remove_profile(&self) {
         let _changing = self.browsing.changing.lock().await;
-        if self.tabs().is_err() {
+        if self.tabs().is_err() && snap::remove_linked_folder(&self.folder).is_ok() {
             let _ = tokio::fs::remove_dir_all(self.folder.join(PROFILE_FOLDER)).await;
         }
     }

@@ -1,9 +1,22 @@
-//! Everything that differs between Linux, macOS and Windows.
+//! Everything that differs between Linux, macOS and Windows. `unix` and `windows` make the system's
+//! calls. The decisions are in the other files, where tests on any system reach them.
 
+#[cfg(feature = "launcher")]
+mod browsers;
+mod default_home;
+#[cfg(feature = "launcher")]
+mod mac_browser;
+#[cfg(unix)]
+mod mac_links;
+mod process_tree;
+pub mod snap;
+mod system;
 #[cfg(unix)]
 mod unix;
 #[cfg(windows)]
 mod windows;
+#[cfg(any(windows, test))]
+mod windows_service;
 
 use std::{
     env,
@@ -11,6 +24,13 @@ use std::{
     process::{Command, Stdio},
 };
 
+#[cfg(feature = "launcher")]
+pub use browsers::*;
+pub use default_home::{better_home, default_home};
+#[cfg(feature = "launcher")]
+pub use mac_browser::*;
+pub use process_tree::ProcessTree;
+pub use system::System;
 #[cfg(unix)]
 pub use unix::*;
 #[cfg(windows)]
@@ -19,7 +39,7 @@ pub use windows::*;
 /// Our ends of the DevTools pipe of a browser that we started.
 #[cfg(feature = "launcher")]
 pub struct Piped {
-    pub child: tokio::process::Child,
+    pub child: ProcessTree,
     pub from_browser: Box<dyn tokio::io::AsyncRead + Send + Unpin>,
     pub to_browser: Box<dyn tokio::io::AsyncWrite + Send + Unpin>,
 }

@@ -19,28 +19,6 @@ use super::variable;
 /// What a file's name must not hold, if it is to stay within its folder.
 pub const PATH_SEPARATORS: &[char] = &['/', '\\'];
 
-/// Dropping it ends a child and all that it has started.
-pub struct Family(Option<rustix::process::Pid>);
-
-impl Family {
-    pub fn spawn(
-        command: &mut tokio::process::Command,
-    ) -> io::Result<(tokio::process::Child, Self)> {
-        let child = command.process_group(0).spawn()?;
-        let group = child.id().and_then(|id| rustix::process::Pid::from_raw(id.cast_signed()));
-        Ok((child, Self(group)))
-    }
-}
-
-impl Drop for Family {
-    fn drop(&mut self) {
-        if let Some(group) = self.0 {
-            // Fails only if they have all gone.
-            let _ = rustix::process::kill_process_group(group, rustix::process::Signal::KILL);
-        }
-    }
-}
-
 pub fn create_private_dir(path: &Path) -> io::Result<()> {
     DirBuilder::new().recursive(true).mode(0o700).create(path)?;
     // A sticky folder, such as /tmp, is shared on purpose; our files in it are still private.
@@ -67,15 +45,31 @@ pub fn application_folder(name: &str) -> Option<PathBuf> {
 
 pub(super) fn url_opener() -> Option<Command> {
     if cfg!(target_os = "macos") {
-        return Some(Command::new("open"));
+        return Some(super::mac_links::opener());
     }
     // Without a screen, it would start a text browser.
     variable("DISPLAY").or(variable("WAYLAND_DISPLAY")).map(|_| Command::new("xdg-open"))
 }
 
-/// Starts a process that will outlive this one. It then calls [`leave_terminal`].
-pub fn spawn_detached(command: &mut Command) -> io::Result<Child> {
+/// Starts a process that will outlive this one.
+pub(super) fn spawn_detached(command: &mut Command) -> io::Result<Child> {
     command.spawn()
+}
+
+/// Starts a hub, which then calls [`leave_terminal`]. Here it is always our child.
+pub async fn spawn_hub(mut command: Command) -> io::Result<Option<Child>> {
+    command.spawn().map(Some)
+}
+
+/// Whether a process is seen to have this argument.
+pub fn was_given(pid: u32, argument: &str) -> bool {
+    let listed = || {
+        let printed =
+            Command::new("ps").args(["-ww", "-o", "args=", "-p", &pid.to_string()]).output();
+        printed.map(|printed| printed.stdout)
+    };
+    let line = fs::read(format!("/proc/{pid}/cmdline")).or_else(|_| listed()).unwrap_or_default();
+    line.split(|byte| b"\0 \n".contains(byte)).any(|word| word == argument.as_bytes())
 }
 
 /// Keeps the signals of the starter's terminal and process group from this process.
@@ -111,14 +105,14 @@ pub async fn termination() {
 #[cfg(feature = "launcher")]
 mod launcher {
     use std::{
-        env, fs, io,
+        fs, io,
         path::{Path, PathBuf},
     };
 
     use command_fds::{CommandFdExt, FdMapping};
     use tokio::{net::unix::pipe, process::Command};
 
-    use crate::base::platform::Piped;
+    use crate::base::platform::{Piped, ProcessTree};
 
     pub const SANDBOX_FIX: &str = if cfg!(target_os = "macos") {
         "Start Pilotfish outside any other program's sandbox."
@@ -150,40 +144,13 @@ mod launcher {
         tokio::net::UnixStream::connect(fs::read_link(socket)?).await.map(drop)
     }
 
-    /// Program names and paths, in order of preference.
-    pub fn browser_candidates() -> Vec<PathBuf> {
-        let programs = [
-            "google-chrome",
-            "google-chrome-stable",
-            "chromium",
-            "chromium-browser",
-            "brave-browser",
-            "brave",
-            "microsoft-edge",
-            "microsoft-edge-stable",
-        ];
-        let mut candidates = Vec::from(programs.map(PathBuf::from));
-        if cfg!(target_os = "macos") {
-            let folders = [Some("/".into()), env::home_dir()];
-            for app in ["Google Chrome", "Chromium", "Brave Browser", "Microsoft Edge"] {
-                let program = format!("Applications/{app}.app/Contents/MacOS/{app}");
-                candidates.extend(folders.iter().flatten().map(|folder| folder.join(&program)));
-            }
-        } else {
-            // An MCP client may start us with a bare PATH.
-            candidates.extend(
-                [
-                    "/opt/google/chrome/chrome",
-                    "/usr/bin/chromium",
-                    "/usr/bin/chromium-browser",
-                    "/snap/bin/chromium",
-                    "/opt/brave.com/brave/brave-browser",
-                    "/opt/microsoft/msedge/msedge",
-                ]
-                .map(PathBuf::from),
-            );
-        }
-        candidates
+    /// The size of `/dev/shm`.
+    pub fn shared_memory() -> Option<u64> {
+        rustix::fs::statvfs("/dev/shm").ok().map(|disk| disk.f_blocks.saturating_mul(disk.f_frsize))
+    }
+
+    pub fn link_folder(folder: &Path, link: &Path) -> io::Result<()> {
+        std::os::unix::fs::symlink(folder, link)
     }
 
     /// Chromium reads commands from descriptor 3 and answers on 4.
@@ -198,21 +165,10 @@ mod launcher {
             FdMapping { parent_fd: their_output.into(), child_fd: 4 },
         ];
         command.fd_mappings(descriptors).map_err(io::Error::other)?;
-        // Ctrl-C on a hub in the foreground must not kill the browser before it saves cookies.
-        command.process_group(0);
         Ok(Piped {
-            child: command.spawn()?,
+            child: ProcessTree::spawn(command)?,
             from_browser: Box::new(pipe::Receiver::from_owned_fd(our_input.into())?),
             to_browser: Box::new(pipe::Sender::from_owned_fd(our_output.into())?),
         })
-    }
-
-    /// Kills a child of [`spawn_piped`] with everything that it started.
-    pub fn kill_tree(child: &mut tokio::process::Child) {
-        let group = child.id().and_then(|id| rustix::process::Pid::from_raw(id.cast_signed()));
-        if let Some(group) = group {
-            // Fails only if they have all gone.
-            let _ = rustix::process::kill_process_group(group, rustix::process::Signal::KILL);
-        }
     }
 }

@@ -1,6 +1,7 @@
 //! Windows.
 
 use std::{
+    ffi::OsStr,
     fs::{self, File, Metadata},
     io,
     os::windows::{
@@ -8,33 +9,34 @@ use std::{
         process::CommandExt,
     },
     path::{Path, PathBuf},
-    process::{Child, Command},
+    process::{Child, Command, Stdio},
+    ptr::null_mut,
+    time::Duration,
 };
 
-use windows_sys::Win32::Foundation::{HANDLE_FLAG_INHERIT, SetHandleInformation};
+use tokio::time::timeout;
+use windows_sys::Win32::{
+    Foundation::{HANDLE_FLAG_INHERIT, SetHandleInformation},
+    System::{
+        JobObjects::IsProcessInJob,
+        Threading::{
+            CREATE_BREAKAWAY_FROM_JOB, CREATE_NEW_PROCESS_GROUP, CREATE_NO_WINDOW, CREATE_SUSPENDED,
+        },
+    },
+};
 
 #[cfg(feature = "launcher")]
 pub use launcher::*;
 
-use super::variable;
+use super::{default_home::packaged_data_folders, variable, windows_service::starter_of};
+use crate::base::logging::write_to_stderr;
 
 /// What a file's name must not hold, if it is to stay within its folder. A colon names a drive or
 /// a stream.
 pub const PATH_SEPARATORS: &[char] = &['/', '\\', ':'];
 
-const CREATE_NEW_PROCESS_GROUP: u32 = 0x0000_0200;
-const CREATE_NO_WINDOW: u32 = 0x0800_0000;
-
-/// Here only the child itself ends, when it is dropped.
-pub struct Family;
-
-impl Family {
-    pub fn spawn(
-        command: &mut tokio::process::Command,
-    ) -> io::Result<(tokio::process::Child, Self)> {
-        Ok((command.kill_on_drop(true).spawn()?, Self))
-    }
-}
+const DETACHED: u32 = CREATE_NEW_PROCESS_GROUP | CREATE_NO_WINDOW;
+const TIME_FOR_SERVICE: Duration = Duration::from_secs(15);
 
 /// A folder in the user's profile inherits owner-only access.
 pub fn create_private_dir(path: &Path) -> io::Result<()> {
@@ -48,12 +50,8 @@ pub fn copy_access(_original: &Metadata, _file: &File) -> io::Result<()> {
 
 /// Where a desktop application keeps its settings. One from an MSIX package has its own `APPDATA`.
 pub fn application_folder(name: &str) -> Option<PathBuf> {
-    let packages = variable("LOCALAPPDATA")
-        .and_then(|local| fs::read_dir(Path::new(&local).join("Packages")).ok());
-    let packaged = (packages.into_iter().flatten().flatten())
-        .filter(|package| package.file_name().to_string_lossy().starts_with(&format!("{name}_")))
-        .map(|package| package.path().join(r"LocalCache\Roaming").join(name))
-        .find(|folder| folder.is_dir());
+    let packages = packaged_data_folders(&format!("{name}_")).into_iter();
+    let packaged = packages.map(|data| data.join(name)).find(|folder| folder.is_dir());
     packaged.or_else(|| Some(Path::new(&variable("APPDATA")?).join(name)))
 }
 
@@ -64,19 +62,61 @@ pub(super) fn url_opener() -> Option<Command> {
     Some(command)
 }
 
-/// Starts a process that will outlive this one.
+/// Starts a process that will outlive this one, outside our job if that lets it go.
 pub fn spawn_detached(command: &mut Command) -> io::Result<Child> {
-    // A child inherits every inheritable handle, and would hold our caller's pipes open.
+    keep_streams_from_children();
+    let outside = command.creation_flags(DETACHED | CREATE_BREAKAWAY_FROM_JOB).spawn();
+    outside.or_else(|_| command.creation_flags(DETACHED).spawn())
+}
+
+/// Starts a hub outside any job, which would end it with the client that happened to start it.
+/// Returns `None` if it is not our child.
+pub async fn spawn_hub(mut command: Command) -> io::Result<Option<Child>> {
+    keep_streams_from_children();
+    if !can_leave_jobs(command.get_program()) {
+        let mut starter = tokio::process::Command::from(starter_of(&command));
+        starter.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+        let started = starter.creation_flags(DETACHED).kill_on_drop(true).status();
+        if timeout(TIME_FOR_SERVICE, started).await.is_ok_and(|it| it.is_ok_and(|it| it.success()))
+        {
+            return Ok(None);
+        }
+        write_to_stderr(
+            "hub: it ends when this program's client does, since Windows would not start it apart. \
+             To keep it, run `pilotfish serve` in a terminal.\n",
+        );
+    }
+    spawn_detached(&mut command).map(Some)
+}
+
+/// Jobs nest, and only the innermost can be asked about. So it tries with a process that never runs.
+fn can_leave_jobs(program: &OsStr) -> bool {
+    let mut trial = Command::new(program);
+    trial.creation_flags(DETACHED | CREATE_BREAKAWAY_FROM_JOB | CREATE_SUSPENDED);
+    let Ok(mut trial) = trial.spawn() else { return false };
+    let mut is_in_job = 0;
+    // SAFETY: the handle is open, a null job means any, and the call writes only `is_in_job`.
+    let is_known = unsafe { IsProcessInJob(trial.as_raw_handle(), null_mut(), &raw mut is_in_job) };
+    let _ = trial.kill().and_then(|()| trial.wait());
+    is_known != 0 && is_in_job == 0
+}
+
+/// A child inherits every inheritable handle, and would hold our caller's pipes open.
+fn keep_streams_from_children() {
     for handle in
         [io::stdin().as_raw_handle(), io::stdout().as_raw_handle(), io::stderr().as_raw_handle()]
     {
         // Fails only for a stream that is not open.
         let _ = set_inheritable(handle, false);
     }
-    command.creation_flags(CREATE_NEW_PROCESS_GROUP | CREATE_NO_WINDOW).spawn()
 }
 
-/// [`spawn_detached`] has seen to this.
+/// Another process's arguments are not looked at here.
+pub fn was_given(_pid: u32, _argument: &str) -> bool {
+    false
+}
+
+/// [`spawn_hub`] has seen to this.
 pub fn leave_terminal() {}
 
 pub fn kill(pid: u32) -> io::Result<()> {
@@ -108,7 +148,7 @@ fn set_inheritable(handle: RawHandle, inheritable: bool) -> io::Result<()> {
 #[cfg(feature = "launcher")]
 mod launcher {
     use std::{
-        env, io,
+        io,
         os::windows::io::{AsRawHandle, OwnedHandle},
         path::{Path, PathBuf},
     };
@@ -116,7 +156,7 @@ mod launcher {
     use parking_lot::Mutex;
     use tokio::{fs::File, process::Command};
 
-    use crate::base::platform::Piped;
+    use crate::base::platform::{Piped, ProcessTree};
 
     pub use super::spawn_detached as spawn_apart;
 
@@ -136,19 +176,12 @@ mod launcher {
         Err(io::ErrorKind::Unsupported.into())
     }
 
-    /// Program names and paths, in order of preference.
-    pub fn browser_candidates() -> Vec<PathBuf> {
-        let roots = ["PROGRAMFILES", "PROGRAMFILES(X86)", "LOCALAPPDATA"].map(env::var_os);
-        let programs = [
-            r"Google\Chrome\Application\chrome.exe",
-            r"Chromium\Application\chrome.exe",
-            r"BraveSoftware\Brave-Browser\Application\brave.exe",
-            r"Microsoft\Edge\Application\msedge.exe",
-        ];
-        let installed = programs.iter().flat_map(|program| {
-            roots.iter().flatten().map(move |root| PathBuf::from(root).join(program))
-        });
-        installed.chain(["chrome", "chromium", "brave", "msedge"].map(PathBuf::from)).collect()
+    pub fn shared_memory() -> Option<u64> {
+        None
+    }
+
+    pub fn link_folder(folder: &Path, link: &Path) -> io::Result<()> {
+        std::os::windows::fs::symlink_dir(folder, link)
     }
 
     /// Chromium is told the numbers of two handles that it inherits.
@@ -163,18 +196,12 @@ mod launcher {
         super::set_inheritable(input, true)?;
         super::set_inheritable(output, true)?;
         command.arg(format!("--remote-debugging-io-pipes={},{}", input.addr(), output.addr()));
-        let spawned = command.spawn();
+        let spawned = ProcessTree::spawn(command);
         drop((their_input, their_output));
         Ok(Piped {
             child: spawned?,
             from_browser: Box::new(File::from_std(OwnedHandle::from(our_input).into())),
             to_browser: Box::new(File::from_std(OwnedHandle::from(our_output).into())),
         })
-    }
-
-    /// Chromium keeps its own processes in a job that ends with it.
-    pub fn kill_tree(child: &mut tokio::process::Child) {
-        // Fails only if it has gone.
-        let _ = child.start_kill();
     }
 }

@@ -1,6 +1,9 @@
 //! One connection to a Chromium, which any number of sessions may share.
 
-use std::{path::Path, sync::Arc};
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+};
 
 use futures_util::future::join_all;
 use tokio::sync::Mutex;
@@ -21,6 +24,8 @@ pub struct Chromium {
     pub(super) router: Arc<Router>,
     pub(super) is_headless: bool,
     pub(super) place: Place,
+    /// Where downloads arrive, if it is ours but cannot write to the sessions' folders.
+    pub saves_in: Option<PathBuf>,
 }
 
 #[derive(Clone)]
@@ -40,7 +45,7 @@ impl Chromium {
     ) -> Self {
         let hosts = Hosts::new(folder.join("host-rules"), shared_rules.cloned());
         let place = Place::Here(Arc::new(Mutex::new(hosts)));
-        Self { router: Router::listening_to(&session), session, is_headless, place }
+        Self { router: Router::listening_to(&session), session, is_headless, place, saves_in: None }
     }
 
     pub async fn elsewhere(session: CdpSession, endpoint: &Endpoint) -> Result<Self> {
@@ -54,7 +59,7 @@ impl Chromium {
         })?;
         let is_headless = version.user_agent.is_some_and(|agent| agent.contains("Headless"));
         let router = Router::listening_to(&session);
-        Ok(Self { router, session, is_headless, place: Place::Elsewhere })
+        Ok(Self { router, session, is_headless, place: Place::Elsewhere, saves_in: None })
     }
 
     pub fn is_alive(&self) -> bool {

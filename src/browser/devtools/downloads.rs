@@ -26,6 +26,8 @@ type Ending = Result<PathBuf, String>;
 
 pub struct Downloads {
     pub folder: PathBuf,
+    /// Where our Chromium saves them. It is `folder`, unless the browser is kept out of that.
+    pub arrivals: PathBuf,
     /// For a browser that cannot write to the folder.
     remote: Option<RemoteDownloader>,
     events: mpsc::UnboundedSender<BrowserEvent>,
@@ -45,11 +47,13 @@ struct ActiveDownload {
 impl Downloads {
     pub fn new(
         folder: PathBuf,
+        arrivals: Option<PathBuf>,
         remote: Option<RemoteDownloader>,
         events: mpsc::UnboundedSender<BrowserEvent>,
     ) -> Self {
         let (running, expected) = Default::default();
-        Self { folder, remote, events, running, expected, last_id: 0 }
+        let arrivals = arrivals.unwrap_or_else(|| folder.clone());
+        Self { folder, arrivals, remote, events, running, expected, last_id: 0 }
     }
 
     /// Returns a number for the download that a frame is about to begin, and its ending.
@@ -86,7 +90,7 @@ impl Downloads {
     pub fn abandon(&mut self) {
         for guid in self.running.drain().map(|(guid, _)| guid).filter(|_| self.remote.is_none()) {
             // What cannot be removed yet is tried again by the next hub.
-            let _ = fs::remove_file(self.folder.join(format!("{guid}.{UNFINISHED}")));
+            let _ = fs::remove_file(self.arrivals.join(format!("{guid}.{UNFINISHED}")));
         }
         self.expected.clear();
     }
@@ -98,9 +102,9 @@ impl Downloads {
             return running.end(Err("it broke off, or the browser would not save it".into()));
         }
         let Some(remote) = self.remote.clone() else {
-            let saved = self.folder.join(&download.guid);
+            let saved = self.arrivals.join(&download.guid);
             let named = free_path(&self.folder, &running.name);
-            return running.end(Ok(fs::rename(&saved, &named).map_or(saved, |()| named)));
+            return running.end(Ok(move_file(&saved, &named).map_or(saved, |()| named)));
         };
         let (there, folder) = (download.file_path.clone(), self.folder.clone());
         tokio::spawn(async move {
@@ -134,6 +138,17 @@ impl ActiveDownload {
 pub fn is_unfinished_download(name: &str) -> bool {
     name.split_once('.')
         .is_some_and(|(id, ending)| ending == UNFINISHED && uuid::Uuid::try_parse(id).is_ok())
+}
+
+fn move_file(from: &Path, to: &Path) -> std::io::Result<()> {
+    fs::create_dir_all(to.parent().unwrap_or(to))?;
+    match fs::rename(from, to) {
+        Err(cause) if cause.kind() == std::io::ErrorKind::CrossesDevices => {
+            fs::copy(from, to).inspect_err(|_| _ = fs::remove_file(to))?;
+            fs::remove_file(from)
+        }
+        renamed => renamed,
+    }
 }
 
 fn free_path(folder: &Path, name: &str) -> PathBuf {

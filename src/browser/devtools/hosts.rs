@@ -27,16 +27,34 @@ pub struct Hosts {
     held: Option<HostRules>,
     /// Those of the sessions that share the browser. None of them may change them for the others.
     shared: Option<HostRules>,
+    /// Whether the extension is seen to work in contexts, which are incognito to the browser. One
+    /// that is too old for that passes over our request, and says nothing.
+    covers_contexts: bool,
 }
 
 impl Hosts {
     pub fn new(folder: PathBuf, shared: Option<HostRules>) -> Self {
-        Self { folder, extension_id: None, held: Some(HostRules::default()), shared }
+        Self {
+            folder,
+            extension_id: None,
+            held: Some(HostRules::default()),
+            shared,
+            covers_contexts: false,
+        }
     }
 }
 
 impl Chromium {
-    pub(super) async fn keep_to(&self, rules: &HostRules) -> Result<()> {
+    /// Refuses a context in which the rules that the browser has would not hold.
+    pub(super) async fn check_new_context(&self) -> Result<()> {
+        let Place::Here(hosts) = &self.place else { return Ok(()) };
+        let hosts = hosts.lock().await;
+        let is_free = hosts.held.as_ref().is_some_and(HostRules::is_empty);
+        if is_free || hosts.covers_contexts { Ok(()) } else { Err(too_old_for_contexts()) }
+    }
+
+    /// `has_contexts` is whether any of the session's tabs are outside the browser's profile.
+    pub(super) async fn keep_to(&self, rules: &HostRules, has_contexts: bool) -> Result<()> {
         let mut hosts = match &self.place {
             Place::Here(hosts) => hosts.lock().await,
             Place::Elsewhere if rules.is_empty() => return Ok(()),
@@ -47,16 +65,19 @@ impl Chromium {
             return Err(Error::new(Code::HostRulesUnsupported, cause)
                 .next_step("Run `close`; the session then starts afresh under the new rules."));
         }
-        if hosts.held.as_ref() == Some(rules) {
-            return Ok(());
-        }
-        hosts.held = None;
-        match timeout(TIME_TO_APPLY, self.apply(&mut hosts, rules)).await {
-            Ok(Err(error)) if error.code == Code::BrowserError => {
-                Err(cannot_hold_hosts(&error.cause))
+        if hosts.held.as_ref() != Some(rules) {
+            hosts.held = None;
+            match timeout(TIME_TO_APPLY, self.apply(&mut hosts, rules)).await {
+                Ok(Err(error)) if error.code == Code::BrowserError => {
+                    return Err(cannot_hold_hosts(&error.cause));
+                }
+                Ok(applied) => applied.map(|()| hosts.held = Some(rules.clone()))?,
+                Err(_) => return Err(cannot_hold_hosts("the extension for them does not start")),
             }
-            Ok(applied) => applied.map(|()| hosts.held = Some(rules.clone())),
-            Err(_) => Err(cannot_hold_hosts("the extension for them does not start")),
+        }
+        match has_contexts && !rules.is_empty() && !hosts.covers_contexts {
+            true => Err(too_old_for_contexts()),
+            false => Ok(()),
         }
     }
 
@@ -84,8 +105,16 @@ impl Chromium {
             sleep(POLL_PAUSE).await;
         }
         let rules = json!(rules.for_the_browser());
-        tab.evaluate(format!("await (await import('./rules.js')).holdHosts({rules})"))
-            .await
-            .map(drop)
+        tab.evaluate(format!("await (await import('./rules.js')).holdHosts({rules})")).await?;
+        let is_allowed = "String(await chrome.extension.isAllowedIncognitoAccess())";
+        hosts.covers_contexts = tab.evaluate(is_allowed.into()).await? == "true";
+        Ok(())
     }
+}
+
+fn too_old_for_contexts() -> Error {
+    cannot_hold_hosts(
+        "in an ephemeral session or an incognito window they need version 146 or later",
+    )
+    .next_step("The user can update the browser, or do without --ephemeral and incognito windows.")
 }

@@ -111,7 +111,7 @@ impl DevTools {
             contexts: Vec::from_iter(context.clone()),
             note,
             last_tab_id,
-            downloads: Downloads::new(folder, remote, events.clone()),
+            downloads: Downloads::new(folder, chromium.saves_in.clone(), remote, events.clone()),
             events,
         });
         chromium.router.add(&targets);
@@ -137,7 +137,7 @@ impl DevTools {
     }
 
     fn allow_downloads(&self, browser_context_id: Option<String>) {
-        let folder = self.targets.borrow().downloads.folder.to_string_lossy().into_owned();
+        let folder = self.targets.borrow().downloads.arrivals.to_string_lossy().into_owned();
         let (behavior, download_path) = match (&self.chromium.place, &browser_context_id) {
             (Place::Here(_), _) => ("allowAndName", Some(folder)),
             // Its profile goes on saving where it does, for its other users too.
@@ -334,7 +334,15 @@ impl Browser for DevTools {
     }
 
     async fn hold_hosts(&self, rules: &HostRules) -> Result<()> {
-        self.chromium.keep_to(rules).await
+        let has_contexts = || !self.targets.borrow().contexts.is_empty();
+        match self.chromium.keep_to(rules, has_contexts()).await {
+            // The incognito windows that stand in the way may have closed.
+            Err(error) if error.code == Code::HostRulesUnsupported && has_contexts() => {
+                self.dispose_of_empty_contexts().await?;
+                if has_contexts() { Err(error) } else { self.chromium.keep_to(rules, false).await }
+            }
+            held => held,
+        }
     }
 
     async fn attach(&self, id: TabId) -> Result<TabConnection> {

@@ -21,7 +21,7 @@ impl DevTools {
     }
 
     /// Those of incognito windows that have closed.
-    async fn dispose_of_empty_contexts(&self) -> Result<()> {
+    pub(super) async fn dispose_of_empty_contexts(&self) -> Result<()> {
         let open = self.session.call(GetTargets {}).await?.target_infos;
         let is_empty = |context: &mut String| {
             Some(&*context) != self.context.as_ref()
@@ -67,6 +67,7 @@ impl Windows for DevTools {
     async fn open_window(&self, _url: &str, incognito: bool, size: Geometry) -> Result<NewWindow> {
         let mut browser_context_id = self.context.clone();
         if incognito {
+            self.chromium.check_new_context().await?;
             self.dispose_of_empty_contexts().await?;
             let context = new_context(&self.chromium, self.proxy.clone()).await?;
             self.targets.send_modify(|targets| targets.contexts.push(context.clone()));

@@ -36,7 +36,7 @@ async fn serve_with(
     options: Options,
     workers: tokio::runtime::Handle,
 ) -> Result<()> {
-    match Daemon::start(home.clone(), options, workers).await? {
+    match Daemon::start(home.clone(), options, on_demand, workers).await? {
         Some((daemon, listener)) => {
             logging::Detail::from_environment()?.turn_on();
             let token_file = home.file("hub.json");
@@ -45,7 +45,7 @@ async fn serve_with(
                 daemon.hub.peers.port(),
                 token_file.display()
             ));
-            crate::fronts::http::serve(daemon, listener, on_demand).await;
+            crate::fronts::http::serve(daemon, listener).await;
             Ok(())
         }
         None if on_demand => Ok(()),

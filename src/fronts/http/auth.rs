@@ -33,17 +33,19 @@ pub async fn guard(
             ([(header::WWW_AUTHENTICATE, "Bearer")], refusal).into_response()
         }
         Err(refusal) => refusal.into_response(),
-        // This status tells a client that nothing was done, so it may try the next hub.
-        Ok(()) if daemon.stop.is_cancelled() => {
-            (StatusCode::SERVICE_UNAVAILABLE, Error::new(Code::HubUnavailable, "the hub is ending"))
-                .into_response()
-        }
+        Ok(()) if daemon.stop.is_cancelled() => ending(),
         Ok(()) => {
             let detail = text(request.headers(), HeaderName::from_static(logging::HEADER));
             detail.parse().unwrap_or(Detail::Warn).turn_on();
             next.run(request).await
         }
     }
+}
+
+/// This status tells a client that nothing was done, so it may try the next hub.
+pub fn ending() -> Response {
+    (StatusCode::SERVICE_UNAVAILABLE, Error::new(Code::HubUnavailable, "the hub is ending"))
+        .into_response()
 }
 
 /// For the transcript page's routes, where its own origin is the only one that is let in.

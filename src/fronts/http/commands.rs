@@ -76,6 +76,10 @@ pub async fn run(
 ) -> Result<Response> {
     let CallQuery { options, images, asks, .. } = CallQuery::of(&uri, &headers, &daemon.user_key)?;
     let arguments = parse_body::<Option<Value>>(body)?.unwrap_or_default();
+    // The hub may have found itself idle while the body was on its way.
+    if daemon.stop.is_cancelled() {
+        return Ok(auth::ending());
+    }
     let call =
         Call { session: session.parse()?, command, arguments, options, front: Front::default() };
     let run = |call| {

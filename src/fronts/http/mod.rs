@@ -46,7 +46,7 @@ const PORT_CHECK: Duration = Duration::from_millis(500);
 const TIME_FOR_LAST_REPLIES: Duration = Duration::from_secs(1);
 
 /// Serves until the hub has ended.
-pub async fn serve(daemon: Daemon, listener: TcpListener, ends_when_idle: bool) {
+pub async fn serve(daemon: Daemon, listener: TcpListener) {
     let daemon = Arc::new(daemon);
     let routes = Router::new()
         .route("/v1/sessions", get(sessions::list))
@@ -66,6 +66,7 @@ pub async fn serve(daemon: Daemon, listener: TcpListener, ends_when_idle: bool) 
         .route("/v1/extension/reload", post(reload_extension))
         .route("/v1/status", get(status::report))
         .route("/v1/stop", post(stop))
+        .route("/v1/stop-if-idle", post(stop_if_idle))
         .route("/mcp", any_service(mcp::service(&daemon)).layer(middleware::map_request(mcp::mend)))
         .fallback(async || {
             Error::new(Code::UnknownCommand, "there is no such route")
@@ -98,7 +99,7 @@ pub async fn serve(daemon: Daemon, listener: TcpListener, ends_when_idle: bool) 
         }
     };
     tokio::select! {
-        () = daemon.run(ends_when_idle) => {}
+        () = daemon.run() => {}
         () = follow_port => {}
     }
     servers.close();
@@ -167,6 +168,10 @@ async fn reload_extension(State(daemon): State<Arc<Daemon>>) -> Result<Reply> {
 async fn stop(State(daemon): State<Arc<Daemon>>) -> StatusCode {
     daemon.stop.cancel();
     StatusCode::ACCEPTED
+}
+
+async fn stop_if_idle(State(daemon): State<Arc<Daemon>>) -> StatusCode {
+    if daemon.stop_if_idle() { StatusCode::ACCEPTED } else { StatusCode::CONFLICT }
 }
 
 fn parse_query<T: DeserializeOwned>(uri: &Uri) -> Result<T> {

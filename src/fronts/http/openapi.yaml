@@ -243,6 +243,16 @@ paths:
         "202": { description: It is ending. }
         default: *refused
 
+  /v1/stop-if-idle:
+    post:
+      operationId: stopHubIfIdle
+      tags: [The hub]
+      summary: End the hub unless it has a browser, a call, a question or an open transcript page.
+      responses:
+        "202": { description: It is ending. }
+        "409": { description: "It is in use, and goes on." }
+        default: *refused
+
 components:
   securitySchemes:
     token: { type: http, scheme: bearer, description: The token in the home's hub.json. }

@@ -9,6 +9,7 @@ use serde_json::json;
 use super::parse_query;
 use crate::{
     base::{
+        build::{BUILD, VERSION},
         config::Config,
         error::{Code, Error, Result},
     },
@@ -16,9 +17,6 @@ use crate::{
     hub::daemon::Daemon,
     link::{Link, Peers, Wanted, install},
 };
-
-pub const VERSION: &str = env!("CARGO_PKG_VERSION");
-pub const BUILD: &str = env!("PILOTFISH_BUILD");
 
 #[derive(Serialize, Deserialize)]
 pub struct Status {

@@ -42,9 +42,13 @@ mod trial {
 
     use super::*;
     use crate::{
-        base::{error::Result, platform},
+        base::{
+            error::Result,
+            home::remove_folder,
+            platform::{self, System},
+        },
         cdp::{
-            launch::{Process, find_browser},
+            launch::{Process, browser_for},
             protocol::{GetVersion, Method, Version},
         },
     };
@@ -74,14 +78,16 @@ mod trial {
     }
 
     pub async fn run(home: &Home, config: &BrowserConfig, is_in_use: bool) -> Findings {
-        let program = match find_browser(config.executable()) {
-            Ok(program) => program.display().to_string(),
+        let program = match browser_for(config, home.path()) {
+            Ok(program) => program,
             Err(fault) => return Findings::unstarted(fault, is_in_use),
         };
+        let (drawback, program) = (drawback_of(&program), program.display());
         let fault = match start_once(home, config).await {
             Ok((version, system)) => {
                 let product = version.product.unwrap_or_default();
                 let browser = Finding::Fine(format!("{program} starts ({product})"));
+                let browser = drawback.map_or(browser, Finding::Warning);
                 return Findings { browser, sandbox: check_sandbox(system) };
             }
             Err(fault) => fault,
@@ -96,6 +102,24 @@ mod trial {
         Findings { browser: Finding::Skipped("sandbox"), sandbox: Finding::fault(fault, is_in_use) }
     }
 
+    fn drawback_of(program: &std::path::Path) -> Option<Error> {
+        let (drawback, fix) = if platform::is_mistaken_for_users(System::CURRENT, program) {
+            (
+                "while it runs, macOS may send your own links and clicks on its Dock icon to it",
+                platform::SEPARATE_BROWSER_FIX,
+            )
+        } else if platform::signs_in_by_itself(System::CURRENT, program) {
+            (
+                "it may sign in with your Windows account, so its sessions ask before risky steps",
+                "Install Chrome, which Pilotfish then prefers.",
+            )
+        } else {
+            return None;
+        };
+        let cause = format!("{} starts, but {drawback}", program.display());
+        Some(Error::new(Code::LaunchFailed, cause).next_step(fix))
+    }
+
     async fn start_once(
         home: &Home,
         config: &BrowserConfig,
@@ -105,10 +129,13 @@ mod trial {
         let profile = profile.map_err(Error::storage("write in", home.path()))?;
         let headless = config.headless.then(|| "--headless".into());
         let switches: Vec<_> = headless.into_iter().chain(config.args.clone()).collect();
-        let mut browser = Process::start(config, profile.path(), &switches).await?;
+        let remove = || _ = remove_folder(profile.path());
+        let started = Process::start(config, profile.path(), &switches).await;
+        let mut browser = started.inspect_err(|_| remove())?;
         let version = browser.session.call(GetVersion {}).await;
         let system = timeout(config.timeout(), browser.session.call(GetSystemInfo {})).await;
         browser.close().await;
+        remove();
         Ok((version?, system.ok().and_then(Result::ok)))
     }
 

@@ -5,12 +5,13 @@ use serde_json::Value;
 use super::report::Finding;
 use crate::{
     base::{
+        build::VERSION,
         config::Config,
         error::{Code, Error},
         home::{Home, read_json},
         options::BrowserChoice,
     },
-    fronts::http::status::{Extension, Status, VERSION},
+    fronts::http::status::{Extension, Status},
     report::text::{clip, one_line},
 };
 

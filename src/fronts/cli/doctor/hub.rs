@@ -13,6 +13,7 @@ use url::form_urlencoded;
 use super::{extension, report::Finding};
 use crate::{
     base::{
+        build::{BUILD, VERSION},
         config::Config,
         error::{Code, Error, Result},
         home::Home,
@@ -20,7 +21,7 @@ use crate::{
         options::BrowserChoice,
     },
     dispatch::Reply,
-    fronts::http::status::{BUILD, Status, VERSION},
+    fronts::http::status::Status,
     hub::{client::Client, daemon::Address},
 };
 

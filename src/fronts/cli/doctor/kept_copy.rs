@@ -6,13 +6,11 @@ use std::time::Duration;
 use tokio::{process::Command, time::timeout};
 
 use super::report::Finding;
-use crate::{
-    base::{
-        error::{Code, Error},
-        home::Home,
-        kept_copy,
-    },
-    fronts::http::status::VERSION,
+use crate::base::{
+    build::VERSION,
+    error::{Code, Error},
+    home::Home,
+    kept_copy,
 };
 
 const TIME_TO_ANSWER: Duration = Duration::from_secs(10);

@@ -11,9 +11,10 @@ use report::{Finding, Report};
 use crate::{
     base::{
         config::Config,
-        error::{Error, Result},
+        error::{Code, Error, Result},
         home::{Home, SessionName, draft_for},
         options::{BrowserChoice, Options},
+        platform::{self, System},
     },
     commands::catalog,
     hub::sandbox,
@@ -36,7 +37,7 @@ pub async fn examine(flags: &Options, session: &SessionName) -> Report {
     };
     let stored = stored_options(&home, session);
     let files = grants::list(&home).and(secrets::list(&home)).and(stored.clone());
-    report.add("home", files.map(|_| home.path().display().to_string()).into());
+    report.add("home", files.map_or_else(Finding::Broken, |_| check_place(&home)));
 
     let settings = Config::load(&home).and_then(|config| Ok((config.port()?, config)));
     let (environment, skill) = (Options::from_environment(), catalog().load_skill(&home));
@@ -80,6 +81,17 @@ fn writable_home() -> Result<Home> {
     let home = Home::open()?;
     draft_for(&home.file("trial"), b"trial").map_err(Error::storage("write in", home.path()))?;
     Ok(home)
+}
+
+fn check_place(home: &Home) -> Finding {
+    let (path, user) = (home.path(), std::env::home_dir().unwrap_or_default());
+    let Some(better) = platform::better_home(System::CURRENT, path, &user) else {
+        return Finding::Fine(path.display().to_string());
+    };
+    let cause =
+        format!("{} is in AppData, of which Claude Desktop has its own copy", path.display());
+    let fix = format!("Run `pilotfish stop`, and move the folder to {}.", better.display());
+    Finding::Warning(Error::new(Code::Storage, cause).next_step(fix))
 }
 
 fn stored_options(home: &Home, session: &SessionName) -> Result<Options> {

@@ -3,7 +3,7 @@
 use std::{
     collections::HashMap,
     fs::File,
-    io::{Read, Write},
+    io::{Read, Seek, Write},
     path::PathBuf,
 };
 
@@ -59,7 +59,9 @@ impl Ledger {
         let folder = home.file(FOLDER);
         platform::create_private_dir(&folder).map_err(Error::storage("create", &folder))?;
         let path = folder.join(format!("{}.jsonl", digest(job)));
-        let opened = File::options().create(true).read(true).append(true).open(&path);
+        // Windows cannot empty a file that is open for appending. Reading leaves it at its end.
+        let opened =
+            File::options().create(true).truncate(false).read(true).write(true).open(&path);
         let mut file = opened.map_err(Error::storage("open", &path))?;
         if file.try_lock().is_err() {
             return Err(Error::new(Code::BadArgument, "another process is running these rows"));
@@ -82,7 +84,10 @@ impl Ledger {
 
     pub fn clear(&mut self) -> Result<()> {
         self.earlier.clear();
-        self.file.set_len(0).map_err(Error::storage("write", &self.path))
+        self.file
+            .set_len(0)
+            .and_then(|()| self.file.rewind())
+            .map_err(Error::storage("write", &self.path))
     }
 
     pub fn note(&self, row: &str, mark: Mark) -> Result<()> {

@@ -7,7 +7,7 @@ use std::{
 
 use crate::base::{
     error::{Code, Error, Result},
-    home::draft_for,
+    home::{draft_for, put_in_place},
     platform,
 };
 
@@ -65,6 +65,5 @@ fn replace(path: &Path, text: &str) -> io::Result<()> {
         platform::copy_access(&original, draft.as_file())?;
     }
     draft.as_file().sync_all()?;
-    draft.persist(path)?;
-    Ok(())
+    put_in_place(draft, path).map(drop)
 }
