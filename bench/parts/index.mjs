@@ -3,6 +3,7 @@ import { compare } from "./comparison.mjs";
 import { measureEphemeral } from "./ephemeral.mjs";
 import { measureFlows } from "./flows.mjs";
 import { measureGrowth } from "./growth.mjs";
+import { measureOverhead } from "./overhead.mjs";
 import { measureSessions } from "./sessions.mjs";
 import { soak } from "./soak.mjs";
 import { measureWatching } from "./watching.mjs";
@@ -22,6 +23,7 @@ export const PARTS = [
   { name: "ephemeral", run: measureEphemeral },
   { name: "flows", run: measureFlows },
   { name: "growth", run: measureGrowth },
+  { name: "overhead", run: measureOverhead },
   { name: "sessions", run: measureSessions },
   { name: "watching", run: measureWatching },
   { name: "soak", run: soak, isOptional: true },

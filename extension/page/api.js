@@ -128,6 +128,7 @@ const recentCalls = new Map();
  * @param {unknown[]} args
  */
 function callRuntime(callId, method, ...args) {
+  endBurst();
   collectRevealed();
   // The hub needs these as nodes.
   if (method === "possibleHosts") return possibleHosts();

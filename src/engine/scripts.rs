@@ -17,7 +17,7 @@ fn joined_scripts(folder: &str) -> String {
 
 /// What runs in the page's own world. The function keeps its names from the page.
 pub static HOOK: LazyLock<String> =
-    LazyLock::new(|| format!("(() => {{\n{}}})();", joined_scripts("hook/")));
+    LazyLock::new(|| format!("(() => {{'use strict';\n{}}})();", joined_scripts("hook/")));
 
 pub static RUNTIME_SOURCE: LazyLock<String> = LazyLock::new(|| {
     let source = joined_scripts("");

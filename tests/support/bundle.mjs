@@ -10,9 +10,9 @@ function withoutRemoteFiles(build) {
 }
 
 /** Serves a page that runs a module, with its styles. Returns the page's URL. */
-export async function bundledPage(site, html, contents) {
+export async function bundledPage(site, html, contents, resolveDir = process.cwd()) {
   const { outputFiles } = await build({
-    stdin: { contents, resolveDir: process.cwd(), loader: "jsx" },
+    stdin: { contents, resolveDir, loader: "jsx" },
     bundle: true,
     write: false,
     outdir: "out",

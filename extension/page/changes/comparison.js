@@ -19,6 +19,7 @@ function resetBaseline(region = captureRegion()) {
  * A frame that has no baseline is new, and so is all of it.
  */
 function compareWithBaseline() {
+  endBurst();
   const baseline = watch.baseline ?? { lines: [], complete: true, narrowed: new Map() };
   const now = revisitRegion(baseline, watch.changed);
   const identify = (/** @type {Line} */ line) => `${keyOf(line)} ${wordingOf(line)}`;
@@ -55,13 +56,14 @@ function hasComeToRest(element) {
 
 /**
  * The items of both lists, less the stretch in which their order differs.
- * @param {string[]} before
- * @param {string[]} after
+ * @template T
+ * @param {T[]} before
+ * @param {T[]} after
  */
 function unmovedIn(before, after) {
   const shared = new Set(before).intersection(new Set(after));
   const [old, current] = [before, after].map((ids) => ids.filter((id) => shared.has(id)));
-  const hasMoved = (/** @type {string} */ id, /** @type {number} */ at) => id !== old[at];
+  const hasMoved = (/** @type {T} */ id, /** @type {number} */ at) => id !== old[at];
   const first = current.findIndex(hasMoved);
   if (first >= 0)
     for (const id of current.slice(first, current.findLastIndex(hasMoved) + 1)) shared.delete(id);

@@ -11,6 +11,10 @@ const tickingSource = new WeakMap();
 const feedItems = new WeakSet();
 /** @type {Set<Element>} Lines with a ticking part in which something else has changed too. */
 const linesWithNews = new Set();
+/** @type {WeakMap<Element, {holder: Element, at: number}>} */
+const lineHolders = new WeakMap();
+/** On most pages nothing has, and no change need be traced to a ticking ancestor. */
+let hasEverTicked = false;
 
 /** @param {string} text */
 function withoutDigits(text) {
@@ -30,7 +34,7 @@ function differsInDigits(a, b) {
  * @param {Element | null} element
  */
 function rhythmOf(element) {
-  if (element && linesWithNews.has(element)) return undefined;
+  if (!hasEverTicked || (element && linesWithNews.has(element))) return undefined;
   for (const step of lineageOf(element)) {
     const source = step === element || feedItems.has(step) ? tickingSource.get(step) : undefined;
     const beat = source && beats.get(source);
@@ -69,7 +73,7 @@ function withoutTicks(before, after) {
 
 /**
  * When in doubt a change is news: noise costs a line, and a missed result costs the truth.
- * @param {MutationRecord[]} records one batch
+ * @param {Mutation[]} records one batch
  * @param {unknown} cause the hook's word for what made them
  */
 function noteRhythm(records, cause) {
@@ -78,15 +82,16 @@ function noteRhythm(records, cause) {
     const mayBeAction = cause === "action" || (cause === "maybe action" && !isTicking(element));
     if (mayBeAction) beats.delete(element);
     if (mayBeAction || !noteBeat(element, change, cause === "repeating")) {
-      if (lineageOf(element).some((step) => tickingSource.has(step))) {
-        linesWithNews.add(lineHolderOf(element));
+      if (hasEverTicked && lineageOf(element).some((step) => tickingSource.has(step))) {
+        linesWithNews.add(recentLineHolderOf(element));
       }
       continue;
     }
+    hasEverTicked = true;
     const items = change.nodes.filter((node) => node instanceof Element);
     const ownsText = element.isConnected && element !== document.body;
     for (const item of items) feedItems.add(item);
-    for (const shown of [...items, ...(ownsText ? [element, lineHolderOf(element)] : [])]) {
+    for (const shown of [...items, ...(ownsText ? [element, recentLineHolderOf(element)] : [])]) {
       tickingSource.set(shown, element);
     }
   }
@@ -119,13 +124,13 @@ function noteBeat(element, { before, after, nodes }, isFromRepeatingWork) {
 
 /**
  * Per element, the text that a batch took out of it and put into it.
- * @param {MutationRecord[]} records
+ * @param {Mutation[]} records
  */
 function textChangesIn(records) {
   /** @type {Map<Element, {before: string, after: string, nodes: Node[]}>} */
   const changes = new Map();
   for (const record of records.slice(0, 500)) {
-    const element = mutatedElement(record);
+    const { element } = record;
     if (record.type === "attributes" || !element) continue;
     const change = changes.get(element) ?? { before: "", after: "", nodes: [] };
     changes.set(element, change);
@@ -135,15 +140,22 @@ function textChangesIn(records) {
     }
     for (const node of record.removedNodes) change.before += node.textContent;
     for (const node of record.addedNodes) change.after += node.textContent;
-    change.nodes = change.nodes.concat([...record.removedNodes], [...record.addedNodes]);
+    for (const nodes of [record.removedNodes, record.addedNodes])
+      for (const node of nodes) change.nodes.push(node);
   }
   return changes;
 }
 
-/** @param {MutationRecord} record */
-function mutatedElement({ target }) {
-  if (target instanceof Element) return target;
-  return target instanceof ShadowRoot ? target.host : parentOf(target);
+/**
+ * `lineHolderOf` makes the browser compute styles, which a page that ticks would pay for each time.
+ * @param {Element} element
+ */
+function recentLineHolderOf(element) {
+  const [known, now] = [lineHolders.get(element), performance.now()];
+  if (known && now - known.at < LONGEST_BEAT && known.holder.contains(element)) return known.holder;
+  const holder = lineHolderOf(element);
+  lineHolders.set(element, { holder, at: now });
+  return holder;
 }
 
 /**

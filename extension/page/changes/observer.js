@@ -1,6 +1,27 @@
 // Notes the mutations and events that happen between two comparisons.
 
 const MOST_CHANGED_NODES = 2000;
+const ALL_MUTATIONS = {
+  subtree: true,
+  childList: true,
+  attributeOldValue: true,
+  characterDataOldValue: true,
+};
+
+/**
+ * A mutation record, read once: each of its properties is a call into the browser.
+ * @typedef {object} Mutation
+ * @property {MutationRecordType} type
+ * @property {Node} target
+ * @property {Element | null} element the target, or the element that holds it
+ * @property {string | null} attributeName
+ * @property {string | null} oldValue
+ * @property {Node[]} addedNodes
+ * @property {Node[]} removedNodes
+ */
+
+/** @type {Node[]} */
+const NO_NODES = [];
 
 const watch = {
   /** @type {Region | null} The page as last reported. */
@@ -20,6 +41,8 @@ const watch = {
   targets: new Set(),
   /** @type {Map<string, Line>} Text that was seen while the action settled. */
   passing: new Map(),
+  /** Whether the next frame will be looked at for such text. */
+  awaitsMessage: false,
   /** @type {Map<Element, string>} The browser's own validation messages. */
   refusals: new Map(),
   /** @type {Set<Animation>} */
@@ -40,12 +63,7 @@ function observeRoot(root) {
   watch.roots.add(root);
   if (!runsScripts()) return;
   watch.observer ??= new MutationObserver(onMutations);
-  watch.observer.observe(root, {
-    subtree: true,
-    childList: true,
-    attributeOldValue: true,
-    characterDataOldValue: true,
-  });
+  watch.observer.observe(root, ALL_MUTATIONS);
   watchForRestyling(root);
   watchForDrawing(root);
   // Neither event leaves its shadow root.
@@ -58,34 +76,78 @@ function observedRoots() {
   return watch.roots;
 }
 
-/** @param {MutationRecord[]} records */
-function onMutations(records) {
-  const cause = askHook("cause");
+/**
+ * @param {Mutation[]} records
+ * @param {unknown} cause the hook's word for what made them
+ * @param {boolean} follows see `followsAttention`
+ */
+function noteMutations(records, cause, follows) {
   noteRhythm(records, cause);
-  noteRestyling(records, cause);
-  watch.mutatedSinceBaseline = true;
-  if (cause !== "repeating") countMutation();
-  if (cause === "idle" && watch.baseline && records.slice(0, 20).some(showsMessage)) {
+  noteRestyling(records, cause, follows);
+  countMutations(cause);
+  const mayPass = cause === "idle" && watch.baseline && !watch.awaitsMessage;
+  if (mayPass && records.slice(0, 20).some(showsMessage)) {
     // It may be gone before the next command looks.
-    nextFrame().then(notePassingText);
+    watch.awaitsMessage = true;
+    nextFrame().then(() => {
+      watch.awaitsMessage = false;
+      notePassingText();
+    });
   }
+  const now = performance.now();
   for (const record of records) {
     if (record.attributeName === "for") labelsByRoot.clear();
     for (const node of record.addedNodes) {
-      if (node instanceof Element) labelsByRoot.clear();
+      if (labelsByRoot.size > 0 && node instanceof Element) labelsByRoot.clear();
       refCountAtArrival.set(node, refEntries.length);
       noteChanged(node);
     }
     if (record.type === "characterData" || mayReveal(record)) noteChanged(record.target);
     if (record.target instanceof Element) {
-      if (record.attributeName === "style") watch.restyledAt.set(record.target, performance.now());
-      if (record.attributeName === "type" && record.oldValue === "password")
-        passwordFields.add(record.target);
+      if (record.attributeName === "style") watch.restyledAt.set(record.target, now);
+      noteUncoveredPassword(record);
     }
   }
 }
 
-function countMutation() {
+/**
+ * @param {Omit<Mutation, "element"> | MutationRecord} record
+ * @returns {Mutation}
+ */
+function mutationOf(record) {
+  const { type, target } = record;
+  const hasNodes = type === "childList";
+  return {
+    type,
+    target,
+    element: elementHolding(target),
+    attributeName: type === "attributes" ? record.attributeName : null,
+    oldValue: hasNodes ? null : record.oldValue,
+    addedNodes: hasNodes ? nodesIn(record.addedNodes) : NO_NODES,
+    removedNodes: hasNodes ? nodesIn(record.removedNodes) : NO_NODES,
+  };
+}
+
+/**
+ * A node list's own iterator is several times slower.
+ * @param {ArrayLike<Node>} list
+ */
+function nodesIn(list) {
+  const nodes = [];
+  for (let at = 0, { length } = list; at < length; at++) nodes.push(list[at]);
+  return nodes;
+}
+
+/** @param {Node} node */
+function elementHolding(node) {
+  if (node instanceof Element) return node;
+  return node instanceof ShadowRoot ? node.host : parentOf(node);
+}
+
+/** @param {unknown} cause */
+function countMutations(cause) {
+  watch.mutatedSinceBaseline = true;
+  if (cause === "repeating") return;
   watch.mutations++;
   watch.onMutation?.();
   watch.onMutation = null;
@@ -97,11 +159,17 @@ function nextMutation() {
   });
 }
 
-/** @param {MutationRecord} record */
+/** @param {Mutation | MutationRecord} record */
+function noteUncoveredPassword(record) {
+  if (record.attributeName === "type" && record.oldValue === "password")
+    passwordFields.add(/** @type {Element} */ (record.target));
+}
+
+/** @param {Mutation} record */
 function showsMessage(record) {
   const css = "[role=alert],[role=status],[aria-live],[class*=toast],[class*=snackbar]";
-  const added = [...record.addedNodes].filter((node) => node instanceof Element);
-  const holder = record.type === "attributes" ? null : mutatedElement(record);
+  const added = record.addedNodes.filter((node) => node instanceof Element);
+  const holder = record.type === "attributes" ? null : record.element;
   const isMessage =
     holder?.closest(css) || added.some((node) => node.matches(css) || node.querySelector(css));
   return Boolean(isMessage) && !isTicking(holder);

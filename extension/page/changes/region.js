@@ -134,13 +134,14 @@ function revisitRegion({ narrowed }, changed) {
 /**
  * Whether a changed attribute may have revealed an element. Outside the region there is no
  * earlier look to compare with.
- * @param {MutationRecord} record
+ * @param {Mutation} record
  */
 function mayReveal({ target, attributeName, oldValue }) {
   if (!(target instanceof Element)) return false;
   if (attributeName === "hidden" || attributeName === "open") return true;
+  if (attributeName !== "style" && attributeName !== "class") return false;
   const before = oldValue ?? "";
-  const after = target.getAttribute(attributeName ?? "") ?? "";
+  const after = target.getAttribute(attributeName) ?? "";
   if (attributeName === "style") {
     const hides = /display:\s*none|visibility:\s*hidden/;
     return hides.test(before)
@@ -149,5 +150,5 @@ function mayReveal({ target, attributeName, oldValue }) {
   }
   const count = (/** @type {string} */ classes) =>
     classes.match(/hid|show|visib|open|none/g)?.length;
-  return attributeName === "class" && count(before) !== count(after);
+  return count(before) !== count(after);
 }

@@ -49,6 +49,7 @@ function resetRestyling(phase) {
 /** @param {Event} event */
 function noteInputPhase(event) {
   if (restyling.phase === "idle") return;
+  endBurst();
   if (FOCUS_EVENTS.includes(event.type)) restyling.event = event;
   else if (event instanceof MouseEvent && event.type !== "pointerdown" && event.buttons === 0) {
     restyling.event = event;
@@ -60,16 +61,22 @@ function noteInputPhase(event) {
     restyling.nodes.add(parentOf(target) ?? target);
 }
 
+/** Whether what the page changes now only follows the pointer or the focus. */
+function followsAttention() {
+  const { phase, event } = restyling;
+  return phase === "hovering" || (event !== undefined && event.eventPhase !== Event.NONE);
+}
+
 /**
- * @param {MutationRecord[]} records
+ * @param {Mutation[]} records
  * @param {unknown} cause the hook's word for what made them
+ * @param {boolean} follows see `followsAttention`
  */
-function noteRestyling(records, cause) {
-  const { phase, event, attributes, unprompted } = restyling;
-  const follows = phase === "hovering" || (event !== undefined && event.eventPhase !== Event.NONE);
+function noteRestyling(records, cause, follows) {
+  const { phase, attributes, unprompted } = restyling;
   const now = performance.now();
   for (const record of records.slice(0, MOST_CHANGED_NODES)) {
-    const element = mutatedElement(record);
+    const { element } = record;
     if (!element) continue;
     if (phase === "idle" || cause === "repeating") {
       const last = unprompted.get(element);
@@ -80,8 +87,9 @@ function noteRestyling(records, cause) {
     }
     if (cause === "action" && !follows) unprompted.delete(element);
     if (record.attributeName === null) {
-      for (const node of [...record.addedNodes, ...record.removedNodes])
-        (follows ? restyling.followers : restyling.nodes).add(node);
+      const noted = follows ? restyling.followers : restyling.nodes;
+      for (const node of record.addedNodes) noted.add(node);
+      for (const node of record.removedNodes) noted.add(node);
       if (!follows) restyling.holders.add(element);
     } else if (follows) restyling.followers.add(element);
     else if (attributes.has(element) || attributes.size < MOST_RESTYLED) {

@@ -1,6 +1,13 @@
 // The runtime's side of the hook, which runs in the page's own world (../hook/).
 
 /**
+ * Each batch of mutations brings a question, so all share one event. Its related target is a text
+ * node in no tree, which both worlds can read: it holds the question, and then the answer.
+ * @type {{text: Text, event: FocusEvent} | undefined}
+ */
+let hookChannel;
+
+/**
  * The hook's answer, or `undefined` in a page that has no hook.
  * The page can forge an answer, so callers check its shape.
  * @param {"begin" | "end" | "pending" | "unfinished" | "timers" | "frames" | "askedForFrame" | "cause"
@@ -8,16 +15,14 @@
  * @returns {unknown}
  */
 function askHook(question) {
-  /** @type {unknown} */
-  let answer;
-  if (!runsScripts()) return answer;
-  const onAnswer = (/** @type {Event} */ event) => {
-    answer = JSON.parse(/** @type {CustomEvent<string>} */ (event).detail);
-  };
-  performance.addEventListener("pilotfish:answer", onAnswer);
-  performance.dispatchEvent(new CustomEvent("pilotfish:ask", { detail: question }));
-  performance.removeEventListener("pilotfish:answer", onAnswer);
-  return answer;
+  if (!hookChannel) {
+    const text = new Text();
+    hookChannel = { text, event: new FocusEvent("pilotfish:ask", { relatedTarget: text }) };
+  }
+  hookChannel.text.data = question;
+  performance.dispatchEvent(hookChannel.event);
+  const answer = hookChannel.text.data;
+  return answer === question ? undefined : JSON.parse(answer);
 }
 
 /** @param {unknown} answer */

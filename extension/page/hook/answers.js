@@ -5,13 +5,13 @@ function resetJobs(isUnderWay) {
   latestAction.isUnderWay = isUnderWay;
   latestAction.hasOutlastedPatience = false;
   latestAction.hasAskedForFrame = false;
-  actionJobs.clear();
-  timerJobs.clear();
-  eventStreams.clear();
-  finishedWork.clear();
+  while (actionJobs.first) actionJobs.first.unlist();
+  timerJobs = newTable();
+  eventStreams.length = 0;
+  workKinds.period++;
 }
 
-/** @type {Record<string, () => unknown>} */
+/** @type {Record<string, () => string[] | string | number | boolean | void>} */
 const hookAnswers = {
   begin() {
     // Each time, since `document.open()` drops a window's listeners.
@@ -26,28 +26,33 @@ const hookAnswers = {
     resetJobs(false);
     prompts.refusedUntil = native.now() + TIME_OF_REFUSING;
     prompts.expectsFiles = false;
-    return [...polledUrls.keys()];
+    return native.keys(polledUrls.table);
   },
-  pending: () => [...actionJobs].filter((job) => job.until > native.now()).map((job) => job.label),
+  pending() {
+    const now = native.now();
+    return describeJobs((job) => job.until > now && job.label);
+  },
   /** Repeating work of the action that was still having effects when patience ran out. */
   unfinished: () =>
-    latestAction.hasOutlastedPatience || [...actionJobs].some((job) => job.isLively)
+    latestAction.hasOutlastedPatience
       ? ["repeating work"]
-      : [],
+      : describeJobs((job) => job.isLively && "repeating work"),
   /** The action's timers that were too long to wait for, and are not mere time limits. */
   timers() {
-    const seconds = [...actionJobs].map((job) => ((job.dueAt ?? 0) - native.now()) / 1000);
-    return seconds
-      .filter((left) => left > 0 && left < 10)
-      .map((left) => `timer in ${Math.ceil(left)} s`);
+    const now = native.now();
+    return describeJobs((job) => {
+      const left = (job.dueAt - now) / 1000;
+      return left > 0 && left < 10 && `timer in ${native.ceil(left)} s`;
+    });
   },
   prompts() {
-    const asked = [...prompts.asked];
-    prompts.asked.clear();
+    const asked = native.keys(prompts.asked);
+    prompts.asked = newTable();
     return asked;
   },
   expectFiles() {
-    [prompts.expectsFiles, prompts.giveFiles] = [true, undefined];
+    prompts.expectsFiles = true;
+    prompts.giveFiles = undefined;
   },
   waitsForFiles: () => prompts.giveFiles !== undefined,
   frames: () => askedFrames.count,
@@ -55,7 +60,7 @@ const hookAnswers = {
   listensOnlyForKeys,
   /** The runtime asks this when the DOM has changed. */
   cause() {
-    runningCode.onEffect?.();
+    runningCode.ticks?.noteEffect();
     const { cause } = runningCode;
     const { number: action, isUnderWay } = latestAction;
     if (cause === UNKNOWN_CAUSE) prolongEventStreams();
@@ -66,11 +71,23 @@ const hookAnswers = {
   },
 };
 
+/**
+ * A list is joined by hand, since some libraries give arrays a `toJSON`.
+ * @param {ReturnType<(typeof hookAnswers)[string]>} answer
+ */
+function jsonOf(answer) {
+  if (typeof answer !== "object") return native.stringify(answer ?? null);
+  let items = "";
+  forEachOf(answer, (text) => {
+    items += `${items && ","}${native.stringify(text)}`;
+  });
+  return `[${items}]`;
+}
+
 function answerRuntime() {
-  const { apply, CustomEvent, dispatch, performance, stringify } = native;
   // Every world shares `performance`, and `document.open()` leaves its listeners alone.
-  listenNatively(performance, "pilotfish:ask", (/** @type {CustomEvent<string>} */ event) => {
-    const detail = stringify(hookAnswers[event.detail]?.() ?? null);
-    apply(dispatch, performance, [new CustomEvent("pilotfish:answer", { detail })]);
+  native.listen(native.performance, "pilotfish:ask", (/** @type {FocusEvent} */ event) => {
+    const text = native.relatedTargetOf(event);
+    native.setData(text, jsonOf(hookAnswers[native.dataOf(text)]?.()));
   });
 }

@@ -3,8 +3,8 @@
 
 /** A cause lasts this many microtasks: enough for `await` chains, and never into another task. */
 const MICROTASK_HOPS = 24;
-const INPUT_EVENTS = `pointerover pointermove pointerdown pointerup mouseover mousemove mousedown
-  mouseup click keydown keypress keyup beforeinput input change submit`.split(/\s+/);
+const INPUT_EVENTS = `pointerover pointermove pointerdown pointerup mouseover mousemove mousedown \
+mouseup click keydown keypress keyup beforeinput input change submit`.split(" ");
 
 // A cause is an action's number, or one of these.
 const UNKNOWN_CAUSE = 0;
@@ -22,29 +22,33 @@ const latestAction = {
 
 const runningCode = {
   cause: UNKNOWN_CAUSE,
-  turn: 0,
-  /** @type {(() => void) | undefined} Called when the running callback starts work or mutates. */
-  onEffect: undefined,
+  hopsLeft: 0,
+  /** @type {IntervalTicks | undefined} Told when the running callback starts work or mutates. */
+  ticks: undefined,
   /** @type {Event | undefined} */
   input: undefined,
 };
 
 /** @param {number} cause */
 function enterCause(cause) {
-  [runningCode.cause, runningCode.onEffect] = [cause, undefined];
-  const turn = ++runningCode.turn;
-  let hops = MICROTASK_HOPS;
-  const hop = () => {
-    if (turn !== runningCode.turn) return;
-    if (hops-- > 0) native.queueMicrotask(hop);
-    else [runningCode.cause, runningCode.onEffect] = [UNKNOWN_CAUSE, undefined];
-  };
-  native.queueMicrotask(hop);
+  const isCounting = runningCode.hopsLeft > 0;
+  runningCode.cause = cause;
+  runningCode.ticks = undefined;
+  runningCode.hopsLeft = MICROTASK_HOPS;
+  if (!isCounting) leaveCauseAfterHops();
+}
+
+/** `await` is the cheapest way to queue a microtask, and the only one that no page can replace. */
+async function leaveCauseAfterHops() {
+  do await undefined;
+  while (--runningCode.hopsLeft > 0);
+  runningCode.cause = UNKNOWN_CAUSE;
+  runningCode.ticks = undefined;
 }
 
 function isDispatchingInput() {
-  const { input } = runningCode;
-  return input !== undefined && input.eventPhase !== input.NONE;
+  if (runningCode.input?.eventPhase === 0) runningCode.input = undefined;
+  return runningCode.input !== undefined;
 }
 
 /** @param {Event} event */
@@ -54,9 +58,7 @@ function noteInput(event) {
 }
 
 function listenToInput() {
-  for (const type of INPUT_EVENTS) {
-    listenNatively(window, type, noteInput, { capture: true, passive: true });
-  }
+  forEachOf(INPUT_EVENTS, (type) => native.listen(window, type, noteInput, CAPTURING));
 }
 
 function isLoadAction() {

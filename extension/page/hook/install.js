@@ -7,12 +7,14 @@
  * @param {string} type the event by which the installed part makes itself known
  */
 function isFirstRun(type) {
-  const isFirst = native.performance.dispatchEvent(new Event(type, { cancelable: true }));
-  if (isFirst) native.performance.addEventListener(type, (event) => event.preventDefault());
+  const event = new native.CustomEvent(type, withoutPrototype({ cancelable: true }));
+  const isFirst = native.dispatch(native.performance, event);
+  if (isFirst) native.listen(native.performance, type, native.preventDefault);
   return isFirst;
 }
 
 if (isFirstRun("pilotfish:hooked")) {
+  hookFunctionSources();
   hookTimers();
   hookFetch();
   hookXmlHttpRequest();
@@ -22,4 +24,4 @@ if (isFirstRun("pilotfish:hooked")) {
   hookPrompts();
   answerRuntime();
 }
-if (isFirstRun("pilotfish:revealing")) revealRootsAndListeners();
+if (isFirstRun("pilotfish:revealing")) hookRootsAndListeners();

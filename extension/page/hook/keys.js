@@ -1,7 +1,7 @@
 // Tells a field whose text the page builds from its keys from one whose value it reads.
 
-/** @type {WeakMap<EventTarget, Set<string>>} */
-const fieldListeners = new WeakMap();
+/** @type {ReturnType<typeof newHiddenField<Record<string, true | undefined>>>} */
+const fieldListeners = newHiddenField();
 
 /**
  * @param {Element} element
@@ -9,21 +9,24 @@ const fieldListeners = new WeakMap();
  */
 function noteFieldListener(element, type) {
   if (element.localName === "input")
-    fieldListeners.set(element, (fieldListeners.get(element) ?? new Set()).add(type));
+    (fieldListeners.get(element) ?? fieldListeners.set(element, newTable()))[type] = true;
 }
 
 function listensOnlyForKeys() {
+  /** @type {any} */
   let field = document.activeElement;
   while (field?.shadowRoot?.activeElement) field = field.shadowRoot.activeElement;
   if (!field) return false;
-  // React listens on its root, and keeps an element's handlers here.
-  const props = Object.entries(field).find(([key]) => key.startsWith("__reactProps"))?.[1] ?? {};
-  const handlers = Object.keys(props).map((name) => name.toLowerCase());
+  // React listens on its root, and keeps an element's handlers in a property of the element.
+  const handlers = newTable();
+  forEachOf(native.keys(field), (key) => {
+    if (!hasPart(key, "__reactProps")) return;
+    forEachOf(native.keys(field[key] ?? {}), (name) => {
+      handlers[native.lowerCase(name)] = true;
+    });
+  });
   const hears = (/** @type {string} */ type) =>
-    fieldListeners.get(field)?.has(type) ||
-    Reflect.get(field, `on${type}`) ||
-    handlers.includes(`on${type}`);
-  return (
-    ["keydown", "keypress"].some(hears) && !["beforeinput", "input", "change", "keyup"].some(hears)
-  );
+    !!(fieldListeners.get(field)?.[type] || field[`on${type}`] || handlers[`on${type}`]);
+  const readsValue = hears("beforeinput") || hears("input") || hears("change") || hears("keyup");
+  return (hears("keydown") || hears("keypress")) && !readsValue;
 }

@@ -5,15 +5,17 @@
 const TIME_OF_REFUSING = 5000;
 /** An action that is cancelled never says that it has ended. */
 const LONGEST_ACTION = 60_000;
-const WEB_SCHEMES = /^(https?|file|about|blob|data|javascript|chrome(-\w+)?):$/;
+const WEB_SCHEMES = tableOfWords("http: https: file: about: blob: data: javascript: chrome:");
+const MOST_PROMPTS = 20;
+const URL_PROTOTYPE = (window.webkitURL ?? URL).prototype;
 
 const prompts = {
-  /** @type {Set<string>} Each is a kind, a space and a detail. */
-  asked: new Set(),
+  /** @type {Record<string, true | undefined>} Each is a kind, a space and a detail. */
+  asked: newTable(),
   /** At first that is for the load, which may be the agent's. */
   refusedUntil: native.now() + TIME_OF_REFUSING,
   expectsFiles: false,
-  /** @type {((files: File[]) => void) | undefined} */
+  /** @type {((files: ArrayLike<File>) => void) | undefined} */
   giveFiles: undefined,
 };
 
@@ -54,15 +56,15 @@ function hookPrompts() {
   for (const [path, name] of Object.entries(PERMISSION_REQUESTS)) {
     wrapIfThere(path, (call) => noteAsked(`permission ${name}`) ?? call());
   }
-  wrapIfThere("MediaDevices.prototype.getUserMedia", (call, [wanted]) => {
+  wrapIfThere("MediaDevices.prototype.getUserMedia", (call, wanted) => {
     return noteAsked(`permission ${wanted?.video ? "camera" : "microphone"}`) ?? call();
   });
   for (const [path, [kind, error]] of Object.entries(PICKERS)) {
     wrapIfThere(path, (call) => (refuses(kind) ? dismissed(error) : call()));
   }
   for (const name of ["get", "create"]) {
-    wrapIfThere(`CredentialsContainer.prototype.${name}`, (call, [wanted]) => {
-      const isQuiet = ["conditional", "silent"].includes(wanted?.mediation);
+    wrapIfThere(`CredentialsContainer.prototype.${name}`, (call, wanted) => {
+      const isQuiet = wanted?.mediation === "conditional" || wanted?.mediation === "silent";
       const isModal =
         !isQuiet && (wanted?.publicKey || wanted?.identity?.mode === "active" || wanted?.digital);
       return isModal && refuses("credential") ? dismissed("NotAllowedError") : call();
@@ -77,30 +79,36 @@ function hookPrompts() {
 }
 
 function hookAppLinks() {
-  wrapIfThere("open", (call, [address]) => (refusesApp(address) ? null : call()));
-  if (window.navigation) {
-    listenNatively(navigation, "navigate", (/** @type {NavigateEvent} */ event) => {
-      if (event.cancelable && refusesApp(event.destination.url)) event.preventDefault();
+  wrapIfThere("open", (call, address) => (refusesApp(address) ? null : call()));
+  if (native.inherits(EventTarget.prototype, window.navigation)) {
+    native.listen(navigation, "navigate", (/** @type {NavigateEvent} */ event) => {
+      if (event.cancelable && refusesApp(event.destination.url)) native.preventDefault(event);
     });
   }
   // A hidden frame is the usual way to start an app without leaving the page.
-  const source = Object.getOwnPropertyDescriptor(HTMLIFrameElement.prototype, "src");
-  if (source?.set) {
-    wrapMethod(source, "set", (call, [address]) => (refusesApp(address) ? undefined : call()));
-    Object.defineProperty(HTMLIFrameElement.prototype, "src", source);
-  }
+  wrapSetter(HTMLIFrameElement.prototype, "src", (original, frame, args) =>
+    refusesApp(args[0]) ? undefined : native.apply(original, frame, args),
+  );
   // A link for a new tab or another frame causes no such event here.
-  listenNatively(window, "click", (/** @type {MouseEvent} */ event) => {
-    const link = event.composedPath().find((step) => step instanceof HTMLAnchorElement);
-    if (link?.target && !event.defaultPrevented && refusesApp(link.href)) event.preventDefault();
+  const links = HTMLAnchorElement.prototype;
+  native.listen(window, "click", (/** @type {MouseEvent} */ event) => {
+    /** @type {HTMLAnchorElement | undefined} */
+    let link;
+    forEachOf(native.composedPath(event), (/** @type {any} */ step) => {
+      if (native.inherits(links, step)) link ??= step;
+    });
+    if (link?.target && !event.defaultPrevented && refusesApp(link.href))
+      native.preventDefault(event);
   });
 }
 
 /** @param {unknown} address */
 function refusesApp(address) {
-  const text = typeof address === "string" || address instanceof native.URL ? `${address}` : "";
-  const scheme = /^\s*([a-z][a-z\d+.-]*:)/i.exec(text)?.[1].toLowerCase();
-  return scheme !== undefined && !WEB_SCHEMES.test(scheme) && refuses(`app ${text.slice(0, 200)}`);
+  const isText = typeof address === "string" || native.inherits(URL_PROTOTYPE, address);
+  const text = isText ? `${address}` : "";
+  const scheme = native.parseUrl(text)?.protocol;
+  if (!scheme || WEB_SCHEMES[scheme] || native.indexOf(scheme, "chrome-") === 0) return false;
+  return refuses(`app ${native.slice(text, 0, 200)}`);
 }
 
 /** @param {string} prompt */
@@ -112,42 +120,49 @@ function refuses(prompt) {
 
 /** @param {string} prompt */
 function noteAsked(prompt) {
-  if (prompts.asked.size < 20) prompts.asked.add(prompt);
+  if (native.keys(prompts.asked).length < MOST_PROMPTS) prompts.asked[prompt] = true;
   return undefined;
 }
 
 /** @param {string} name */
-function dismissed(name) {
-  return Promise.reject(new DOMException("The user dismissed the prompt.", name));
+async function dismissed(name) {
+  throw new native.DOMException("The user dismissed the prompt.", name);
 }
 
 /** Handles that can be read, which is all that a picker for opening grants. */
 function filesFromAgent() {
   prompts.expectsFiles = false;
-  return new Promise((resolve) => {
+  return new native.Promise((resolve) => {
     const handleOf = (/** @type {File} */ file) => ({
       kind: "file",
       name: file.name,
       getFile: async () => file,
       queryPermission: async ({ mode = "read" } = {}) => (mode === "read" ? "granted" : "denied"),
     });
-    prompts.giveFiles = (files) => resolve(files.map(handleOf));
+    prompts.giveFiles = (files) => {
+      /** @type {object[]} */
+      const handles = [];
+      forEachOf(files, (file) => appendTo(handles, handleOf(file)));
+      resolve(handles);
+    };
     const onFiles = (/** @type {DragEvent} */ event) => {
-      prompts.giveFiles?.([...(event.dataTransfer?.files ?? [])]);
+      prompts.giveFiles?.(event.dataTransfer?.files ?? []);
       prompts.giveFiles = undefined;
     };
-    listenNatively(native.performance, "pilotfish:files", onFiles, { once: true });
+    native.listen(native.performance, "pilotfish:files", onFiles, withoutPrototype({ once: true }));
   });
 }
 
 /**
  * @param {string} path from the window
- * @param {Parameters<typeof wrapMethod>[2]} around
+ * @param {(call: () => any, first: any) => any} around is given the first argument
  */
 function wrapIfThere(path, around) {
   const names = path.split(".");
   const name = names.pop() ?? "";
   const holder = names.reduce((/** @type {any} */ outer, inner) => outer?.[inner], window);
-  if (holder && Object.getOwnPropertyDescriptor(holder, name)?.value)
-    wrapMethod(holder, name, around);
+  if (!holder || !native.descriptorOf(holder, name)?.value) return;
+  wrapMethod(holder, name, (original, self, args) =>
+    around(() => native.apply(original, self, args), args[0]),
+  );
 }

@@ -1,70 +1,58 @@
 // Notes the closed shadow roots and click listeners that the page's scripts make, and hands them to
 // the runtime (see ../dom/hook-client.js).
 
-function revealRootsAndListeners() {
-  const PRESS_EVENTS = new Set(["click", "mousedown", "mouseup", "pointerdown", "pointerup"]);
-  const MOST_WAITING = 50_000;
+const PRESS_TYPES = tableOfWords("click mousedown mouseup pointerdown pointerup");
+const MOST_UNREVEALED = 50_000;
 
-  const { apply, dispatch, Element, FocusEvent, listen, performance } = native;
+/** @type {WeakRef<Node>[]} */
+let unrevealed = [];
+/** Frameworks listen to everything on their root, which is no control for that. */
+const frameworkRoots = newHiddenField();
 
-  /** @type {WeakRef<Node>[]} */
-  let waiting = [];
-  /** Frameworks listen to everything on their root, which is no control for that. */
-  const frameworkRoots = new WeakSet();
+/** @param {Node} node */
+function noteForRuntime(node) {
+  if (unrevealed.length < MOST_UNREVEALED) appendTo(unrevealed, new native.WeakRef(node));
+}
 
-  /** @param {Node} node */
-  function note(node) {
-    if (waiting.length < MOST_WAITING) waiting.push(new WeakRef(node));
-  }
+/** A node crosses between worlds only as an event's related target. */
+function revealNoted() {
+  const noted = unrevealed;
+  unrevealed = [];
+  forEachOf(noted, (reference) => {
+    const relatedTarget = native.deref(reference);
+    if (!relatedTarget || frameworkRoots.get(relatedTarget)) return;
+    const details = withoutPrototype({ relatedTarget });
+    native.dispatch(native.performance, new native.FocusEvent("pilotfish:revealed", details));
+  });
+}
 
-  /**
-   * @template {Function} T
-   * @param {T} original
-   * @param {(self: any, args: any[], result: any) => void} observe
-   */
-  function observed(original, observe) {
-    return new Proxy(original, {
-      apply(target, self, args) {
-        const result = apply(target, self, args);
-        observe(self, args, result);
-        return result;
-      },
-    });
-  }
+function hookRootsAndListeners() {
+  const elements = Object.getPrototypeOf(HTMLElement.prototype);
+  wrapMethod(elements, "attachShadow", (original, host, args) => {
+    const root = native.apply(original, host, args);
+    if (root?.mode === "closed") noteForRuntime(root);
+    return root;
+  });
 
-  Element.prototype.attachShadow = observed(
-    Element.prototype.attachShadow,
-    (_host, _args, root) => {
-      if (root.mode === "closed") note(root);
-    },
-  );
-
-  EventTarget.prototype.addEventListener = observed(listen, (target, [type]) => {
-    if (!(target instanceof Element)) return;
-    if (PRESS_EVENTS.has(type)) note(target);
-    if (type === "compositionend") frameworkRoots.add(target);
-    noteFieldListener(target, type);
+  wrapMethod(EventTarget.prototype, "addEventListener", (original, target, args) => {
+    const result = native.apply(original, target, args);
+    const type = args[0];
+    if (typeof type !== "string" || !native.inherits(elements, target)) return result;
+    if (PRESS_TYPES[type]) noteForRuntime(target);
+    else if (type === "compositionend") frameworkRoots.set(target, true);
+    else noteFieldListener(target, type);
+    return result;
   });
 
   // React marks each element that has an `onClick` with an empty handler here.
   for (const { prototype } of [HTMLElement, SVGElement]) {
-    for (const type of PRESS_EVENTS) {
-      const handler = Object.getOwnPropertyDescriptor(prototype, `on${type}`);
-      if (!handler?.set) continue;
-      const set = observed(handler.set, (element, [callback]) => callback && note(element));
-      Object.defineProperty(prototype, `on${type}`, { ...handler, set });
+    for (const type in PRESS_TYPES) {
+      wrapSetter(prototype, `on${type}`, (original, element, args) => {
+        native.apply(original, element, args);
+        if (args[0]) noteForRuntime(element);
+      });
     }
   }
 
-  // A node crosses between worlds only as an event's related target.
-  const reveal = () => {
-    const noted = waiting;
-    waiting = [];
-    for (const reference of noted) {
-      const relatedTarget = reference.deref();
-      if (!relatedTarget || frameworkRoots.has(relatedTarget)) continue;
-      apply(dispatch, performance, [new FocusEvent("pilotfish:revealed", { relatedTarget })]);
-    }
-  };
-  listenNatively(performance, "pilotfish:reveal", reveal);
+  native.listen(native.performance, "pilotfish:reveal", revealNoted);
 }

@@ -1,0 +1,45 @@
+// A loop that writes to the DOM is watched less closely, and none of what it did is lost.
+
+import { test } from "node:test";
+import { assertLacks, assertShows, useRig } from "../support/rig.mjs";
+
+const rig = await useRig();
+
+const FILLER = "<div><p>Filler <a href=#>link</a></div>".repeat(600);
+
+/** Each runs `step` 3,000 times, and `last` after the last of them. */
+const LOOPS = {
+  "between awaits": (step, last) => `for (let n = 1; n <= 3000; n++) { ${step}; await 0 } ${last}`,
+  "from timers": (step, last) =>
+    `for (let n = 1; n <= 3000; n++) setTimeout(() => { ${step}; if (n === 3000) { ${last} } })`,
+};
+
+async function clickOn(handler, html) {
+  await rig.open(`<button id=go>Go</button>${html}
+    <script>go.onclick = async () => { ${handler} }</script>`);
+  return rig.do("click", { selector: "#go" });
+}
+
+for (const [name, loop] of Object.entries(LOOPS)) {
+  test(`far from the viewport, writes ${name} and what follows them are in the reply`, async () => {
+    const html = `<main>${FILLER}</main><div><p id=count>0</p><p id=end>Old</p><p id=note hidden>Note</div>`;
+    const last = "count.textContent = 'Counted'; end.firstChild.data = 'New'; note.hidden = false";
+    const reply = await clickOn(loop("count.textContent = n", last), html);
+    assertShows(reply, '+ "Counted"', '+ "New"', '+ "Note"');
+  });
+
+  test(`so is a change in the midst of many elements that are written ${name}`, async () => {
+    const html = `<main>${FILLER}</main><div id=cells>${"<p>0</p>".repeat(10)}<p id=note hidden>Note</p><p id=end>Old</div>`;
+    const last = "note.hidden = false; end.firstChild.data = 'New'";
+    const reply = await clickOn(loop("cells.children[n % 10].title = n", last), html);
+    assertShows(reply, '+ "Note"', '+ "New"');
+  });
+
+  test(`a password that is uncovered after writes ${name} stays hidden`, async () => {
+    const last = `holder.innerHTML = "<input type=password aria-label=Word>";
+      Object.assign(holder.firstChild, { value: "hunter2", type: "text" })`;
+    const reply = await clickOn(loop("holder.textContent = n", last), "<div id=holder></div>");
+    assertShows(reply, 'textbox "Word"');
+    assertLacks(reply, "hunter2");
+  });
+}
