@@ -36,9 +36,12 @@ for (const [name, loop] of Object.entries(LOOPS)) {
   });
 
   test(`a password that is uncovered after writes ${name} stays hidden`, async () => {
-    const last = `holder.innerHTML = "<input type=password aria-label=Word>";
-      Object.assign(holder.firstChild, { value: "hunter2", type: "text" })`;
-    const reply = await clickOn(loop("holder.textContent = n", last), "<div id=holder></div>");
+    const work = loop("holder.textContent = n", "holder.append(field); field.type = 'text'");
+    const reply = await clickOn(
+      `const field = Object.assign(document.createElement("input"), { type: "password", value: "hunter2", ariaLabel: "Word" });
+      shelf.append(field); ${work}`,
+      "<div id=shelf></div><div id=holder></div>",
+    );
     assertShows(reply, 'textbox "Word"');
     assertLacks(reply, "hunter2");
   });

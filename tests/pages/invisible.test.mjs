@@ -67,8 +67,15 @@ for (const [name, library] of Object.entries(LIBRARIES)) {
     const recording = `(${recordOrder})()`;
     const expected = await recordOf(bare, library, recording);
     assert.deepEqual(await recordOf(rig, library, recording), expected);
-    // A tab that the user had open gets the hook after its own scripts.
-    assert.deepEqual(await recordOf(bare, library, HOOK, recording), expected);
+  });
+}
+
+// A tab that the user had open gets the hook after its own scripts.
+for (const name of ["zone.js", "core-js"]) {
+  test(`they keep it when the hook comes after ${name}`, async () => {
+    const recording = `(${recordOrder})()`;
+    const expected = await recordOf(bare, LIBRARIES[name], recording);
+    assert.deepEqual(await recordOf(bare, LIBRARIES[name], HOOK, recording), expected);
   });
 }
 

@@ -58,11 +58,12 @@ export async function recordOrder() {
   const reasons = [];
   const unhandled = new Promise((resolve) => {
     addEventListener("unhandledrejection", ({ reason }) => {
-      if (reasons.push(reason.name) === 2) resolve();
+      reasons.push(reason.name);
+      if (reason.name === "TypeError") resolve();
     });
   });
-  fetch("/broken");
   new Response("{").json();
+  fetch("/broken");
   await unhandled;
   seen["ignored rejections"] = reasons.sort();
 

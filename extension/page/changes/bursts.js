@@ -136,12 +136,10 @@ class BusyNodes {
   constructor(root, busy, lineage) {
     this.#root = root;
     this.#states = [...busy].map((node) => ({ node, before: ownStateOf(node) }));
-    // A password that is uncovered must be known even inside a node that has only just come.
-    watch.observer?.observe(root, {
-      subtree: true,
-      attributeFilter: ["type"],
-      attributeOldValue: true,
-    });
+    // One may be uncovered while nobody looks.
+    for (const field of root.querySelectorAll("input[type=password]")) passwordFields.add(field);
+    // An observer cannot let go of one root alone. This leaves it nothing to hear there.
+    watch.observer?.observe(root, { attributeFilter: [] });
     for (const node of lineage) {
       if (!busy.has(node)) this.#observer.observe(node, { ...ALL_MUTATIONS, subtree: false });
       for (let child = node.firstChild; child; child = child.nextSibling)
