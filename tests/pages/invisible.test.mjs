@@ -11,6 +11,7 @@ import { assertShows, useRig, withoutRefs } from "../support/rig.mjs";
 const rig = await useRig();
 const executablePath = execFileSync("sh", ["-c", "command -v chromium"], { encoding: "utf8" });
 const bare = await chromium.launch({ executablePath: executablePath.trim() });
+const barePage = await bare.newPage();
 after(() => bare.close());
 
 rig.site.route("/endless", (_request, response) => response.write(" ".repeat(2000)));
@@ -54,10 +55,8 @@ async function recordOf(browser, ...sources) {
     fetch("${address}", { method: "POST", body: JSON.stringify(record) });
   })()`;
   const url = rig.site.page(`<p>Recording${[...sources, sending].map(scriptTag).join("")}`);
-  const page = browser === bare ? await bare.newPage() : undefined;
-  await (page ? page.goto(url) : rig.do("navigate", { url }));
+  await (browser === bare ? barePage.goto(url) : rig.do("navigate", { url }));
   const record = await delivered;
-  await page?.close();
   assert.equal(typeof record, "object", record);
   return record;
 }
@@ -67,15 +66,9 @@ for (const [name, library] of Object.entries(LIBRARIES)) {
     const recording = `(${recordOrder})()`;
     const expected = await recordOf(bare, library, recording);
     assert.deepEqual(await recordOf(rig, library, recording), expected);
-  });
-}
-
-// A tab that the user had open gets the hook after its own scripts.
-for (const name of ["zone.js", "core-js"]) {
-  test(`they keep it when the hook comes after ${name}`, async () => {
-    const recording = `(${recordOrder})()`;
-    const expected = await recordOf(bare, LIBRARIES[name], recording);
-    assert.deepEqual(await recordOf(bare, LIBRARIES[name], HOOK, recording), expected);
+    // A tab that the user had open gets the hook after its own scripts.
+    if (library === ZONE || library === CORE_JS)
+      assert.deepEqual(await recordOf(bare, library, HOOK, recording), expected);
   });
 }
 

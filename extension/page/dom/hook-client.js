@@ -16,6 +16,7 @@ let hookChannel;
  */
 function askHook(question) {
   if (!hookChannel) {
+    if (!runsScripts()) return undefined;
     const text = new Text();
     hookChannel = { text, event: new FocusEvent("pilotfish:ask", { relatedTarget: text }) };
   }
