@@ -46,3 +46,18 @@ for (const [name, loop] of Object.entries(LOOPS)) {
     assertLacks(reply, "hunter2");
   });
 }
+
+for (const [name, markup, meanwhile] of [
+  ["marked as one", "<p role=status>Saved", "for (let n = 0; n < 15; n++) await redraw()"],
+  ["that stays through a pause", "<p>Saved", "await sleep(500)"],
+]) {
+  test(`a message ${name} is told, though it passed while the page redrew much`, async () => {
+    const reply = await clickOn(
+      `const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+      const redraw = () => { rows.innerHTML = "<hr>".repeat(200); return sleep(20) };
+      await redraw(); toast.innerHTML = "${markup}"; ${meanwhile}; toast.innerHTML = ""`,
+      "<div id=toast></div><div id=rows></div>",
+    );
+    assertShows(reply, '"Saved" (gone again)');
+  });
+}

@@ -1,6 +1,9 @@
 // What has changed since the agent last saw the page.
 
 const MOST_CHANGED_LINES = 400;
+const MANY_CHANGED_NODES = 100;
+const PAUSE_IN_DRAWING = 100;
+const LONGEST_UNSEEN = 800;
 const IN_PROGRESS = /(…|\.\.\.)$|^(loading|please wait)/i;
 
 /** @param {Region} region */
@@ -70,8 +73,25 @@ function unmovedIn(before, after) {
   return shared;
 }
 
+/** A comparison then takes long enough to slow the page's own work. */
+function hasMuchChanged() {
+  return watch.changed.size > MANY_CHANGED_NODES;
+}
+
+/**
+ * Whether to look for passing text now. A page that is redrawing much is left to it until it pauses
+ * or seems to show a message, but not for so long that a person could have read one.
+ * @param {number} stillFor the time since its last mutation
+ * @param {number} unseenFor the time since the last look
+ */
+function isLookDue(stillFor, unseenFor) {
+  const hasWaited = stillFor > PAUSE_IN_DRAWING || unseenFor > LONGEST_UNSEEN;
+  return !hasMuchChanged() || watch.mayShowMessage || hasWaited;
+}
+
 /** Remembers new messages, in case they are gone by the time the action has settled. */
 function notePassingText() {
+  watch.mayShowMessage = false;
   for (const line of compareWithBaseline().after.slice(0, 20)) {
     const isMessage = line.part !== undefined && !IN_PROGRESS.test(line.name);
     if (isMessage) watch.passing.set(keyOf(line), line);

@@ -41,8 +41,10 @@ const watch = {
   targets: new Set(),
   /** @type {Map<string, Line>} Text that was seen while the action settled. */
   passing: new Map(),
-  /** Whether the next frame will be looked at for such text. */
-  awaitsMessage: false,
+  /** Whether something that is marked as a message has changed since the last look for such text. */
+  mayShowMessage: false,
+  /** Whether the next frame will bring such a look. */
+  awaitsFrame: false,
   /** @type {Map<Element, string>} The browser's own validation messages. */
   refusals: new Map(),
   /** @type {Set<Animation>} */
@@ -85,15 +87,6 @@ function noteMutations(records, cause, follows) {
   noteRhythm(records, cause);
   noteRestyling(records, cause, follows);
   countMutations(cause);
-  const mayPass = cause === "idle" && watch.baseline && !watch.awaitsMessage;
-  if (mayPass && records.slice(0, 20).some(showsMessage)) {
-    // It may be gone before the next command looks.
-    watch.awaitsMessage = true;
-    nextFrame().then(() => {
-      watch.awaitsMessage = false;
-      notePassingText();
-    });
-  }
   const now = performance.now();
   for (const record of records) {
     if (record.attributeName === "for") labelsByRoot.clear();
@@ -108,6 +101,27 @@ function noteMutations(records, cause, follows) {
       noteUncoveredPassword(record);
     }
   }
+  noteMessage(records, cause);
+}
+
+/**
+ * @param {Mutation[]} records
+ * @param {unknown} cause
+ */
+function noteMessage(records, cause) {
+  const matters = cause === "idle" || (cause !== "repeating" && hasMuchChanged());
+  if (!matters || !watch.baseline || watch.awaitsFrame) return;
+  // A framework adds a toast before or after the rest.
+  const ends = records.length > 40 ? [...records.slice(0, 20), ...records.slice(-20)] : records;
+  if (!ends.some(showsMessage)) return;
+  watch.mayShowMessage = true;
+  if (cause !== "idle") return;
+  // It may be gone before the next command looks.
+  watch.awaitsFrame = true;
+  nextFrame().then(() => {
+    watch.awaitsFrame = false;
+    notePassingText();
+  });
 }
 
 /**

@@ -52,7 +52,8 @@ async function settle({ limit, grace, drawn }) {
       await pause(STARTING_POLL);
     }
 
-    if (watch.baseline && watch.mutations !== noted && now - lastNotedAt > 50) {
+    const isDue = isLookDue(now - lastMutationAt, now - Math.max(lastNotedAt, startedAt));
+    if (watch.baseline && watch.mutations !== noted && now - lastNotedAt > 50 && isDue) {
       notePassingText();
       [noted, lastNotedAt] = [watch.mutations, performance.now()];
     }
