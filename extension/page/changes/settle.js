@@ -96,6 +96,9 @@ function pendingWork() {
  * @param {Animation} animation
  */
 function isWorthWaitingFor(animation) {
+  // A list that is redrawn may start hundreds of these, and keyframes are slow to read.
+  if (animation instanceof CSSTransition && !REVEALING_PROPERTY.test(animation.transitionProperty))
+    return false;
   const effect = animation.effect;
   if (watch.earlierAnimations.has(animation) || !isFiniteAndRunning(animation)) return false;
   if (!(effect instanceof KeyframeEffect) || !effect.target || effect.pseudoElement) return false;
