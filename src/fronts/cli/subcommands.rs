@@ -31,10 +31,13 @@ pub fn declare(tool: &Tool) -> Command {
             false => bare.help(field.explanation()),
         }
     });
+    // Each paragraph becomes one line, which clap wraps to the terminal.
+    let paragraphs: Vec<_> =
+        tool.entry.details.split("\n\n").map(|text| text.replace('\n', " ")).collect();
     Command::new(kebab_case(name))
         .aliases(aliases)
         .about(tool.description.clone())
-        .after_help(tool.entry.details.replace('\n', " "))
+        .after_help(paragraphs.join("\n\n"))
         .args(declared_fields(tool).enumerate().map(|(at, field)| argument(&field, at)))
         .args(bare)
 }
