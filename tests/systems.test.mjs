@@ -5,8 +5,9 @@ import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { writeFileSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { join } from "node:path";
 import { after, test } from "node:test";
+import { useVersion } from "./support/older-browser.mjs";
 import { assertLacks, assertShows, BINARY, Home, isRunning, until } from "./support/rig.mjs";
 import { closedPort, startSite } from "./support/site.mjs";
 import { install, UserBrowser } from "./support/user-browser.mjs";
@@ -90,14 +91,6 @@ test("the extension finds the hub that has replaced its own", async (t) => {
   assertShows((await home.cli("--browser", "extension", "navigate", page)).text, "Kept");
   assert.notEqual(home.hub().pid, older);
 });
-
-function useVersion(home, version) {
-  const program = join(home.path, "older-browser");
-  const words = [process.execPath, resolve("tests/support/older-chromium.mjs"), version];
-  const line = words.map((word) => `'${word}'`).join(" ");
-  writeFileSync(program, `#!/bin/sh\nexec ${line} "$@"\n`, { mode: 0o755 });
-  home.configure(`browser: {executable_path: "${program}"}`);
-}
 
 test("a browser before 146 refuses what its host rules would not cover", async (t) => {
   const [home, other] = [Home.for(t, { PILOTFISH_VISION: "off" }), await startSite()];
