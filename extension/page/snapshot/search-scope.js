@@ -17,7 +17,6 @@ class SearchScope {
   #elements;
   #alwaysWalked;
   #sources;
-  /** @type {number[] | undefined} The places of the headings among the elements. */
   #headings;
 
   /**
@@ -42,8 +41,9 @@ class SearchScope {
    * @param {PageTexts} page
    * @param {Node[]} sources
    */
-  constructor({ elements, alwaysWalked }, sources) {
+  constructor({ elements, headings, alwaysWalked }, sources) {
     this.#elements = elements;
+    this.#headings = headings;
     this.#alwaysWalked = alwaysWalked;
     this.#sources = sources;
     for (const node of [...sources, ...alwaysWalked]) this.#addWhole(node);
@@ -146,9 +146,6 @@ class SearchScope {
 
   /** @param {number} place */
   #headingsBefore(place) {
-    this.#headings ??= [...this.#elements.keys()].filter((at) =>
-      this.#elements[at].matches(`${HEADING_CSS},dt`),
-    );
     return this.#headings.filter((at) => at < place);
   }
 

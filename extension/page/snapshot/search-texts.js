@@ -4,6 +4,7 @@
 /**
  * @typedef {object} PageTexts
  * @property {Element[]} elements all of them, in the page's order
+ * @property {number[]} headings the places among them of headings and defined terms
  * @property {string[]} texts
  * @property {Node[]} sources the node whose lines may hold each text
  * @property {Element[]} alwaysWalked those whose lines only a walk can tell
@@ -11,6 +12,9 @@
 
 const NAMING_ATTRIBUTES = wordSet(`aria-label title alt placeholder aria-placeholder
   data-placeholder label aria-valuetext aria-valuenow`);
+const HEADING_TAGS = wordSet("h1 h2 h3 h4 h5 h6 dt");
+/** @type {string[]} */
+const NO_ATTRIBUTES = [];
 const VALUE_TAGS = wordSet("input textarea progress meter");
 /** A query of several words may name a line's role. */
 const ROLE_WORDS = [CONTROL_ROLES, LANDMARK_ROLES, GROUP_ROLES, OTHER_ROLES, EMBED_ROLES]
@@ -20,7 +24,7 @@ const ROLE_WORDS = [CONTROL_ROLES, LANDMARK_ROLES, GROUP_ROLES, OTHER_ROLES, EMB
 /** @returns {PageTexts} */
 function gatherPageTexts() {
   /** @type {PageTexts} */
-  const page = { elements: [], texts: [], sources: [], alwaysWalked: [] };
+  const page = { elements: [], headings: [], texts: [], sources: [], alwaysWalked: [] };
   const mayHaveGeneratedText = generatedTextTest();
   const add = (/** @type {Node} */ source, /** @type {string | null | undefined} */ text) => {
     const trimmed = text?.trim();
@@ -37,6 +41,9 @@ function gatherPageTexts() {
     if (height < undrawnFrom) undrawnFrom = Number.POSITIVE_INFINITY;
     const tag = element.localName;
     if (UNRENDERED_TAGS.has(tag) && tag !== "title") continue;
+    const attributes = element.hasAttributes() ? element.getAttributeNames() : NO_ATTRIBUTES;
+    if (HEADING_TAGS.has(tag) || (attributes.includes("role") && element.matches(HEADING_CSS)))
+      page.headings.push(page.elements.length);
     page.elements.push(element);
     const children = childrenOf(element);
     let [hasText, hasElements] = [false, false];
@@ -45,16 +52,16 @@ function gatherPageTexts() {
       if (child instanceof Text) hasText = add(child, child.data) || hasText;
       else if (child instanceof Element) hasElements = stack.push(child) > 0;
     }
-    for (const name of element.hasAttributes() ? element.getAttributeNames() : []) {
+    for (const name of attributes) {
       if (NAMING_ATTRIBUTES.has(name)) add(element, element.getAttribute(name));
       else if (name === "aria-labelledby") add(element, labelledByOf(element));
       else if (name === "usemap") page.alwaysWalked.push(element);
     }
     if (tag === "table" || tag === "fieldset") add(element, nativeNameOf(element));
-    if (tag === "canvas" || (tag === "div" && isCodeEditor(element)))
+    if (tag === "canvas" || (attributes.length > 0 && isCodeEditor(element)))
       page.alwaysWalked.push(element);
     const mayWrite = mayHaveGeneratedText(element);
-    if (hasText && !hasElements && !mayWrite && !VALUE_TAGS.has(tag) && !element.hasAttributes())
+    if (hasText && !hasElements && !mayWrite && !VALUE_TAGS.has(tag) && attributes.length === 0)
       continue;
     // Styles are slow to ask for where nothing is drawn. A hidden input may have a line at its label.
     if (height >= undrawnFrom && tag !== "input") continue;
@@ -65,6 +72,15 @@ function gatherPageTexts() {
       add(element, generatedTextOf(element, "::before"));
       add(element, generatedTextOf(element, "::after"));
     }
+    // A bare wrapper is a control only by its cursor or a listener.
+    const isBare =
+      attributes.length === 0 &&
+      hasElements &&
+      !CONTROL_ROLES.has(TAG_ROLES.get(tag) ?? "") &&
+      tag !== "select" &&
+      tag !== "body";
+    if (isBare && (hasText || (style.cursor !== "pointer" && !isWorkedByListener(element))))
+      continue;
     for (const text of unwrittenTextsOf(element, style, hasText)) add(element, text);
   }
   return page;

@@ -52,6 +52,23 @@ function piecesIn(scope, isLeftOut) {
 }
 
 /**
+ * For each element that holds any of these pieces, their text, or `null` if they differ.
+ * @param {Piece[]} pieces
+ */
+function onlyTextsAround(pieces) {
+  /** @type {Map<Element, string | null>} */
+  const texts = new Map();
+  for (const { text, holder } of pieces) {
+    for (let /** @type {Element | null} */ step = holder; step; step = step.parentElement) {
+      const known = texts.get(step);
+      if (known === null || known === text) break;
+      texts.set(step, known === undefined ? text : null);
+    }
+  }
+  return texts;
+}
+
+/**
  * Whether one box lies within another.
  * @param {DOMRect} inner
  * @param {DOMRect} outer

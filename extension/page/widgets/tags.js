@@ -13,13 +13,11 @@ function tagsFor(field, value) {
   const isNamedSo = /(^|[^a-z])(tag|chip|token|pill)(s|ify|field|input)?([^a-z]|$)/i.test(
     frame.slice(1).map(markupWordsOf).join(" "),
   );
-  const hasTags = widget
-    .tags()
-    .some(
-      ({ remover }) =>
-        field.compareDocumentPosition(remover) & Node.DOCUMENT_POSITION_PRECEDING ||
-        widget.tags().length > 1,
-    );
+  const tags = widget.tags();
+  const hasTags = tags.some(
+    ({ remover }) =>
+      field.compareDocumentPosition(remover) & Node.DOCUMENT_POSITION_PRECEDING || tags.length > 1,
+  );
   const list = listIn(value);
   if (hasTags || isNamedSo)
     return list

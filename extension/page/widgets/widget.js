@@ -271,10 +271,10 @@ class Widget {
   /** The texts that have something with which to remove them. */
   tags() {
     const pieces = this.#piecesAround().filter(({ holder }) => !isRemover(holder));
+    const onlyTexts = onlyTextsAround(pieces);
     return pieces.flatMap(({ text, holder }) => {
       const isOwn = (/** @type {Element} */ step) =>
-        !step.contains(this.field) &&
-        !pieces.some((other) => other.text !== text && step.contains(other.holder));
+        !step.contains(this.field) && (!onlyTexts.has(step) || onlyTexts.get(step) === text);
       const tag = lineageOf(holder)
         .slice(0, 4)
         .findLast((step) => isOwn(step) && step !== this.box && encloses(this.area, step));
