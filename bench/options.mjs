@@ -10,6 +10,7 @@ import { TOOLS } from "./tools/index.mjs";
  * @typedef {object} Options
  * @property {number} rounds
  * @property {number} commands
+ * @property {number} sessions
  * @property {import("./parts/index.mjs").Part[]} parts
  * @property {import("./rows.mjs").Row[]} rows
  * @property {import("./tools/index.mjs").Tool[]} tools
@@ -23,6 +24,8 @@ const DEFAULT_ROUNDS = 4;
 const DEFAULT_COMMANDS = 10_000;
 /** Fewer would end before memory has settled. */
 const FEWEST_COMMANDS = 1000;
+const DEFAULT_SESSIONS = 1000;
+const FEWEST_SESSIONS = 100;
 
 /** @param {{name: string}[]} choices */
 const namesOf = (choices) => choices.map(({ name }) => name).join(", ");
@@ -34,7 +37,8 @@ Usage: bench/run [flags]
   --rounds N       How often each thing is measured (${DEFAULT_ROUNDS})
   --parts A,B      ${namesOf(PARTS)}
                    These run only when named: ${namesOf(PARTS.filter((part) => part.isOptional))}
-  --commands N     The length of the soak (${DEFAULT_COMMANDS})
+  --commands N     How many commands the soak runs (${DEFAULT_COMMANDS})
+  --sessions N     How many sessions the turnover starts and ends (${DEFAULT_SESSIONS})
   --rows A,B       ${namesOf(ROWS)}
                    Without --parts, only the comparison runs. Memory needs all rows, and runs them.
   --tools A,B      ${namesOf(TOOLS)}
@@ -64,6 +68,7 @@ function parse(args) {
     options: {
       rounds: { type: "string" },
       commands: { type: "string" },
+      sessions: { type: "string" },
       parts: { type: "string" },
       rows: { type: "string" },
       tools: { type: "string" },
@@ -82,11 +87,15 @@ function parse(args) {
   const commands = Number(values.commands ?? DEFAULT_COMMANDS);
   if (!Number.isInteger(commands) || commands < FEWEST_COMMANDS)
     throw new Error(`--commands takes a count from ${FEWEST_COMMANDS}.`);
+  const sessions = Number(values.sessions ?? DEFAULT_SESSIONS);
+  if (!Number.isInteger(sessions) || sessions < FEWEST_SESSIONS)
+    throw new Error(`--sessions takes a count from ${FEWEST_SESSIONS}.`);
   const named = values.parts ?? (values.rows && "comparison");
   const rows = choose("--rows", ROWS, values.rows);
   return {
     rounds,
     commands,
+    sessions,
     parts: choose("--parts", PARTS, named).filter((part) => named || !part.isOptional),
     rows: rows.some((row) => row.needsAllRows) ? ROWS : rows,
     tools: choose("--tools", TOOLS, values.tools),

@@ -1,6 +1,6 @@
 // The process table, from Linux's /proc.
 
-import { readdirSync, readFileSync, readlinkSync } from "node:fs";
+import { readdirSync, readFileSync, readlinkSync, writeFileSync } from "node:fs";
 
 /**
  * @typedef {object} Process
@@ -42,6 +42,16 @@ export function processorMs(pid) {
   const fields = orEmpty(() => readFileSync(`/proc/${pid}/stat`, "utf8")).replace(/.*\) /s, "");
   const [userTicks = 0, systemTicks = 0] = fields.split(" ").slice(11, 13).map(Number);
   return (userTicks + systemTicks) * MS_IN_A_TICK;
+}
+
+/**
+ * Returns a function that gives the most memory that a process has held from now on, in bytes.
+ * @param {number} pid
+ */
+export function watchPeak(pid) {
+  writeFileSync(`/proc/${pid}/clear_refs`, "5");
+  const status = () => readFileSync(`/proc/${pid}/status`, "utf8");
+  return () => Number(/^VmHWM:\s+(\d+) kB/m.exec(status())?.[1]) * 1024;
 }
 
 /** A process may end while it is read, or be another user's. @param {() => string} read */

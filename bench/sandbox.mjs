@@ -34,6 +34,9 @@ export class Sandbox {
     NODE_COMPILE_CACHE: join(PACKAGES, ".cache/compiled"),
   };
 
+  /** @type {((method: string, params?: object, sessionId?: string) => Promise<any>) | undefined} */
+  callUserBrowser;
+
   /** @type {Set<string>} */
   #programs = new Set();
 
@@ -70,6 +73,13 @@ export class Sandbox {
     const all = this.#processes();
     const browsers = withDescendants(all, (each) => this.#isBrowser(each));
     return all.filter((each) => !browsers.includes(each));
+  }
+
+  /** Pilotfish's hub. */
+  hubProcess() {
+    const hub = this.toolProcesses().find(({ commandLine }) => commandLine.includes(" serve "));
+    if (!hub) throw new Error("No hub is running.");
+    return hub;
   }
 
   /** A browser stays busy for a while after it starts, which is not the cost of the next step. */

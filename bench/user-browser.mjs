@@ -26,15 +26,22 @@ const FLAGS = [
 ];
 
 /**
- * It runs until the sandbox is removed. Returns the way to call its one tab.
+ * It runs until the sandbox is removed. Returns the way to call its one tab, or another target.
  * @param {import("./sandbox.mjs").Sandbox} sandbox
  * @param {string} chromium @param {string} [extension] Its folder.
+ * @param {string[]} [flags]
  */
-export async function startUserBrowser(sandbox, chromium, extension) {
+export async function startUserBrowser(sandbox, chromium, extension, flags = []) {
   const profile = `--user-data-dir=${join(sandbox.folder, "user-profile")}`;
   const browser = spawn(
     chromium,
-    [...FLAGS, profile, ...(extension ? [`--load-extension=${extension}`] : []), "about:blank"],
+    [
+      ...FLAGS,
+      ...flags,
+      profile,
+      ...(extension ? [`--load-extension=${extension}`] : []),
+      "about:blank",
+    ],
     { ...sandbox.admit(chromium), stdio: ["ignore", "ignore", "ignore", "pipe", "pipe"] },
   );
   const call = connect(browser);
@@ -44,7 +51,8 @@ export async function startUserBrowser(sandbox, chromium, extension) {
   await call("Browser.setContentsSize", { windowId, ...VIEWPORT });
   /** @type {Promise<{sessionId: string}> | undefined} */
   let attached;
-  return async (/** @type {string} */ method, params = {}) => {
+  return async (/** @type {string} */ method, params = {}, sessionId = "") => {
+    if (sessionId) return call(method, params, sessionId);
     attached ??= call("Target.attachToTarget", { targetId, flatten: true });
     return call(method, params, (await attached).sessionId);
   };

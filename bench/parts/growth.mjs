@@ -1,4 +1,4 @@
-// How Pilotfish's time grows with the page.
+// How Pilotfish's time grows with the page, and with what a command is given.
 
 import { expectShown, orFail, refOf } from "../checks.mjs";
 import { BASKET_BUTTON, LAST_PRODUCT, LISTING_TITLE, listingPage } from "../pages.mjs";
@@ -7,6 +7,7 @@ import { rotated, Series } from "../statistics.mjs";
 import { number, ratio, summary, table, verdict } from "../tables.mjs";
 import { isPeer } from "../tools/index.mjs";
 import { Visitor } from "../visitor.mjs";
+import { measureTenfold } from "./tenfold.mjs";
 
 /**
  * @typedef {import("../main.mjs").Setup} Setup
@@ -22,27 +23,42 @@ import { Visitor } from "../visitor.mjs";
 
 const SIZES = [1000, 10_000, 100_000];
 
+/** So many snapshots of the largest page is what a search of it may take. */
+const MOST_SNAPSHOTS = 5;
+
+/** @type {Work} */
+const SNAPSHOT = {
+  title: "Snapshot",
+  most: 10,
+  run: ({ agent, steps, tool }) =>
+    agent.measure(async () => {
+      const view = await steps.snapshot("content");
+      expectShown(view, `heading "${LISTING_TITLE}"`);
+      refOf(tool, view, "button", BASKET_BUTTON);
+    }),
+};
+
+/** @param {string} title @param {string} text @param {string} shown @returns {Work} */
+const search = (title, text, shown) => ({
+  title,
+  most: 12,
+  run: ({ agent }) =>
+    agent.measure(async () =>
+      expectShown((await agent.call("browser_find", { text })).text, shown),
+    ),
+});
+
+const SEARCHES = [
+  search("Find the last product", LAST_PRODUCT, `link "${LAST_PRODUCT}"`),
+  search("Find one product in forty", "kayaks", 'link "Kayaks model 25"'),
+  search("Find a word that is not there", "zeppelin", "no hits"),
+  search("Find a button that every product has", "Save", 'button "Save"'),
+];
+
 /** @type {Work[]} */
 const WORKS = [
-  {
-    title: "Snapshot",
-    most: 10,
-    run: ({ agent, steps, tool }) =>
-      agent.measure(async () => {
-        const view = await steps.snapshot("content");
-        expectShown(view, `heading "${LISTING_TITLE}"`);
-        refOf(tool, view, "button", BASKET_BUTTON);
-      }),
-  },
-  {
-    title: "Find the last product",
-    most: 10,
-    run: ({ agent, tool }) =>
-      agent.measure(async () => {
-        const { text } = await agent.call("browser_find", { text: LAST_PRODUCT });
-        refOf(tool, text, "link", LAST_PRODUCT);
-      }),
-  },
+  SNAPSHOT,
+  ...SEARCHES,
   // It should hardly grow at all.
   { title: "Click with its report", most: 1.5, run: (visitor) => visitor.addToBasket() },
 ];
@@ -51,7 +67,7 @@ const NOTES = "Growth is the larger of the two ratios in time between one size a
 
 /** @param {Setup} setup */
 export async function measureGrowth(setup) {
-  const lines = [];
+  const [lines, searchLines] = [[], []].map(() => /** @type {string[][]} */ ([]));
   for (const tool of setup.tools.filter((each) => !isPeer(each))) {
     console.error(`growth: ${tool.name}`);
     const results = new Map(WORKS.map((work) => [work, SIZES.map(() => new Series())]));
@@ -59,11 +75,20 @@ export async function measureGrowth(setup) {
       Sandbox.use((sandbox) => sample(tool, sandbox, setup, results)),
     );
     for (const [work, bySize] of results) lines.push(line(tool, work, bySize));
+    const timeOf = (/** @type {Work} */ work) =>
+      results.get(work)?.at(-1)?.median("ms") ?? Number.NaN;
+    for (const work of SEARCHES) {
+      const snapshots = timeOf(work) / timeOf(SNAPSHOT);
+      const target = [String(MOST_SNAPSHOTS), verdict(snapshots, MOST_SNAPSHOTS)];
+      searchLines.push([work.title, tool.name, ratio(snapshots), ...target]);
+    }
   }
   if (lines.length === 0) return undefined;
   const sizes = SIZES.map((size) => `${number(size)} elements`);
   const head = ["Work", "Mode", ...sizes, "Growth", "At most", "Holds"];
-  return `## Growth\n\n${table(head, lines)}\n\n${NOTES}`;
+  const searchHead = [`On ${sizes.at(-1)}`, "Mode", "In snapshots", "At most", "Holds"];
+  const parts = [table(head, lines), NOTES, table(searchHead, searchLines)];
+  return ["## Growth", ...parts, await measureTenfold(setup)].join("\n\n");
 }
 
 /**
@@ -73,6 +98,7 @@ export async function measureGrowth(setup) {
 async function sample(tool, sandbox, setup, results) {
   const visitor = new Visitor(tool, sandbox, setup);
   await visitor.start(await tool.prepare(sandbox, setup));
+  visitor.agent.pauseMs = 100;
   for (const [index, size] of SIZES.entries()) {
     await visitor.openShop(setup.site.page(listingPage(size)));
     await sandbox.untilQuiet();

@@ -6,6 +6,7 @@ import { measureGrowth } from "./growth.mjs";
 import { measureOverhead } from "./overhead.mjs";
 import { measureSessions } from "./sessions.mjs";
 import { soak } from "./soak.mjs";
+import { measureTurnover } from "./turnover.mjs";
 import { measureWatching } from "./watching.mjs";
 
 /**
@@ -27,4 +28,5 @@ export const PARTS = [
   { name: "sessions", run: measureSessions },
   { name: "watching", run: measureWatching },
   { name: "soak", run: soak, isOptional: true },
+  { name: "turnover", run: measureTurnover, isOptional: true },
 ];

@@ -2,9 +2,10 @@
 
 import { Agent } from "../agent.mjs";
 import { expectShown, orFail, refOf } from "../checks.mjs";
+import { LEVELS_HEAD, LEVELS_NOTE, Levels } from "../levels.mjs";
 import { Sandbox } from "../sandbox.mjs";
 import { Series } from "../statistics.mjs";
-import { amount, NO_FIGURE, number, table } from "../tables.mjs";
+import { number, table } from "../tables.mjs";
 import { isPeer } from "../tools/index.mjs";
 
 /**
@@ -13,17 +14,16 @@ import { isPeer } from "../tools/index.mjs";
  */
 
 const SESSIONS = 8;
-const SAMPLES = 100;
 /** As many requests and console lines as a tab keeps. */
 const LOG_LENGTH = 1000;
-/** The refs and the journal's index grow by a few hundred bytes a command, up to their bounds. */
-const MOST_GROWTH = 1.1;
+
+/** As many events of a session as the extension keeps. */
+const CACHED_EVENTS = 500;
 
 const NOTES = `Each of ${SESSIONS} sessions loads pages, fills and sends a form, reads, runs scripts, takes
 screenshots and opens and closes tabs, without a pause, after filling its logs. Each reply must hold the session's own note
-and no other's, and the server must get each note once. Memory is that of the hub and the MCP fronts,
-browsers left out: the median over the second quarter of the run, and over the last. It is level if
-it grows by at most ${Math.round((MOST_GROWTH - 1) * 100)}%, in the hub and in all.`;
+and no other's, and the server must get each note once. The fronts are the ${SESSIONS} MCP processes.
+${LEVELS_NOTE}`;
 
 /** @param {Setup} setup */
 export async function soak(setup) {
@@ -32,56 +32,18 @@ export async function soak(setup) {
     const run = new Run(tool, setup);
     const outcome = new Series();
     await orFail(`soak, ${tool.name}`, [outcome], () => Sandbox.use((box) => run.in(box)));
-    const figures = [run.hub, run.all].map((memory) => memory.describe());
+    const holds = outcome.hasFailed ? "**no**" : "yes";
     const time = `${number(run.seconds)} s`;
-    lines.push([
-      tool.name,
-      number(run.commands),
-      time,
-      ...figures,
-      outcome.hasFailed ? "**no**" : "yes",
-    ]);
+    lines.push([tool.name, number(run.commands), time, ...run.levels.describe(), holds]);
   }
   if (lines.length === 0) return undefined;
-  const head = ["Mode", "Commands", "Time", "The hub's memory", "With the fronts", "Holds"];
+  const head = ["Mode", "Commands", "Time", ...LEVELS_HEAD, "Holds"];
   return `## Soak\n\n${table(head, lines)}\n\n${NOTES}`;
-}
-
-class Memory {
-  #early = new Series();
-  #late = new Series();
-  latest = Number.NaN;
-
-  /** @param {number} progress From 0 to 1. @param {{residentBytes: number}[]} processes */
-  note(progress, processes) {
-    const megabytes = processes.reduce((sum, each) => sum + each.residentBytes, 0) / 1e6;
-    this.latest = megabytes;
-    if (progress >= 0.25 && progress < 0.5) this.#early.samples.push({ megabytes });
-    if (progress >= 0.75) this.#late.samples.push({ megabytes });
-  }
-
-  get #medians() {
-    return [this.#early, this.#late].map((series) => series.median("megabytes"));
-  }
-
-  describe() {
-    const figures = this.#medians.map((median) => amount(median, "megabytes"));
-    return figures.includes(NO_FIGURE) ? NO_FIGURE : figures.join(" → ");
-  }
-
-  /** @param {string} whose */
-  expectLevel(whose) {
-    const [early, late] = this.#medians;
-    if (!(early > 0 && late <= early * MOST_GROWTH))
-      throw new Error(`The memory of ${whose} is not level: ${this.describe()}.`);
-  }
 }
 
 class Run {
   commands = 0;
   seconds = 0;
-  hub = new Memory();
-  all = new Memory();
   /** @type {Map<string, number>} How often the server has got each note that is under way. */
   received = new Map();
 
@@ -89,6 +51,7 @@ class Run {
   constructor(tool, setup) {
     this.tool = tool;
     this.setup = setup;
+    this.levels = new Levels(`soak: ${tool.name}`, setup.commands);
     const action = setup.site.route("/soak-notes", this.#receive.bind(this));
     this.filler = setup.site.route("/soak-filler", "");
     this.url = setup.site.page(notePage(action));
@@ -107,7 +70,7 @@ class Run {
     const approving = { ...server, args: [...server.args, "--approve", "all"] };
     const writers = [];
     for (let index = 1; index <= SESSIONS; index++) {
-      const writer = new Writer(this, index, () => this.#count(sandbox));
+      const writer = new Writer(this, index, () => this.levels.note(++this.commands, sandbox));
       await writer.agent.connect(approving, sandbox);
       await writer.call("navigate", { url: this.url });
       await writer.fillLogs();
@@ -121,23 +84,7 @@ class Run {
     );
     this.seconds = (performance.now() - started) / 1000;
     if (this.received.size > 0) throw new Error(`Sent again: ${[...this.received.keys()]}`);
-    this.hub.expectLevel("the hub");
-    this.all.expectLevel("the hub and the fronts");
-  }
-
-  /** @param {Sandbox} sandbox */
-  #count(sandbox) {
-    if (++this.commands % Math.floor(this.setup.commands / SAMPLES) !== 0) return;
-    const [progress, all] = [this.commands / this.setup.commands, sandbox.toolProcesses()];
-    this.all.note(progress, all);
-    this.hub.note(
-      progress,
-      all.filter(({ commandLine }) => commandLine.includes(" serve ")),
-    );
-    if (this.commands % (Math.floor(this.setup.commands / SAMPLES) * 10) === 0)
-      console.error(
-        `soak: ${this.tool.name}, ${this.commands}, hub ${amount(this.hub.latest, "megabytes")}`,
-      );
+    this.levels.expectLevel(this.commands / 2 >= SESSIONS * CACHED_EVENTS);
   }
 }
 
@@ -145,7 +92,7 @@ class Run {
 class Writer {
   #notes = 0;
 
-  /** @param {Run} run @param {number} index @param {() => void} onCall */
+  /** @param {Run} run @param {number} index @param {() => Promise<void>} onCall */
   constructor(run, index, onCall) {
     this.run = run;
     this.prefix = `note-${index}-`;
@@ -157,7 +104,7 @@ class Writer {
   /** @param {string} command @param {Record<string, unknown>} [args] */
   async call(command, args) {
     const reply = await this.agent.call(`browser_${command}`, args);
-    this.onCall();
+    await this.onCall();
     const foreign = reply.text.match(/note-\d+-/g)?.find((prefix) => prefix !== this.prefix);
     if (foreign) throw new Error(`Cross-talk: ${this.prefix} was shown ${foreign}:\n${reply.text}`);
     if (/^(hub|browser|extension): /m.test(reply.text))
@@ -181,8 +128,13 @@ class Writer {
     /** @type {(command: string, args?: Record<string, unknown>) => Promise<string>} */
     const text = async (command, args) => (await this.call(command, args)).text;
 
-    const isInNewTab = this.#notes % 4 === 0;
-    const view = await text(isInNewTab ? "tab_open" : "navigate", { url: `${url}?${note}` });
+    // Loads, tabs and screenshots take most of the browser's time, so only some notes have them.
+    const turn = this.#notes % 8;
+    const [isInNewTab, isLoaded] = [turn === 0, turn % 4 === 1];
+    const view =
+      isInNewTab || isLoaded
+        ? await text(isInNewTab ? "tab_open" : "navigate", { url: `${url}?${note}` })
+        : await text("snapshot");
     expectShown(
       await text("fill", { selector: refOf(tool, view, "textbox", "Note"), text: note }),
       note,
@@ -195,11 +147,12 @@ class Writer {
       throw new Error(`The server got ${note} ${received.get(note) ?? 0} times.`);
     received.delete(note);
 
-    for (const read of ["snapshot", "read_page", "console", "tabs_list"])
-      expectShown(await text(read), note);
+    for (const read of ["snapshot", "read_page", "console"]) expectShown(await text(read), note);
+    expectShown(await text("tabs_list"), this.prefix);
     expectShown(await text("find", { text: "Saved" }), note);
     expectShown(await text("execute_js", { code: "document.querySelector('input').value" }), note);
-    if ((await this.call("screenshot")).images.length !== 1) throw new Error("No screenshot came.");
+    if (turn === 2 && (await this.call("screenshot")).images.length !== 1)
+      throw new Error("No screenshot came.");
     if (isInNewTab)
       await this.call("tab_close", { tabId: Number(/opened tab (\d+)/.exec(view)?.[1]) });
   }

@@ -1,6 +1,6 @@
 // Pilotfish with its default settings, in both modes.
 
-import { mkdirSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { startUserBrowser } from "../user-browser.mjs";
 
@@ -49,9 +49,27 @@ export const extension = {
   async prepare(sandbox, { binary, chromium }) {
     makeHome(sandbox, chromium);
     const { data } = JSON.parse(await sandbox.run(binary, "--json", "extension", "install"));
-    await startUserBrowser(sandbox, chromium, data.path);
+    sandbox.callUserBrowser = await startUserBrowser(sandbox, chromium, data.path);
     await waitForExtension(sandbox, binary);
     return { command: binary, args: ["mcp", "--browser", "extension"] };
+  },
+};
+
+/**
+ * A browser that is reached by its debugging port, as one on another machine is.
+ * @type {Tool}
+ */
+export const remote = {
+  ...BOTH_MODES,
+  name: "remote",
+  title: "Pilotfish, remote",
+  usesRunningBrowser: true,
+  async prepare(sandbox, { binary, chromium }) {
+    makeHome(sandbox, chromium);
+    await startUserBrowser(sandbox, chromium, undefined, ["--remote-debugging-port=0"]);
+    const address = readFileSync(join(sandbox.folder, "user-profile/DevToolsActivePort"), "utf8");
+    const url = `http://127.0.0.1:${Number.parseInt(address, 10)}`;
+    return { command: binary, args: ["mcp", "--browser", url] };
   },
 };
 
