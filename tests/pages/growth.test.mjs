@@ -61,6 +61,13 @@ test("a long text is typed at its ends, and the reply says that its middle was n
   assert.ok((await rig.value("events.length")) < 500);
 });
 
+test("a long text that is typed into an editable element gets no extra line", async () => {
+  await rig.open('<div id="field" contenteditable></div>');
+  const text = Array(150).fill("one-of-many-lines").join("\n");
+  await rig.do("type", { selector: "#field", text });
+  assert.ok(await rig.value(`field.innerText === ${JSON.stringify(text)}`));
+});
+
 test("find shows the same on a page so large that it walks only parts", async () => {
   const replies = [];
   for (const entries of [100, 400]) {

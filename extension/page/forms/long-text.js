@@ -128,6 +128,9 @@ function putLines(field, text) {
   if (isAll) range.selectNodeContents(field);
   range.deleteContents();
   range.insertNode(lines);
+  // The break that held an empty paragraph open would now read as a line of its own.
+  const next = range.endContainer.childNodes[range.endOffset];
+  if (next instanceof HTMLBRElement && !next.nextSibling && !text.endsWith("\n")) next.remove();
   if (isAll) range.selectNodeContents(field.lastChild ?? field);
   selection.collapse(range.endContainer, range.endOffset);
 }
