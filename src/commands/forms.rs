@@ -254,6 +254,7 @@ fn submission(cx: &Context, sent: Submission) -> String {
 /// Type key by key at the end of a field, for pages that react to each key.
 ///
 /// A line break presses Enter and a tab presses Tab, with whatever the page makes of those keys.
+/// Of a text of over 2,000 characters, the middle may be [inserted at once](limits.md).
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 struct Type {
