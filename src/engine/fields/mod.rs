@@ -4,6 +4,7 @@
 
 mod steps;
 
+use futures_util::future::try_join_all;
 use serde::Deserialize;
 use serde_json::json;
 
@@ -124,9 +125,9 @@ pub async fn confirm_filled(page: &Page) -> Result<()> {
     if filled.len() > 1 {
         await_reaction(page).await?;
     }
-    for field in filled {
-        // A field whose page has left had its value when it was last read.
-        let read = page.unless_left(field.call("confirmSetting", json!([]))).await?;
+    // A field whose page has left had its value when it was last read.
+    let reads = filled.iter().map(|it| page.unless_left(it.call("confirmSetting", json!([]))));
+    for (field, read) in filled.iter().zip(try_join_all(reads).await?) {
         if let Some(Confirmation { holds: false, line }) = read.flatten() {
             let now = Node { handle: field.node.handle, ..line }.state(&page.refs);
             let cause = format!("the page has changed a field since it was set: {now}");
