@@ -36,6 +36,19 @@ function readProcess(pid) {
   };
 }
 
+/** Its memory, with each shared page divided among those that share it. @param {number} pid */
+export function proportionalBytes(pid) {
+  try {
+    const rollup = readFileSync(`/proc/${pid}/smaps_rollup`, "utf8");
+    return Number(/^Pss:\s+(\d+) kB/m.exec(rollup)?.[1] ?? 0) * 1024;
+  } catch (error) {
+    // A process may end while it is read. One that may not be read would falsify the sum.
+    const { code = "" } = /** @type {NodeJS.ErrnoException} */ (error);
+    if (["ENOENT", "ESRCH"].includes(code)) return 0;
+    throw error;
+  }
+}
+
 /** The processor time that a process has used so far. @param {number} pid */
 export function processorMs(pid) {
   // The name before these fields may itself hold spaces and brackets.

@@ -3,6 +3,7 @@
 import { expectShown, expectViewportJpeg, refOf } from "./checks.mjs";
 import { fillAndSendForm, loadVecPage } from "./floors.mjs";
 import { confirmation, FORM_BUTTON, FORM_FIELDS } from "./pages.mjs";
+import { proportionalBytes } from "./processes.mjs";
 
 /**
  * @typedef {import("./statistics.mjs").Measure} Measure
@@ -147,6 +148,17 @@ export const ROWS = [
         agent.note(`${(residentBytes / 1e6).toFixed(1)} MB: ${commandLine}`);
       }
       return [{ megabytes: processes.reduce((sum, each) => sum + each.residentBytes, 0) / 1e6 }];
+    },
+  },
+  {
+    name: "shared-memory",
+    title: "The same, with shared pages counted once",
+    measures: ["megabytes"],
+    targets: [],
+    needsAllRows: true,
+    async run({ sandbox }) {
+      const sizes = sandbox.toolProcesses().map(({ pid }) => proportionalBytes(pid));
+      return [{ megabytes: sizes.reduce((sum, size) => sum + size, 0) / 1e6 }];
     },
   },
 ];

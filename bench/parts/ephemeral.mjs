@@ -1,8 +1,7 @@
 // What one more session costs: a context in a shared Chromium, against a Chromium of its own.
 
-import { readFileSync } from "node:fs";
 import { orFail } from "../checks.mjs";
-import { listProcesses, withDescendants } from "../processes.mjs";
+import { listProcesses, proportionalBytes, withDescendants } from "../processes.mjs";
 import { Sandbox } from "../sandbox.mjs";
 import { rotated, Series } from "../statistics.mjs";
 import { ratio, summary, table } from "../tables.mjs";
@@ -78,17 +77,4 @@ function browserMegabytes(sandbox) {
   const bytes = browsers.reduce((sum, { pid }) => sum + proportionalBytes(pid), 0);
   if (bytes === 0) throw new Error("No browser's memory can be read.");
   return bytes / 1e6;
-}
-
-/** @param {number} pid */
-function proportionalBytes(pid) {
-  try {
-    const rollup = readFileSync(`/proc/${pid}/smaps_rollup`, "utf8");
-    return Number(/^Pss:\s+(\d+) kB/m.exec(rollup)?.[1] ?? 0) * 1024;
-  } catch (error) {
-    // A process may end while it is read. One that may not be read would falsify the sum.
-    const { code = "" } = /** @type {NodeJS.ErrnoException} */ (error);
-    if (["ENOENT", "ESRCH"].includes(code)) return 0;
-    throw error;
-  }
 }
