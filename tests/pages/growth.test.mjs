@@ -18,20 +18,17 @@ const EVENT_LOG = `<script>
     .map((line) => line.textContent.replaceAll("\\u00a0", " ")).join("\\n");
 </script>`;
 
-for (const [field, last] of [
-  ['<textarea id="field">old</textarea>', ["change"]],
-  ['<div id="field" contenteditable>old</div>', []],
-  ['<div id="field" contenteditable="plaintext-only">old</div>', []],
+for (const [field, events] of [
+  ['<textarea id="field">old</textarea>', ["untrusted", "input", "input", "change"]],
+  ['<div id="field" contenteditable>old</div>', ["input", "input"]],
+  ['<div id="field" contenteditable="plaintext-only">old</div>', ["input", "input"]],
 ]) {
   test(`many lines go in at once in ${field}, also under Trusted Types`, async () => {
     const policy = `<meta http-equiv="content-security-policy" content="require-trusted-types-for 'script'; trusted-types 'none'">`;
     await rig.open(policy + field + EVENT_LOG);
     const text = linesOf(201);
     await rig.do("fill", { selector: "#field", text });
-    assert.deepEqual(await rig.value("[events, held()]"), [
-      ["beforeinput", "input", "input", ...last],
-      text,
-    ]);
+    assert.deepEqual(await rig.value("[events, held()]"), [["beforeinput", ...events], text]);
     for (const next of ["short", text, ""]) {
       await rig.do("fill", { selector: "#field", text: next });
       assert.equal(await rig.value("held()"), next);
@@ -45,6 +42,30 @@ test("a page can still refuse or cut a text of many lines, and that is told", as
   for (const selector of ["#short", "#shut"])
     await rig.fails("value_differs", "fill", { selector, text: linesOf(200) });
   assert.deepEqual(await rig.value("[short.value.length <= 50, shut.value]"), [true, "old"]);
+});
+
+test("a text for one paragraph leaves the editor's pictures, though it has no other text", async () => {
+  const pictures = '<p><img alt="" width="9" height="9"></p>'.repeat(25);
+  for (const text of ["New caption", "line\n".repeat(30).trim()]) {
+    for (const [before, after] of [
+      [pictures, ""],
+      ["<div>", `${pictures}</div>`],
+    ]) {
+      await rig.open(`<div contenteditable>${before}<p id="caption">Caption</p>${after}</div>`);
+      // A line break makes another paragraph, which the reply counts as a difference.
+      await rig.call("fill", { selector: "#caption", text });
+      assert.equal(await rig.value("document.images.length"), 25);
+      assertShows(await rig.value("caption.innerText"), text.split("\n")[0]);
+    }
+  }
+});
+
+test("a page that follows a textarea by its events' data gets all the lines", async () => {
+  await rig.open(
+    `<textarea oninput="window.got = (window.got ?? '') + (event.data ?? '\\n')"></textarea>`,
+  );
+  await rig.do("fill", { selector: "textarea", text: linesOf(30) });
+  assert.equal(await rig.value("got"), linesOf(30));
 });
 
 test("a page that listens only for keys finds many lines there when the key comes up", async () => {

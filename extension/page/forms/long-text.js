@@ -65,7 +65,23 @@ function selectionIn(editor) {
   // In Chromium a shadow root has this method too, and only its own shows what is selected in it.
   const selection = /** @type {Document} */ (rootOf(editor)).getSelection();
   const range = selection?.rangeCount ? selection.getRangeAt(0).cloneRange() : undefined;
-  return { selection, range, isAll: collapse(range?.toString()) === collapse(editor.textContent) };
+  // A selection may have all the text, and leave out a picture at either end.
+  const isAll =
+    collapse(range?.toString()) === collapse(editor.textContent) &&
+    endsOf(editor).every((end) => range?.intersectsNode(end));
+  return { selection, range, isAll };
+}
+
+/**
+ * Its first and its last innermost element. A line break belongs to the element that holds it.
+ * @param {Element} editor
+ */
+function endsOf(editor) {
+  return /** @type {const} */ (["firstElementChild", "lastElementChild"]).map((side) => {
+    let end = editor;
+    for (let next = end[side]; next && next.localName !== "br"; next = next[side]) end = next;
+    return end;
+  });
 }
 
 /** @param {Element | null} field */
@@ -112,6 +128,9 @@ function roomIn(field) {
 function putLines(field, text) {
   if (field instanceof HTMLTextAreaElement) {
     field.setRangeText(text, field.selectionStart, field.selectionEnd, "end");
+    // For a page that follows a field by the data of its events.
+    const init = { bubbles: true, composed: true, inputType: "insertText", data: text };
+    field.dispatchEvent(new InputEvent("input", init));
     return;
   }
   // Where less than all is selected, the lines stay within the paragraph that they are put in.
