@@ -120,6 +120,28 @@ describe("questions", { concurrency: 2 }, () => {
     assert.equal(loadsOf(second), loads);
   });
 
+  test("an action that led to a held page is not to be repeated", async (t) => {
+    const home = Home.for(t, ASKING);
+    const agent = await home.mcpWithUser("--session", "order", "--vision", "off");
+    const till = site.route("/checkout", "<h1>Pay here</h1>");
+    const order = site.route("/place-order", (_request, response) =>
+      response.writeHead(303, { location: till }).end(),
+    );
+    const url = site.page(`<form method=post action="${order}"><button>Order</button></form>`);
+    // A hand-over turns the rule for payment pages on.
+    agent.user.answers.push("done", { action: "cancel" });
+    await agent.do("navigate", { url });
+    await agent.do("ask_user", { message: "Sign in" });
+    const steps = [
+      { command: "navigate", params: { url } },
+      { command: "click", params: { selector: "button" } },
+    ];
+    const reply = await agent.fails("unanswered", "batch", { steps });
+    assertShows(reply, `navigate to ${till}`, "Step 2 and those before it have run");
+    assertLacks(reply, "again to wait", "call it again", "repeat only");
+    assert.deepEqual([loadsOf(order), loadsOf(till)], [1, 0]);
+  });
+
   test("a kept answer holds for no other call, and a hand-over ends with its tab", async (t) => {
     const home = Home.for(t, ASKING);
     const run = (...words) => home.cli("--vision", "off", ...words);

@@ -23,7 +23,7 @@ use crate::{
     engine::{self, Page},
     journal::{Answer, Answerer, Decision, Story, WaitsFor, unix_milliseconds},
     policy::{Concern, Risk, grants},
-    report::text::clip,
+    report::text::{clip, one_line},
     session::{LoginSource, RunState, Session},
 };
 
@@ -134,6 +134,8 @@ pub struct Request<'a> {
     /// The user's own tabs that it would use.
     pub users_tabs: &'a [TabId],
     pub because: Option<LoginSource>,
+    /// The page that is held, if the question is about where an action has led.
+    pub led_to: Option<&'a str>,
 }
 
 impl Request<'_> {
@@ -197,7 +199,16 @@ impl Request<'_> {
             _ => no_answer(self.asker.patience),
         };
         let screen = self.asker.way_to_a_screen();
-        Error::new(Code::Unanswered, format!("{needs}, and {why}")).next_step(match is_kept {
+        let error = Error::new(Code::Unanswered, format!("{needs}, and {why}"));
+        // The action may have sent an order before it led there.
+        if let Some(url) = self.led_to.filter(|_| self.asker.questions.has_page()) {
+            return error.next_step(format!(
+                "The action may have had its effect, so look before you repeat it. To be asked \
+                 again, navigate to {}; the user can {screen} to answer.",
+                one_line(&clip(url, 300))
+            ));
+        }
+        error.next_step(match is_kept {
             true if silence != Silence::NobodyThere => format!(
                 "The question is still open: call this again to wait on. The user can {screen} to see it."
             ),

@@ -127,6 +127,7 @@ impl Permission {
             script: self.script.as_deref(),
             page: self.page.clone(),
             users_tabs: &[],
+            led_to: None,
             because: self.gate.asker.session.login_source(&self.gate.browser.placement),
         }
     }
@@ -187,7 +188,8 @@ impl Permission {
         self.check_reachable(url)?;
         let (site, mut arguments) = (site_of(url), self.arguments.clone());
         arguments.insert("leads to".into(), url.into());
-        let request = Request { arguments: &arguments, ..self.request() };
+        let led_to = self.spec.acts_in_page().then_some(url);
+        let request = Request { arguments: &arguments, led_to, ..self.request() };
         if request.approve(site.as_deref(), &[Risk::Payment.into()]).await? {
             self.visits.lock().extend(site);
         }

@@ -39,6 +39,8 @@ pub struct ReplyParts {
     pub has_run_script: bool,
     /// Whether the tab is at a page that the agent may not see.
     pub is_withheld: bool,
+    /// Whether what was refused is the page that the action led to, and not the action.
+    pub was_refused_after_acting: bool,
     pub shots: Vec<Shot>,
     /// Whether the handler's text is a read, which has a budget of its own.
     pub has_read: bool,

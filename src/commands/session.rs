@@ -122,6 +122,7 @@ impl Command for Batch {
                 outcome.text = lines([outcome.text, place.line()]);
                 parts.report.stated_change = true;
             }
+            let has_run = parts.was_refused_after_acting;
             cx.reply.parts().append(parts);
             results.push(StepResult {
                 command: entry.full_name(),
@@ -132,9 +133,13 @@ impl Command for Batch {
                 texts.push(format!("{number}. {}", outcome.text));
             }
             if let Some(mut failure) = outcome.error {
-                if failure.code.awaits_user() && number > 1 {
-                    let rest =
-                        format!("The earlier steps are done: repeat only from step {number}.");
+                if failure.code.awaits_user() && (number > 1 || has_run) {
+                    let rest = match has_run {
+                        true => format!("Step {number} and those before it have run."),
+                        false => {
+                            format!("The earlier steps are done: repeat only from step {number}.")
+                        }
+                    };
                     failure.next_step = failure.next_step.map(|own| format!("{own} {rest}"));
                 }
                 let own =

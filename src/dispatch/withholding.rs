@@ -41,10 +41,11 @@ pub fn conclude(
             }
             None => outcome.text.lines().next().map(String::from),
         };
-        if let Some(done) = done.filter(|_| spec.effect != Effect::Reads && !spec.leaves_page) {
+        if let Some(done) = done.filter(|_| spec.acts_in_page()) {
             refusal.progress = Some(format!("{done}, and the page that it led to is refused"));
         }
         parts.report.view = None;
+        parts.was_refused_after_acting = spec.acts_in_page();
         *outcome = refusal.into();
     }
 }

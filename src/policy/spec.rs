@@ -162,6 +162,11 @@ impl Spec {
         Self { risk: Some(risk), ..self }
     }
 
+    /// Whether it may have an effect of its own before a page that it leads to is loaded.
+    pub fn acts_in_page(&self) -> bool {
+        self.effect != Effect::Reads && !self.leaves_page
+    }
+
     pub const fn leaves_page(self) -> Self {
         Self { leaves_page: true, ..self }
     }

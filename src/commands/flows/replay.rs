@@ -262,6 +262,10 @@ impl<'a> Replay<'a> {
                 format!("run the flow with --from {step} in session {}", self.cx.session().name)
             }
         };
+        if error.code.awaits_user() && self.parts.was_refused_after_acting {
+            let rest = format!("This step has run: once that page is open, {}.", way_from(next));
+            return error.next_step.as_ref().map(|own| format!("{own} {rest}"));
+        }
         if error.code.awaits_user() && next > 2 {
             let rest = format!("The earlier steps are done: to go on, {}.", way_from(next - 1));
             return error.next_step.as_ref().map(|own| format!("{own} {rest}"));
