@@ -1,6 +1,7 @@
 //! Everything that differs between Linux, macOS and Windows. `unix` and `windows` make the system's
 //! calls. The decisions are in the other files, where tests on any system reach them.
 
+mod allocator;
 #[cfg(feature = "launcher")]
 mod browsers;
 mod default_home;
@@ -24,6 +25,7 @@ use std::{
     process::{Command, Stdio},
 };
 
+pub use allocator::keep_one_heap;
 #[cfg(feature = "launcher")]
 pub use browsers::*;
 pub use default_home::{better_home, default_home};

@@ -20,6 +20,7 @@ pub async fn run(home: Home, on_demand: bool, options: Options) -> Result<()> {
     if on_demand {
         platform::leave_terminal();
     }
+    platform::keep_one_heap();
     logging::start(on_demand.then(|| home.file(logging::FILE)));
     // A hub on demand has the environment of whichever client came first.
     let options = if on_demand { Options::default() } else { Options { tools: None, ..options } };
