@@ -55,7 +55,10 @@ test("a text for one paragraph leaves the editor's pictures, though it has no ot
       // A line break makes another paragraph, which the reply counts as a difference.
       await rig.call("fill", { selector: "#caption", text });
       assert.equal(await rig.value("document.images.length"), 25);
-      assertShows(await rig.value("document.getElementById(`caption`).innerText"), text.split("\n")[0]);
+      assertShows(
+        await rig.value("document.getElementById(`caption`).innerText"),
+        text.split("\n")[0],
+      );
     }
   }
 });
