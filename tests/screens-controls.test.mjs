@@ -138,6 +138,33 @@ test("Details stays open and under the pointer, while its card ends and others c
   });
 });
 
+test("a pointer that moves just as a card comes is still on the same control", async () => {
+  const point = await page.pointAt("Details", "details[open] summary");
+  const place = await page.box("details[open] summary");
+  // Between the card's coming and the next frame, which a real mouse hits only now and then.
+  await page.run(({ x, y }) => {
+    const move = () => dispatchEvent(new PointerEvent("pointermove", { clientX: x, clientY: y }));
+    const scroll = () => document.querySelector(".scroller").dispatchEvent(new Event("scroll"));
+    window.watcher = new MutationObserver(() => [move(), scroll()]);
+    watcher.observe(document.querySelector(".cards"), { childList: true, subtree: true });
+  }, point);
+  await news("snapshot");
+  await news("get_url");
+  await page.shows(".card", /^Read the address Done/);
+  await page.shows(".card + .card", "Done");
+  assert.ok(Math.abs((await page.box("details[open] summary")).y - place.y) <= 1);
+  await page.run(() => watcher.disconnect());
+
+  // The reader's own scrolling is not undone.
+  const scrollBy = (distance) =>
+    page.run((given) => document.querySelector(".scroller").scrollBy(0, given), distance);
+  await scrollBy(-50);
+  assert.ok(Math.abs((await page.box("details[open] summary")).y - place.y - 50) <= 1);
+  await page.leave();
+  await scrollBy(-10_000);
+  await page.lists(".newer", [""]);
+});
+
 test("a double click on Pause does not resume, however slow it is", async () => {
   const point = await page.pointAt("Pause");
   await page.click(point);

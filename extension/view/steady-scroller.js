@@ -2,8 +2,10 @@
 
 import { aimedAt, whenAimChanges } from "./pointer.js";
 
+/** @typedef {{target: Element, card: Element, top: number, cardTop: number}} Anchor */
+
 export class SteadyScroller {
-  /** @type {{target: Element, card: Element, top: number, cardTop: number} | undefined} */
+  /** @type {Anchor | undefined} */
   #anchor;
   /** Where this last left the scroll bar. Anywhere else, the reader has moved it. */
   #left = 0;
@@ -16,43 +18,67 @@ export class SteadyScroller {
   constructor(scroller, content) {
     this.#scroller = scroller;
     // It is told after the layout and before the paint, whatever caused the change.
-    const observer = new ResizeObserver(() => this.#correct());
+    const observer = new ResizeObserver(() => this.#catchUp());
     observer.observe(scroller, { box: "border-box" });
     observer.observe(content);
-    whenAimChanges(() => this.#aim());
-    scroller.addEventListener("scroll", () => {
-      if (scroller.scrollTop === this.#left) return;
-      if (scroller.scrollTop === 0) scroller.removeAttribute("data-held");
-      else if (scroller.dataset.held) scroller.dataset.held = "scrolled";
+    scroller.addEventListener("scroll", () => this.#catchUp());
+    whenAimChanges(() => {
+      // Events and timers come before the observer, so a card may have come that nobody has seen yet.
+      this.#catchUp();
       this.#aim();
     });
   }
 
   /** For other content, or to bring the top into view. */
   reset() {
-    this.#anchor = undefined;
+    this.#hold(undefined);
     this.#scroller.removeAttribute("data-held");
-    this.#scroller.scrollTop = 0;
+    this.#scroller.scrollTop = this.#left = 0;
+  }
+
+  #catchUp() {
+    const scroller = this.#scroller;
+    // When the content shrinks, it is the browser that draws the scroll bar back to its end.
+    const expected = Math.min(this.#left, scroller.scrollHeight - scroller.clientHeight);
+    const scrolled =
+      Math.abs(scroller.scrollTop - expected) >= 1 ? scroller.scrollTop - expected : 0;
+    if (scrolled && scroller.dataset.held) scroller.dataset.held = "scrolled";
+
+    const shift = this.#shift(scrolled);
+    if (shift >= 1 && scroller.scrollTop === 0) scroller.dataset.held = "top";
+    if (Math.abs(shift) >= 1) scroller.scrollTop += shift;
+    if (scroller.scrollTop === 0) scroller.removeAttribute("data-held");
+    this.#left = scroller.scrollTop;
+    if (scrolled) this.#aim();
+  }
+
+  /**
+   * How far the content has pushed the anchor down.
+   * @param {number} scrolled how far the reader has moved it up
+   */
+  #shift(scrolled) {
+    if (!this.#anchor?.card.isConnected) return 0;
+    const { target, card, top, cardTop } = this.#anchor;
+    // A card that is drawn again keeps its controls, but not its text.
+    return scrolled + (target.isConnected ? topOf(target) - top : topOf(card) - cardTop);
   }
 
   #aim() {
     const target = aimedAt();
     const card = target?.closest(".card");
     if (!target?.closest(".feed") && this.#scroller.dataset.held === "top") this.reset();
-    this.#left = this.#scroller.scrollTop;
-    this.#anchor = undefined;
-    if (target && card) this.#anchor = { target, card, top: topOf(target), cardTop: topOf(card) };
+    // Taking its place anew would add up the fractions of a pixel that scrolling cannot make good.
+    if (target === this.#anchor?.target && Math.abs(this.#shift(0)) < 1) return;
+    this.#hold(
+      target && card ? { target, card, top: topOf(target), cardTop: topOf(card) } : undefined,
+    );
   }
 
-  #correct() {
-    if (!this.#anchor?.card.isConnected) return;
-    const [scroller, { target, card, top, cardTop }] = [this.#scroller, this.#anchor];
-    // A card that is drawn again keeps its controls, but not its text.
-    const shift = target.isConnected ? topOf(target) - top : topOf(card) - cardTop;
-    if (shift >= 1 && scroller.scrollTop === 0) scroller.dataset.held = "top";
-    if (Math.abs(shift) >= 1) scroller.scrollTop += shift;
-    if (scroller.scrollTop === 0) scroller.removeAttribute("data-held");
-    this.#left = scroller.scrollTop;
+  /** @param {Anchor | undefined} anchor */
+  #hold(anchor) {
+    this.#anchor = anchor;
+    // The browser would hold another element in place, and that would pass for the reader's scrolling.
+    this.#scroller.style.overflowAnchor = anchor ? "none" : "";
   }
 }
 

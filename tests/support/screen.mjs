@@ -118,12 +118,24 @@ export class Screen {
     return width();
   }
 
-  /** Where the first match is, once the page has been painted. */
+  /**
+   * Where the next frame paints the first match. Between two frames it may be where nobody sees it,
+   * so this measures in a ResizeObserver, which runs after the screen's own and before the paint.
+   */
   box(selector) {
-    return this.run(async (given) => {
-      await new Promise((painted) => requestAnimationFrame(() => setTimeout(painted)));
-      return document.querySelector(given).getBoundingClientRect().toJSON();
-    }, selector);
+    return this.run(
+      (given) =>
+        new Promise((measured, failed) => {
+          const observer = new ResizeObserver(() => {
+            observer.disconnect();
+            const match = document.querySelector(given);
+            if (match) measured(match.getBoundingClientRect().toJSON());
+            else failed(new Error(`Nothing matches ${given}`));
+          });
+          observer.observe(document.documentElement);
+        }),
+      selector,
+    );
   }
 
   async press(label, selector) {
