@@ -139,6 +139,47 @@ test("an export finds a section by its role, whether a tag or an attribute gives
   assert.deepEqual(added, [...Object.keys(parts), ...Object.keys(parts)]);
 });
 
+test("an export's mocks answer the same requests as the flow's, in the same way", async (t) => {
+  const [project, told] = [new Project(t, home), []];
+  const paths = ["/m/once?page=2", "/m/once", "/m/slow", "/m/a/é/b.css", "/m/cut", "/m/ended"];
+  for (const path of ["/m/once", "/m/slow", "/m/ended"]) site.route(path, html("server"));
+  site.route("/told", (request, response, { body }) => {
+    told.push(JSON.parse(body));
+    html("")(request, response);
+  });
+  const url = site.page(`<button onclick="ask()">Ask</button><script>
+    async function ask() {
+      const answers = [];
+      for (const path of ${JSON.stringify(paths)}) {
+        const began = Date.now(), reply = await fetch(path).catch(() => null);
+        const { status, headers } = reply ?? {};
+        answers.push(reply && [status, headers.get("content-type").split(";")[0], headers.get("x-total"), await reply.text()]);
+        if (path === "/m/slow") answers.push(Date.now() - began >= 290);
+      }
+      await fetch("/told", { method: "POST", body: JSON.stringify(answers) });
+      document.body.append("Done");
+    }</script>`);
+  const steps = [
+    { navigate: url },
+    { route: "/m/once", body: "replaced" },
+    { route: "/m/once", status: 201, json: "[1]", headers: { "X-Total": 7 }, times: 1 },
+    { route: "slow", delay: 300 },
+    { route: "/m/*/{b,c}.css", body: "p {}" },
+    { route: "**/cut", abort: true },
+    { route: "/m/ended", status: 500 },
+    { route: "/m/ended", remove: true },
+    { click: { role: "button", name: "Ask" }, expect: { text: "Done" } },
+  ];
+  project.write("job.yaml", JSON.stringify({ version: 1, steps }));
+  await project.do("flow", "run", "job.yaml");
+  const { hasPassed, text } = await project.playwright("job.yaml");
+  assert.ok(hasPassed, text);
+  const server = [200, "text/html", null, "server"];
+  const mocked = [201, "application/json", "7", "[1]"];
+  const answers = [mocked, server, server, true, [200, "text/css", null, "p {}"], null, server];
+  assert.deepEqual(told, [answers, answers]);
+});
+
 test("a fault names its line, and no step runs before it is found", async (t) => {
   const [project, added] = [new Project(t, home), people()];
   for (const [from, to, words] of [

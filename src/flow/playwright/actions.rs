@@ -182,22 +182,8 @@ pub fn action(step: &Step) -> Result<Vec<String>, String> {
                 step.get("height")
             )
         }
-        "route" if main.is_string() && step.get("remove").is_null() => {
-            let body = if step.get("json").is_null() { step.get("body") } else { step.get("json") };
-            let kind = if step.get("json").is_null() { "text/plain" } else { "application/json" };
-            let answer = match step.get("abort") == true {
-                true => "abort()".into(),
-                false => format!(
-                    "fulfill({{ status: {}, contentType: {}, body: {} }})",
-                    step.get("status").as_u64().unwrap_or(200),
-                    quote(kind),
-                    value(&text_in(body).unwrap_or_default().into())?
-                ),
-            };
-            let glob = text_in(main).unwrap_or_default();
-            let glob = if glob.starts_with('/') { format!("**{glob}{{,?*}}") } else { glob };
-            format!("await context.route({}, (route) => route.{answer});", quote(&glob))
-        }
+        "route" if main.is_null() && step.get("remove") != true => return Ok(lines),
+        "route" => mock(step)?,
         name => return Err(format!("Playwright has nothing that does this {name}")),
     };
     lines.push(last);
@@ -210,4 +196,29 @@ fn set(target: &Value, given: &str) -> Source {
         Some("textbox" | "searchbox" | "spinbutton") => format!("await {field}.fill({given});"),
         _ => format!("await set({field}, {given});"),
     })
+}
+
+fn mock(step: &Step) -> Source {
+    let url = step.get("route");
+    let glob = if url.is_null() { "null".into() } else { value(url)? };
+    if step.get("remove") == true {
+        return Ok(format!("await mock(context, {glob});"));
+    }
+    let given = |key: &&str| !step.get(key).is_null();
+    let plain = ["status", "abort", "delay", "times"].into_iter().filter(given);
+    let mut answer: Vec<_> = plain.map(|key| format!("{key}: {}", step.get(key))).collect();
+    if let Some(key) = ["json", "body"].into_iter().find(given) {
+        answer.push(format!("body: {}", value(step.get(key))?));
+    }
+    let by_name = url.as_str().and_then(|url| mime_guess::from_path(url).first_raw());
+    let kind = if given(&"json") { Some("application/json") } else { by_name };
+    answer.extend(kind.map(|kind| format!("type: {}", quote(kind))));
+    if let Some(headers) = step.get("headers").as_object() {
+        let header = |(name, text): (&String, &Value)| -> Source {
+            Ok(format!("{}: {}", quote(&name.to_lowercase()), value(text)?))
+        };
+        let headers = headers.iter().map(header).collect::<Result<Vec<_>, _>>()?;
+        answer.push(format!("headers: {{ {} }}", headers.join(", ")));
+    }
+    Ok(format!("await mock(context, {glob}, {{ {} }});", answer.join(", ")))
 }

@@ -123,7 +123,7 @@ export async function upload(target, files) {
 /** Waits until the page has a line, a cell or a name that fits, or until it has none. */
 export async function shows(page, pattern, isWanted = true) {
   const hasText = ([source, withValues]) => {
-    const texts = [...document.querySelectorAll("body *")].flatMap((element) => {
+    const texts = [...document.querySelectorAll("body, body *")].flatMap((element) => {
       if (!element.checkVisibility()) return [];
       const own = [...element.childNodes].filter((node) => node.nodeType === Node.TEXT_NODE);
       const text = element.childElementCount < 12 ? element.innerText : "";
@@ -175,6 +175,35 @@ export async function frameOf(page, pattern) {
   };
   await expect.poll(look, { message: `a frame ${pattern}` }).toBeTruthy();
   return found;
+}
+
+/** Answers the requests that fit a glob. With no answer it ends that mock, and with no glob all. */
+export async function mock(context, glob, answer) {
+  context.mocks ??= new Map();
+  for (const [other, fits] of context.mocks)
+    if (other === (glob ?? other)) await context.unroute(fits);
+  if (!answer) return;
+  const decoded = (text) =>
+    text.replace(/(%[\da-f]{2})+/gi, (run) => Buffer.from(run.replaceAll("%", ""), "hex"));
+  let depth = 0;
+  const source = decoded(glob).replace(/[^\w\s]/g, (sign) => {
+    depth += (sign === "{") - (sign === "}");
+    return { "*": ".*", "{": "(?:", "}": ")", ",": depth ? "|" : "," }[sign] ?? `\\${sign}`;
+  });
+  const start = /^\*|:\/\//.test(glob) ? "" : glob.startsWith("/") ? "[a-z]+://[^/]*" : "[^?]*/";
+  const pattern = new RegExp(`^${start}${source}/?$`, "s");
+  const fits = (url) => pattern.test(decoded(url.href.split(glob.includes("?") ? "#" : /[?#]/)[0]));
+  const { status, headers, body, abort, delay = 0, times } = answer;
+  const type = answer.type ?? (body?.trimStart().startsWith("<") ? "text/html" : "text/plain");
+  const respond = async (route) => {
+    await new Promise((resolve) => setTimeout(resolve, delay));
+    if (abort) return route.abort();
+    if ((status ?? headers ?? body) === undefined) return route.continue();
+    const all = { "content-type": `${type}; charset=utf-8`, ...headers };
+    return route.fulfill({ status, headers: all, body: body ?? "" });
+  };
+  context.mocks.set(glob, fits);
+  await context.route(fits, respond, { times });
 }
 
 /** An input that has no default. */
