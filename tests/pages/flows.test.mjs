@@ -49,6 +49,26 @@ const rows = (...names) =>
     )
     .join("")}</table>`;
 
+test("a request that failed at one step must still succeed at the step where it did", async () => {
+  let isDown = false;
+  rig.site.route("/orders", (_request, response, { body }) =>
+    response.writeHead(isDown ? 503 : body ? 200 : 422).end(),
+  );
+  const { flow } = await record(
+    `<label>Item <input id=item></label>
+    <button onclick="say(item.value ? 'Order placed' : 'Nothing chosen'); fetch('/orders', { method: 'POST', body: item.value })">Order</button>`,
+    async () => {
+      await rig.do("click", { selector: "text=Order" });
+      await rig.do("fill", { selector: "#item", text: "Rope" });
+      await rig.do("click", { selector: "text=Order" });
+    },
+  );
+  assertShows(flow, "may_fail", "request: POST /orders");
+  await run();
+  isDown = true;
+  assertShows(await stops("other_outcome"), "POST /orders");
+});
+
 test("a row is known by its title, and a flow stops before it takes another", async () => {
   const { flow } = await record(rows("Rope/Blue", "Lamp/Red"), async (page) => {
     await rig.do("snapshot");

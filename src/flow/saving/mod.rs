@@ -69,7 +69,10 @@ pub fn compose(
         first_fields,
         warnings,
     };
-    let mut writer = Writer::new(parameters);
+    let earlier = run.map(|run| run.header.clone()).unwrap_or_default();
+    let actions = chosen.iter().filter_map(|(_, entry)| entry.as_action());
+    let excused = actions.flat_map(|action| &action.facts.failed).chain(&earlier.may_fail);
+    let mut writer = Writer::new(parameters, excused.cloned().collect());
     for (at, (number, entry)) in chosen.iter().enumerate() {
         writer.add(*number, entry, chosen[at + 1..].iter().map(|(_, later)| *later));
     }
@@ -86,7 +89,6 @@ pub fn compose(
         warnings.extend(step.warnings.iter().map(|warning| format!("step {number}: {warning}")));
     }
     warnings.extend(run.and_then(|run| unfinished(run, &chosen)));
-    let earlier = run.map(|run| run.header.clone()).unwrap_or_default();
     let mut may_fail = [earlier.may_fail, may_fail].concat();
     may_fail.sort();
     may_fail.dedup();

@@ -30,6 +30,8 @@ pub struct Occasion<'a> {
     pub row: Option<&'a str>,
     /// Those of the page before, which may be a part of the site.
     pub known_messages: &'a [String],
+    /// The requests that will be under `may_fail`, as they were sent or as a flow has them.
+    pub excused: &'a [String],
 }
 
 pub fn write(facts: &Facts, occasion: &Occasion, inputs: &Inputs) -> Map<String, Value> {
@@ -100,10 +102,14 @@ pub fn write(facts: &Facts, occasion: &Occasion, inputs: &Inputs) -> Map<String,
             (key.into(), if key == "download" { file(text, inputs) } else { general(text) }.into())
         }));
     }
-    if keys.is_empty() && !occasion.only_enters {
-        keys.extend(
-            facts.sent.first().map(|line| ("request".into(), request(line, inputs).into())),
-        );
+    // A page may show success before the answer, and `may_fail` holds for every step.
+    let is_excused = |sent: &String| {
+        occasion.excused.iter().any(|it| it == sent || request(it, inputs).to_string() == *sent)
+    };
+    let sent: Vec<_> = facts.sent.iter().map(|line| request(line, inputs).to_string()).collect();
+    let needed = sent.iter().find(|it| is_excused(it)).or(sent.first().filter(|_| keys.is_empty()));
+    if let Some(needed) = needed.filter(|_| !occasion.only_enters) {
+        keys.insert("request".into(), needed.as_str().into());
     }
     keys
 }

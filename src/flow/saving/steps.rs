@@ -21,6 +21,8 @@ pub struct Writer<'a> {
     pub written: Vec<(Option<usize>, Step)>,
     pub warnings: Vec<String>,
     pub may_fail: Vec<String>,
+    /// What may fail, as known before any step is written.
+    excused: Vec<String>,
     /// In the order in which the flow meets them, which gives their numbers.
     tabs: Vec<TabId>,
     current_tab: Option<TabId>,
@@ -31,7 +33,7 @@ pub struct Writer<'a> {
 }
 
 impl<'a> Writer<'a> {
-    pub fn new(parameters: Parameters<'a>) -> Self {
+    pub fn new(parameters: Parameters<'a>, excused: Vec<String>) -> Self {
         let (written, warnings, may_fail, tabs, known_messages, replayed) = Default::default();
         let (current_tab, is_page_new) = (None, true);
         Self {
@@ -39,6 +41,7 @@ impl<'a> Writer<'a> {
             written,
             warnings,
             may_fail,
+            excused,
             tabs,
             current_tab,
             known_messages,
@@ -127,8 +130,11 @@ impl<'a> Writer<'a> {
             let goes_on =
                 later.filter_map(Entry::as_run).next().is_some_and(|run| run.from > done.number);
             if goes_on && !facts.shows_failure() {
-                let occasion =
-                    Occasion { site: self.parameters.site.as_deref(), ..Occasion::default() };
+                let occasion = Occasion {
+                    site: self.parameters.site.as_deref(),
+                    excused: &self.excused,
+                    ..Occasion::default()
+                };
                 let expect = outcomes::write(facts, &occasion, &self.parameters.inputs);
                 step.keys.shift_remove("expect");
                 step.keys.extend((!expect.is_empty()).then(|| ("expect".into(), expect.into())));
@@ -182,6 +188,7 @@ impl<'a> Writer<'a> {
             has_input_in_target: target.is_some_and(|target| target.has_input),
             row: target.and_then(|target| target.row.as_deref()),
             known_messages: &self.known_messages,
+            excused: &self.excused,
         };
         let has_outcome = !matches!(
             kind.name,
