@@ -52,15 +52,22 @@ test("a text for one paragraph leaves the editor's pictures, though it has no ot
       ["<div>", `${pictures}</div>`],
     ]) {
       await rig.open(`<div contenteditable>${before}<p id="caption">Caption</p>${after}</div>`);
-      // A line break makes another paragraph, which the reply counts as a difference.
-      await rig.call("fill", { selector: "#caption", text });
+      const reply = await rig.do("fill", { selector: "#caption", text });
+      assert.equal(reply.includes("in the next paragraphs"), text.includes("\n"), reply);
       assert.equal(await rig.value("document.images.length"), 25);
-      assertShows(
-        await rig.value("document.getElementById(`caption`).innerText"),
-        text.split("\n")[0],
-      );
+      const held = await rig.value("document.querySelector('[contenteditable]').innerText");
+      assert.deepEqual(held.trim().split(/\n+/), text.split("\n"));
     }
   }
+});
+
+test("lines that an editor cuts from one paragraph are not taken for the next paragraph's", async () => {
+  await rig.open(`<div contenteditable><p id="first">Old</p><p>two and more</p></div>
+    <script>document.onbeforeinput = document.onpaste = (event) => {
+      event.preventDefault();
+      first.textContent = "one";
+    }</script>`);
+  await rig.fails("value_differs", "fill", { selector: "#first", text: "one\ntwo" });
 });
 
 test("a page that follows a textarea by its events' data gets all the lines", async () => {

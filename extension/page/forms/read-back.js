@@ -92,17 +92,36 @@ async function readBack(id, wanted) {
 /**
  * @param {Element} field
  * @param {string} wanted
- * @returns {string} "same", "reformatted" or "different"
+ * @returns {string} "same", "reformatted", "split" or "different"
  */
 function matchOf(field, wanted) {
   if (isCodeEditor(field)) return holdsCode(field, wanted) ? "same" : "different";
   const held = textIn(field);
   const spaced = (/** @type {string} */ text) => (isEditor(field) ? collapse(text) : text);
   if (!field.isConnected || spaced(held) === spaced(wanted)) return "same";
+  if (isSplitFrom(field, wanted)) return "split";
   const date = parseDate(wanted);
   return isReformatted(held, wanted) || (date && showsDate(held, date))
     ? "reformatted"
     : "different";
+}
+
+/**
+ * Whether a paragraph of an editor and the next ones together hold a text of several lines.
+ * @param {Element} first
+ * @param {string} wanted
+ */
+function isSplitFrom(first, wanted) {
+  if (!wanted.includes("\n") || !first.parentElement?.isContentEditable) return false;
+  let rest = collapse(wanted);
+  /** @type {Element | null} */
+  let paragraph = first;
+  for (; paragraph && rest; paragraph = paragraph.nextElementSibling) {
+    const held = collapse(textIn(paragraph));
+    if (!rest.startsWith(held)) return false;
+    rest = rest.slice(held.length).trimStart();
+  }
+  return rest === "" && paragraph !== first;
 }
 
 /** @param {number} id */

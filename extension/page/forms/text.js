@@ -47,6 +47,7 @@ function textResult(match) {
   const element = match === "different" ? presentField() : elementOf(setting.id);
   const notes = new Map([
     ["reformatted", words`as the page formats it`],
+    ["split", words`the other lines are in the next paragraphs`],
     ["advanced", words`the rest went into the next fields`],
   ]);
   // A code editor draws only the lines that are in view.
