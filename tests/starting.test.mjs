@@ -148,7 +148,7 @@ test("files open only when allowed, and only inside the upload folders", async (
   home.configure(`upload: {folders: [${folder}]}`);
   t.after(() => home.configure(""));
   const [run, url] = [sessionFor(t, "files"), `file://${folder}/page.html`];
-  assertShows(await run("navigate", url), "error bad_url");
+  assertShows(await run("navigate", url), "error bad_url", "--allow-files");
   const replies = [await run("--allow-files", "navigate", url), await run("find", "Private")];
   assertShows(replies[0], 'heading "Local"');
   assertShows(await run("navigate", `file://${outside}`), "error blocked");

@@ -22,6 +22,10 @@ pub fn check_url(address: &str, hub_port: u16) -> Result<()> {
         Err(ParseError::EmptyHost) => return no_host(),
         Err(cause) => return refuse(format!("invalid url: {cause}")),
     };
+    if url.scheme() == "file" {
+        let next_step = "Serve the file over HTTP, or ask the user for --allow-files.";
+        return wrong_scheme("file").map_err(|error: Error| error.next_step(next_step));
+    }
     if !matches!(url.scheme(), "http" | "https") {
         return wrong_scheme(url.scheme());
     }
