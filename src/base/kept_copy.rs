@@ -16,10 +16,11 @@ use tempfile::NamedTempFile;
 use super::{
     error::{Code, Error, Result},
     home::Home,
+    platform::System,
 };
 
-/// Asked for once: after an upgrade has replaced the file, Linux names it as deleted.
-static OWN_PATH: LazyLock<io::Result<PathBuf>> =
+/// Asked for once and early: after an upgrade has replaced the file, Linux names it as deleted.
+pub static OWN_PATH: LazyLock<io::Result<PathBuf>> =
     LazyLock::new(|| env::current_exe().map(behind_link));
 
 pub struct Lasting {
@@ -51,18 +52,20 @@ pub fn lasting_path() -> Result<Lasting> {
 /// What a person types to run this program. A cache and the copy are on nobody's `PATH`.
 pub fn name_to_type(home: &Home) -> String {
     match OWN_PATH.as_ref() {
-        Ok(own) if is_in_a_cache(own) || *own == path_in(home.path()) => shell_word(own),
+        Ok(own) if is_in_a_cache(own) || *own == path_in(home.path()) => {
+            shell_word(System::CURRENT, own)
+        }
         _ => "pilotfish".into(),
     }
 }
 
-pub fn shell_word(path: &Path) -> String {
+pub fn shell_word(system: System, path: &Path) -> String {
     let text = path.to_string_lossy();
     let is_plain = |c: char| c.is_alphanumeric() || "/._-:@+".contains(c);
-    match cfg!(windows) {
+    match system {
         _ if text.chars().all(is_plain) => text.into(),
-        true => format!("\"{text}\""),
-        false => format!("'{}'", text.replace('\'', r"'\''")),
+        System::Windows => format!("\"{text}\""),
+        _ => format!("'{}'", text.replace('\'', r"'\''")),
     }
 }
 
@@ -78,7 +81,7 @@ fn behind_link(path: PathBuf) -> PathBuf {
 fn is_in_a_cache(program: &Path) -> bool {
     let text = program.to_string_lossy().to_lowercase();
     let folders: Vec<_> = text.split(['/', '\\']).rev().skip(1).collect();
-    let is_a_build = folders.first().is_some_and(|it| ["debug", "release"].contains(it));
+    let is_a_build = folders.first().is_some_and(|it| ["debug", "release", "quick"].contains(it));
     let is_cache = |folder: &&str| {
         // The last is pnpm's folder for one version, which an upgrade deletes.
         [".cache", "cache", "caches", "_npx", "dlx", ".pnpm"].contains(folder)
@@ -126,6 +129,17 @@ mod tests {
     use super::*;
 
     #[test]
+    fn a_path_is_one_word_in_each_systems_shell() {
+        for (system, path, word) in [
+            (System::Linux, "/opt/pilotfish", "/opt/pilotfish"),
+            (System::Mac, "/Users/Kim's Mac/pilotfish", r"'/Users/Kim'\''s Mac/pilotfish'"),
+            (System::Windows, r"C:\Kim's PC\pilotfish.exe", r#""C:\Kim's PC\pilotfish.exe""#),
+        ] {
+            assert_eq!(shell_word(system, Path::new(path)), word);
+        }
+    }
+
+    #[test]
     fn a_runners_cache_is_told_from_an_installation_on_each_system() {
         for path in [
             "/home/kim/.npm/_npx/0a1b/node_modules/pilotfish-linux-x64/bin/pilotfish",
@@ -146,6 +160,7 @@ mod tests {
             "/home/kim/.local/share/uv/tools/pilotfish/bin/pilotfish",
             "/home/kim/.local/share/pipx/venvs/pilotfish/bin/pilotfish",
             "/home/kim/.cache/cargo-target/debug/pilotfish",
+            "/home/kim/.cache/cargo-target/quick/pilotfish",
             "/home/kim/archive-videos/pilotfish",
             r"C:\Users\kim\.cargo\bin\pilotfish.exe",
         ] {

@@ -1,10 +1,8 @@
 //! How a front reaches the home's hub, and starts it if there is none.
 
 use std::{
-    env,
     fs::File,
     io,
-    path::PathBuf,
     process::{Child, Command, Stdio},
     sync::LazyLock,
     time::Duration,
@@ -23,6 +21,7 @@ use crate::{
         config::Config,
         error::{Code, Error, Result},
         home::{Home, SessionName},
+        kept_copy::OWN_PATH,
         limits, logging,
         options::Options,
         platform, watchdog,
@@ -40,9 +39,6 @@ const POLL_PAUSE: Duration = Duration::from_millis(3);
 const RESPAWN_PAUSE: Duration = Duration::from_millis(200);
 /// For a hub that is not our child, and so cannot be seen to end.
 const TIME_TO_APPEAR: Duration = Duration::from_secs(5);
-
-/// Asked for early: once an upgrade has replaced the file, Linux names it as deleted.
-static PROGRAM: LazyLock<io::Result<PathBuf>> = LazyLock::new(env::current_exe);
 
 #[derive(Clone)]
 pub struct Client {
@@ -255,7 +251,7 @@ impl Client {
 
     /// Any number of clients may start a hub at once. All but one of those end at once.
     pub async fn ensure_hub(&self) -> Result<Address> {
-        LazyLock::force(&PROGRAM);
+        LazyLock::force(&OWN_PATH);
         let give_up_at = Instant::now() + TIME_TO_START_OR_STOP;
         let mut started: Option<(Option<Child>, Instant)> = None;
         let found = loop {
@@ -297,7 +293,7 @@ impl Client {
         let log = File::options().create(true).append(true).open(self.home.file(logging::FILE));
         let failed =
             |cause: &io::Error| self.unavailable(format!("the hub cannot be started: {cause}"));
-        let mut command = Command::new(PROGRAM.as_ref().map_err(failed)?);
+        let mut command = Command::new(OWN_PATH.as_ref().map_err(failed)?);
         command.args(["serve", ON_DEMAND]).env("PILOTFISH_HOME", self.home.path());
         // It is this process's alone, and the hub's children would inherit it.
         command.env_remove("PILOTFISH_APPROVE");

@@ -1,16 +1,16 @@
 //! The one-time code that pairs an extension from a store, whose folder we cannot write to. It
 //! passes from the command line to the hub in a private file, so no caller of the hub can ask for one.
 
-use std::{
-    fs,
-    time::{Duration, SystemTime, UNIX_EPOCH},
-};
+use std::{fs, time::Duration};
 
 use serde::{Deserialize, Serialize};
 
-use crate::base::{
-    error::Result,
-    home::{Home, new_secret, read_json, write_json},
+use crate::{
+    base::{
+        error::Result,
+        home::{Home, new_secret, read_json, write_json},
+    },
+    journal::unix_milliseconds,
 };
 
 pub const LIFETIME: Duration = Duration::from_secs(10 * 60);
@@ -50,5 +50,5 @@ pub(super) fn redeem(home: &Home, code: &str) -> bool {
 }
 
 fn now() -> u64 {
-    SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_secs()
+    unix_milliseconds() / 1000
 }

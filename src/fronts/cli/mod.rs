@@ -33,6 +33,7 @@ use crate::{
     base::{
         error::{Code, Error, Result},
         home::{Home, SessionName},
+        kept_copy::OWN_PATH,
         options::Options,
     },
     command::toolsets::{self, Tool},
@@ -174,7 +175,7 @@ pub fn run_cli() -> ExitCode {
         say(&json!(pdf::extract(&bytes)).to_string());
         return ExitCode::SUCCESS;
     }
-    env::current_exe().into_iter().for_each(|program| _ = pdf::PROGRAM.set(program));
+    OWN_PATH.iter().for_each(|program| _ = pdf::PROGRAM.set(program.clone()));
     if words.get(1..).is_some_and(|given| given == ["help", "options"]) {
         // A reader that has gone is no fault.
         let _ = help::options_page(Globals::command()).print_long_help();

@@ -15,6 +15,7 @@ use crate::{
         error::{Code, Error, Result},
         home::{Home, write_file},
         kept_copy,
+        platform::System,
     },
     command::toolsets,
     commands::catalog,
@@ -86,7 +87,10 @@ impl Action {
 fn way_to_run(home: &Home) -> Result<String> {
     let program = kept_copy::lasting_path()?.path;
     Ok(match program == kept_copy::path_in(home.path()) {
-        true => format!("\nHere, type `{}` for `pilotfish`.\n", kept_copy::shell_word(&program)),
+        true => format!(
+            "\nHere, type `{}` for `pilotfish`.\n",
+            kept_copy::shell_word(System::CURRENT, &program)
+        ),
         false => String::new(),
     })
 }

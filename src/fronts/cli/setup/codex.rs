@@ -1,8 +1,8 @@
 //! What an entry for Codex needs beside its command.
 
-use std::env::consts::OS;
-
 use toml_edit::Value;
+
+use crate::base::platform::System;
 
 pub const APPROVAL_MODE: &str = "default_tools_approval_mode";
 
@@ -18,11 +18,11 @@ pub fn settings() -> [(&'static [&'static str], Value); 3] {
 }
 
 /// Codex gives a server only a few variables, and those that its entry names.
-pub fn variables() -> Vec<&'static str> {
-    let own: &[_] = match OS {
-        "windows" => &["APPDATA", "LOCALAPPDATA", "PROGRAMFILES", "PROGRAMFILES(X86)"],
-        "macos" => &[],
-        _ => &[
+pub fn variables(system: System) -> Vec<&'static str> {
+    let own: &[_] = match system {
+        System::Windows => &["APPDATA", "LOCALAPPDATA", "PROGRAMFILES", "PROGRAMFILES(X86)"],
+        System::Mac => &[],
+        System::Linux => &[
             "DISPLAY",
             "WAYLAND_DISPLAY",
             "XAUTHORITY",
@@ -40,4 +40,17 @@ pub fn variables() -> Vec<&'static str> {
         ],
     };
     [own, &["BROWSER"]].concat()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_server_gets_what_finds_its_systems_browser_and_screen() {
+        let has = |system, name| variables(system).contains(&name);
+        assert!(has(System::Windows, "PROGRAMFILES") && !has(System::Windows, "DISPLAY"));
+        assert!(has(System::Linux, "DISPLAY") && !has(System::Linux, "PROGRAMFILES"));
+        assert_eq!(variables(System::Mac), ["BROWSER"]);
+    }
 }

@@ -3,7 +3,7 @@
 use toml_edit::{Array, DocumentMut, Item, Table, TableLike, TomlError, Value};
 
 use super::{Entry, NAME, codex};
-use crate::base::error::Result;
+use crate::base::{error::Result, platform::System};
 
 pub fn merge(text: &str, section: &str, entry: &Entry) -> Result<String, String> {
     let mut document: DocumentMut = text.parse().map_err(|cause| located(&cause, text))?;
@@ -45,7 +45,7 @@ fn assign(document: &mut DocumentMut, section: &str, entry: &Entry) -> Result<()
     }
     let passed = own.entry("env_vars").or_insert(Array::new().into());
     let passed = passed.as_array_mut().ok_or("env_vars is not an array")?;
-    for name in codex::variables() {
+    for name in codex::variables(System::CURRENT) {
         // An item is a name, or a table with one.
         let is_it = |item: &Value| {
             let named = item.as_inline_table().and_then(|table| table.get("name"));
