@@ -59,14 +59,15 @@ test("a request that failed at one step must still succeed at the step where it 
     <button onclick="say(item.value ? 'Order placed' : 'Nothing chosen'); fetch('/orders', { method: 'POST', body: item.value })">Order</button>`,
     async () => {
       await rig.do("click", { selector: "text=Order" });
-      await rig.do("fill", { selector: "#item", text: "Rope" });
+      await rig.do("fill", { selector: "#item", text: "Anchor" });
       await rig.do("click", { selector: "text=Order" });
     },
   );
   assertShows(flow, "may_fail", "request: POST /orders");
-  await run();
   isDown = true;
   assertShows(await stops("other_outcome"), "POST /orders");
+  isDown = false;
+  await run();
 });
 
 test("a row is known by its title, and a flow stops before it takes another", async () => {
