@@ -19,7 +19,7 @@ use super::{
     platform::System,
 };
 
-/// Asked for once and early: after an upgrade has replaced the file, Linux names it as deleted.
+/// Asked for once, as the program starts: after an upgrade, Linux names the old file as deleted.
 pub static OWN_PATH: LazyLock<io::Result<PathBuf>> =
     LazyLock::new(|| env::current_exe().map(behind_link));
 

@@ -34,7 +34,8 @@ impl AddressPattern {
 }
 
 /// A whole address, a path, or the end of either. `*` stands for anything, and `{a,b}` for either. A
-/// request's query counts only if the glob has one.
+/// request's query counts only if the glob has one. An exported test runs without this program, so
+/// `mock` in `flow/playwright/helpers.js` has the same rules.
 #[derive(Clone)]
 pub struct Glob {
     written: String,

@@ -4,7 +4,6 @@ use std::{
     fs::File,
     io,
     process::{Child, Command, Stdio},
-    sync::LazyLock,
     time::Duration,
 };
 
@@ -251,7 +250,6 @@ impl Client {
 
     /// Any number of clients may start a hub at once. All but one of those end at once.
     pub async fn ensure_hub(&self) -> Result<Address> {
-        LazyLock::force(&OWN_PATH);
         let give_up_at = Instant::now() + TIME_TO_START_OR_STOP;
         let mut started: Option<(Option<Child>, Instant)> = None;
         let found = loop {
